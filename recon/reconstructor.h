@@ -12,6 +12,8 @@
 
 namespace feldspar {
 
+struct PixelCounts;
+
 /// The library's one entry. Keep it alive between runs: it owns the GPU context, buffers, FFT
 /// plans, surveys and cached rows. Use it from one thread at a time.
 class Reconstructor {
@@ -47,6 +49,9 @@ class Reconstructor {
   /// Projects a volume, in the scan's frame, onto the views of the scan's job.
   Profile project(const Volume& volume, const Scan& scan, Options options, const Projection& wanted,
                   const std::stop_token& stop = {}, const Events& events = {});
+
+  /// What the last run found in the pixels that it read.
+  const PixelCounts& pixel_counts() const;
 
   /// Drops the cached rows and surveys, and with them the last scan's files.
   void forget_scan();

@@ -27,6 +27,8 @@ class File {
   static File open(const std::filesystem::path& path);
   /// Makes the file if need be, and keeps what it holds. Its failures are output errors.
   static File open_for_writing(const std::filesystem::path& path);
+  /// A file without a name in `folder`, which goes when it is closed or the process dies.
+  static File temporary(const std::filesystem::path& folder);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -44,6 +46,8 @@ class File {
   }
   /// Cuts or extends the file, and sets its blocks aside where the file system can.
   void resize(std::int64_t bytes) const;
+  /// Returns when all that has been written would survive a power cut.
+  void flush() const;
 
   /// False if another File holds the lock. It lasts until this one closes or the process dies.
   bool try_lock() const;
@@ -59,7 +63,13 @@ class File {
   ErrorKind kind_;
 };
 
+/// Makes the names in a folder survive a power cut, where the system offers that.
+void flush_folder(const std::filesystem::path& folder);
+
+enum class Flush { yes, no };
+
 /// Writes `contents` under a temporary name, and then renames it to `path`.
-void replace_file(const std::filesystem::path& path, std::string_view contents);
+void replace_file(const std::filesystem::path& path, std::string_view contents,
+                  Flush flush = Flush::yes);
 
 }  // namespace feldspar

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -54,6 +55,15 @@ File File::open_for_writing(const std::filesystem::path& path) {
   File file(-1, path, ErrorKind::output);
   file.descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (file.descriptor_ < 0) file.fail("create", errno);
+  return file;
+}
+
+File File::temporary(const std::filesystem::path& folder) {
+  File file(-1, folder / "feldspar-XXXXXX", ErrorKind::machine);
+  std::string name = file.path_.native();
+  file.descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
+  if (file.descriptor_ < 0) file.fail("create", errno);
+  ::unlink(name.c_str());
   return file;
 }
 
@@ -110,6 +120,11 @@ void File::resize(std::int64_t bytes) const {
   }
 }
 
+void File::flush() const {
+  // EINVAL: this file system has nothing to flush.
+  if (::fdatasync(descriptor_) != 0 && errno != EINVAL) fail("write", errno);
+}
+
 bool File::try_lock() const {
   // Some network file systems have no locks, which must not keep anyone from writing.
   return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -122,7 +137,15 @@ bool File::still_at_path() const {
          held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
-void replace_file(const std::filesystem::path& path, std::string_view contents) {
+void flush_folder(const std::filesystem::path& folder) {
+  // One may be allowed to write to a folder but not to read it, and many shares refuse the call.
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view contents, Flush flush) {
   static std::atomic<int> calls;
   std::filesystem::path temporary = path;
   temporary += fmt::format(".{}-{}.partial", ::getpid(), calls++);
@@ -130,6 +153,7 @@ void replace_file(const std::filesystem::path& path, std::string_view contents) 
     const File file = File::open_for_writing(temporary);
     file.resize(std::ssize(contents));
     file.write_at(0, contents);
+    if (flush == Flush::yes) file.flush();
     if (::rename(temporary.c_str(), path.c_str()) != 0) {
       const int error_number = errno;
       throw output_error(fmt::format("Cannot write {}: {}.", path_text(path),

@@ -231,6 +231,11 @@ Specs machine_options() {
               .help = "auto uses an NVIDIA GPU, or says why not and uses the CPU; cuda fails "
                       "instead.",
               .choices = {"auto", "cuda", "cpu"}}),
+      option(&Options::devices,
+             {.name = "devices",
+              .label = "GPUs",
+              .help = "Cards that share the work: all, or their numbers from 0, such as 0,2. "
+                      "Default: the strongest."}),
       option(&Options::threads, {.name = "threads",
                                  .label = "CPU threads",
                                  .help = "Default: every processor.",

@@ -93,6 +93,7 @@ struct Options {
   bool mask = true;
 
   BackendChoice backend = BackendChoice::automatic;
+  std::string devices;
   std::optional<std::int64_t> threads;
   std::optional<std::int64_t> memory_limit_bytes;
   std::optional<std::int64_t> gpu_memory_limit_bytes;

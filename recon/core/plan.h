@@ -29,6 +29,8 @@ struct Capacity {
   std::int64_t device_bytes = 0;
   int batch_views = 0;  ///< The most views that it takes at once.
   int least_slabs = 1;
+  int workers = 1;  ///< That share the slabs, in this process and in others.
+  int threads = 1;
   std::int64_t filter_bytes = 0;  ///< The most that a GPU filters at once.
   double updates_per_s = 0;
   double filtered_pixels_per_s = 0;

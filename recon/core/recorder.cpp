@@ -24,10 +24,17 @@ Recorder::Timing::Timing(Recorder& recorder, Span span)
 
 Recorder::Timing::~Timing() {
   span_.duration_s = recorder_.elapsed_s() - span_.start_s;
-  recorder_.add(std::move(span_));
+  try {
+    recorder_.add(std::move(span_));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a span is not worth the run.
+  }
 }
 
 void Recorder::add(Span span) {
+  if (whole_ != nullptr) {
+    span.lane += lane_suffix_;
+    return whole_->add(std::move(span));
+  }
   const std::scoped_lock lock(mutex_);
   auto total = std::ranges::lower_bound(profile_.stages, span.stage, {}, &StageTotal::stage);
   if (total == profile_.stages.end() || total->stage != span.stage) {
@@ -41,11 +48,13 @@ void Recorder::add(Span span) {
 }
 
 void Recorder::edit(const std::function<void(Profile&)>& change) {
+  if (whole_ != nullptr) return whole_->edit(change);
   const std::scoped_lock lock(mutex_);
   change(profile_);
 }
 
 Profile Recorder::snapshot() const {
+  if (whole_ != nullptr) return whole_->snapshot();
   const std::scoped_lock lock(mutex_);
   Profile profile = profile_;
   profile.wall_s = elapsed_s();

@@ -26,6 +26,11 @@ class Recorder {
     Span span_;
   };
 
+  Recorder() = default;
+  /// For one of several workers: it records into `whole`, on lanes that end in `lane_suffix`.
+  Recorder(Recorder& whole, std::string lane_suffix)
+      : began_s_(whole.began_s_), whole_(&whole), lane_suffix_(std::move(lane_suffix)) {}
+
   double elapsed_s() const { return now_s() - began_s_; }
 
   [[nodiscard]] Timing time(Span span) { return {*this, std::move(span)}; }
@@ -36,6 +41,8 @@ class Recorder {
 
  private:
   double began_s_ = now_s();
+  Recorder* whole_ = nullptr;
+  std::string lane_suffix_;
   mutable std::mutex mutex_;
   Profile profile_;
 };

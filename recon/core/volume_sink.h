@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <thread>
@@ -8,13 +9,22 @@
 
 namespace feldspar {
 
+struct RunIdentity;
+class SliceQueue;
+
 /// Where a volume goes. A sink destroyed before commit() leaves no result behind.
 class VolumeSink {
  public:
   virtual ~VolumeSink() = default;
 
+  /// Tells a sink that outlasts its run what work is to come. It may refuse.
+  virtual void expect(const std::function<RunIdentity()>& /*identify*/) {}
+  /// A sink that has slices from an earlier run, or shares them with other processes, deals out
+  /// those that are wanted. Valid from expect(); FDK asks it for nothing before begin().
+  virtual SliceQueue* queue() { return nullptr; }
+
   virtual void begin(const Grid& grid) = 0;
-  /// Takes each voxel once, in any order, from any number of threads. x varies fastest in `values`.
+  /// Takes voxels in any order, from any number of threads. x varies fastest in `values`.
   virtual void write(const Box& box, std::span<const float> values) = 0;
   virtual void commit() = 0;
 };

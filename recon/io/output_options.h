@@ -15,6 +15,10 @@ inline constexpr std::array<std::string_view, 4> sample_type_names{"float32", "u
 /// How a volume is stored.
 struct OutputOptions {
   bool overwrite = false;
+  /// Keeps the slices that an interrupted run of the same work left on the disk.
+  bool resume = false;
+  /// Waits for the disk. Without it, a power cut can damage the result, and nothing can be resumed.
+  bool flush = true;
   /// float32 if empty; for DICOM, int16.
   std::optional<SampleType> type;
   /// The values that the lowest and highest integer stand for. If empty, whole Hounsfield units or

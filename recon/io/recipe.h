@@ -12,7 +12,7 @@ namespace feldspar {
 struct Recipe {
   std::filesystem::path scan;
   Options options;
-  OutputOptions output;  ///< `overwrite` is not stored.
+  OutputOptions output;  ///< `overwrite`, `resume` and `flush` are not stored.
 };
 
 /// The recipe that a scan's folder may hold.

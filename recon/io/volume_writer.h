@@ -24,6 +24,17 @@ std::span<const VolumeFormatName> volume_format_names();
 std::unique_ptr<VolumeSink> open_volume_sink(const std::filesystem::path& path,
                                              const OutputOptions& options = {});
 
+/// The share of its slices, above 0, that an interrupted run for this output has left on the disk;
+/// empty if there is none, or if that run is still going.
+std::optional<double> resumable_share(const std::filesystem::path& path);
+
+/// Removes what an interrupted run left. The output itself stays.
+void discard_interrupted_run(const std::filesystem::path& path);
+
+/// Throws an input error if writing `output` would replace one of `inputs`.
+void require_not_an_input(const std::filesystem::path& output,
+                          std::span<const std::filesystem::path> inputs);
+
 void write_volume(const std::filesystem::path& path, const Volume& volume,
                   const OutputOptions& options = {});
 

@@ -66,7 +66,7 @@ bool store(const std::filesystem::path& file, const std::string& text) {
   std::error_code ignored;
   create_directories(file.parent_path(), ignored);
   try {
-    replace_file(file, text);
+    replace_file(file, text, Flush::no);
     return true;
   } catch (const Error&) {
     return false;
