@@ -2,6 +2,13 @@
 
 #include "recon/cuda/backprojection.h"
 
+// Promises that a kernel's argument is read in place. Cards before Volta lack the attribute.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define FELDSPAR_GRID_CONSTANT
+#else
+#define FELDSPAR_GRID_CONSTANT __grid_constant__
+#endif
+
 namespace feldspar {
 
 /// Adds a thread's sums to the voxels from (i, j, k) upward. No other thread has these voxels; the

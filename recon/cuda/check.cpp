@@ -27,7 +27,7 @@ Explanation explain(cudaError_t status) {
     case cudaErrorInvalidDeviceFunction:
     case cudaErrorNoKernelImageForDevice:
       return {"this build holds no code for the card",
-              "Build Feldspar on this computer, or use a build made with the release preset."};
+              "Use one of Feldspar's packages, or build it on this computer."};
     case cudaErrorNoDevice:
       return {"the NVIDIA driver sees no card", "Check nvidia-smi and CUDA_VISIBLE_DEVICES."};
     case cudaErrorInvalidPtx:

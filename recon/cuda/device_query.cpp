@@ -69,6 +69,26 @@ std::string version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
+constexpr bool built_with_cuda_12 = CUDART_VERSION < 13000;
+
+/// Any driver of a major version runs every runtime of that version.
+const char* driver_remedy(int driver_version) {
+  if (built_with_cuda_12) return "Update the NVIDIA driver; CUDA 12 needs version 525 or later.";
+  if (driver_version < 12000) {
+    return "Update the NVIDIA driver to version 580 or later; Feldspar's CUDA 12 package needs "
+           "525.";
+  }
+  return "Update the NVIDIA driver to version 580 or later, or use Feldspar's CUDA 12 package.";
+}
+
+const char* card_remedy(int capability) {
+  if (capability < 50) return "CUDA 12 has dropped this card: use a newer one, or --backend cpu.";
+  if (capability < 75 && !built_with_cuda_12) {
+    return "CUDA 13 has dropped this card: use Feldspar's CUDA 12 package, or --backend cpu.";
+  }
+  return "Use one of Feldspar's packages, or build it on this computer.";
+}
+
 /// Sets the obstacle that it is about to throw for.
 void find_devices(CudaStatus& status) {
   status.obstacle = CudaObstacle::no_driver;
@@ -82,7 +102,7 @@ void find_devices(CudaStatus& status) {
     throw machine_error(
         fmt::format("The NVIDIA driver supports CUDA {}, and this build needs {}.",
                     version_text(status.driver_version), version_text(status.runtime_version)),
-        "Update the NVIDIA driver; CUDA 13 needs version 580 or later.");
+        driver_remedy(status.driver_version));
   }
   int count = 0;
   const cudaError_t counted = cudaGetDeviceCount(&count);
@@ -97,9 +117,7 @@ void find_devices(CudaStatus& status) {
         fmt::format("This build holds no code for the {} (sm_{}, driver for CUDA {}), only for {}.",
                     card.name, card.compute_capability, version_text(status.driver_version),
                     fmt::join(status.compiled_architectures, ", ")),
-        card.compute_capability < 75
-            ? "CUDA 13 has dropped this card: use a newer one, or --backend cpu."
-            : "Build Feldspar on this computer, or use a build made with the release preset.");
+        card_remedy(card.compute_capability));
   }
   status.obstacle = CudaObstacle::none;
 }

@@ -15,7 +15,7 @@ class Cufft {
     void* library = open_library(name);
     if (library == nullptr) {
       throw machine_error(fmt::format("NVIDIA's FFT library, {}, was not found.", name),
-                          "Run ./run again to repair the installation.");
+                          "Install Feldspar again, or use --backend cpu.");
     }
     return library;
   }
@@ -25,7 +25,7 @@ class Cufft {
     void* symbol = find_symbol(library_, name);
     if (symbol == nullptr) {
       throw machine_error(fmt::format("The installed cuFFT has no {}.", name),
-                          "Run ./run again to repair the installation.");
+                          "Install Feldspar again, or use --backend cpu.");
     }
     return reinterpret_cast<Function*>(symbol);
   }

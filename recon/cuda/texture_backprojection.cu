@@ -9,7 +9,7 @@ constexpr int threads = 256;
 /// A thread sums a run of voxels along k in registers, over all the launch's views.
 template <int Slices, bool Upright>
 __global__ void __launch_bounds__(threads)
-    backproject_texture(const __grid_constant__ BackprojectionLaunch launch,
+    backproject_texture(const FELDSPAR_GRID_CONSTANT BackprojectionLaunch launch,
                         cudaTextureObject_t views) {
   const int block_i = blockIdx.x * blockDim.x;
   const int block_j = blockIdx.y * blockDim.y;

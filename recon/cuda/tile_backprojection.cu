@@ -145,8 +145,8 @@ __device__ void accumulate(float (&sums)[Slices], const Shadow& shadow) {
 
 template <int Slices>
 __global__ void __launch_bounds__(threads, Slices == 32 ? 4 : 2)
-    backproject_tiles(const __grid_constant__ BackprojectionLaunch launch, FilteredCells filtered,
-                      int tile_cells) {
+    backproject_tiles(const FELDSPAR_GRID_CONSTANT BackprojectionLaunch launch,
+                      FilteredCells filtered, int tile_cells) {
   extern __shared__ __align__(16) float2 shared[];
   __shared__ BlockView views[most_views_per_launch];
 
