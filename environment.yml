@@ -20,7 +20,8 @@ dependencies:
   - libcufft-dev
   - libitk-devel=5.4
   - libtiff=4
-  - hdf5
+  - hdf5=*=nompi*
+  - mpich=5  # Its header to build, and mpirun for several computers.
   - zlib
   - libiconv
   - vtk-base=9.7

@@ -18,6 +18,10 @@ void on_signal(int signal) {
 std::stop_token watch_signals() {
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
+#ifdef SIGXFSZ
+  // A limit on file size then fails the write, as a full disk does, instead of killing the program.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
   const std::stop_source source;
   std::thread([stop = source]() mutable {
     while (!signalled) std::this_thread::sleep_for(std::chrono::milliseconds(20));

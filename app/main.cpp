@@ -4,27 +4,10 @@
 #include <filesystem>
 
 #include "app/commands.h"
-#include "recon/core/error.h"
+#include "app/errors.h"
 
 namespace feldspar {
 namespace {
-
-int exit_status(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::input: return 2;
-    case ErrorKind::machine: return 3;
-    case ErrorKind::output: return 4;
-    case ErrorKind::interrupted: break;
-  }
-  return 130;
-}
-
-int report(const Error& error) {
-  const char* heading = error.kind() == ErrorKind::interrupted ? "" : "Error: ";
-  fmt::print(stderr, "{}{}\n", heading, error.what());
-  if (!error.remedy().empty()) fmt::print(stderr, "{}\n", error.remedy());
-  return exit_status(error.kind());
-}
 
 int run(int count, char** arguments) {
   CLI::App app("Cone-beam CT reconstruction.", "feldspar");
@@ -49,19 +32,13 @@ int run(int count, char** arguments) {
     // Through a link of that name, the program is that command.
     if (std::filesystem::path(words.at(0)).stem() == "rtkfdk")
       words.insert(words.begin() + 1, "rtkfdk");
-    app.parse(static_cast<int>(words.size()), words.data());
-    return 0;
+    const auto error = error_of([&] { app.parse(static_cast<int>(words.size()), words.data()); });
+    if (error) print_error(*error);
+    return error ? exit_status(error->kind()) : 0;
   } catch (const CLI::RuntimeError& verdict) {
     return verdict.get_exit_code();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_status(ErrorKind::input);
-  } catch (const Error& error) {
-    return report(error);
-  } catch (const std::filesystem::filesystem_error& error) {
-    return report(input_error(error.what(), "Check the path and its permissions."));
-  } catch (const std::bad_alloc&) {
-    return report(machine_error("This computer ran out of memory.",
-                                "Close other programs, or set a lower --memory-limit."));
   }
 }
 

@@ -30,6 +30,11 @@ void OutputFlags::add_to(CLI::App& command) {
   add("water", "N");
   add("water-ball", "X,Y,Z,R");
   command.add_flag("--overwrite", overwrite_, "Replaces an existing output.")->group("storage");
+  command
+      .add_flag("--no-flush", no_flush_,
+                "Does not wait for the disk. A power cut can then damage the result, and an "
+                "interrupted run cannot be resumed.")
+      ->group("storage");
 }
 
 void OutputFlags::apply(Recipe& recipe) const {
@@ -39,6 +44,7 @@ void OutputFlags::apply(Recipe& recipe) const {
     }
   }
   recipe.output.overwrite = overwrite_;
+  recipe.output.flush = !no_flush_;
 }
 
 }  // namespace feldspar

@@ -16,6 +16,7 @@ class OutputFlags {
  private:
   std::vector<const CLI::Option*> flags_;
   bool overwrite_ = false;
+  bool no_flush_ = false;
 };
 
 }  // namespace feldspar

@@ -5,6 +5,7 @@ add_subdirectory(align)
 add_subdirectory(io)
 add_subdirectory(profile)
 add_subdirectory(quality)
+add_subdirectory(cluster)
 
 find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)

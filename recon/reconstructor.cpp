@@ -3,22 +3,17 @@
 #include <algorithm>
 
 #include "recon/backends.h"
-#include "recon/core/error.h"
+#include "recon/core/fdk_run.h"
+#include "recon/core/gpu_errors.h"
 #include "recon/core/iterative/problem.h"
 #include "recon/core/iterative/runs.h"
 #include "recon/core/parallel.h"
-#include "recon/core/pipeline.h"
-#include "recon/core/stage_memory.h"
 #include "recon/core/system.h"
+#include "recon/identify_run.h"
 #include "recon/scan_cache.h"
 
 namespace feldspar {
 namespace {
-
-int threads_for(const Options& options) {
-  return static_cast<int>(
-      std::min<std::int64_t>(options.threads.value_or(hardware_threads()), hardware_threads()));
-}
 
 std::int64_t host_budget(const Options& options) {
   return options.memory_limit_bytes ? *options.memory_limit_bytes : available_host_bytes() / 2;
@@ -33,20 +28,32 @@ Workload workload_of(const Job& job) {
           .slabs_if_unlimited = 1};
 }
 
-void plan_and_run_fdk(const RunContext& run, VolumeSink& sink) {
-  const auto [plan, setup] = [&] {
-    const auto timing = run.recorder.time(Stage::weights);
-    return std::pair{make_plan(run.job, run.capacity), FdkSetup(run.job, run.survey)};
-  }();
-  run.recorder.edit([&](Profile& profile) {
-    profile.workload.slabs = static_cast<int>(plan.slabs.size());
-    profile.workload.slabs_if_unlimited = plan.slabs_if_unlimited;
-    add_stage_memory(profile, setup, plan);
-  });
-  run_fdk(run.job, run.backend, {setup, plan, run.recorder, run.stop}, sink, run.events);
+/// The threads that can each work on a whole image, and a copy or two, within half the budget.
+int threads_for_images(const Scan& scan, const Options& options) {
+  const int threads = allowed_threads(options.threads);
+  if (!scan.projections) return threads;
+  const StackLayout layout = scan.projections->layout();
+  const std::int64_t each = 3 * std::int64_t{sizeof(float)} * layout.columns * layout.rows;
+  constexpr std::int64_t allowance = 32 << 20;
+  return static_cast<int>(std::clamp<std::int64_t>(
+      (host_budget(options) / 2 + allowance) / std::max<std::int64_t>(each, 1), 1, threads));
 }
 
-using Work = std::function<void(const RunContext&)>;
+int threads_for(const Scan& scan, const Job& job) {
+  const bool whole = job.projections->access() == Access::whole_images;
+  return whole ? threads_for_images(scan, job.options) : allowed_threads(job.options.threads);
+}
+
+std::string device_names(const std::vector<FdkWorker>& workers) {
+  std::string names;
+  for (const FdkWorker& worker : workers) {
+    names += (names.empty() ? "" : " + ") + worker.backend.device();
+  }
+  return names;
+}
+
+/// Only FDK has a use for more than one back end.
+using Work = std::function<void(const RunContext&, std::span<const FdkWorker> helpers)>;
 
 }  // namespace
 
@@ -54,50 +61,73 @@ struct Reconstructor::State {
   Settings settings;
   Backends backends{settings.gpu_tuning};
   ScanCache cache{settings.row_cache_bytes};
+  PixelCounts pixel_counts;
 
-  Capacity capacity(const Options& options, const Backend& backend) const {
-    Capacity result = backend.capacity(options);
-    result.host_bytes = host_budget(options) - cache.decoded_bytes();
-    result.least_slabs = settings.least_slabs;
-    return result;
+  Job prepare(const Scan& scan, const Options& options, const std::stop_token& stop,
+              Recorder& recorder) {
+    Job job;
+    with_threads(threads_for_images(scan, options),
+                 [&] { job = cache.prepare(scan, options, host_budget(options), stop, recorder); });
+    return job;
   }
 
-  /// Prepares the job, chooses the back end, and does `work` with them.
+  Backends::Choice choose(const Options& options, int threads, bool shares_slabs,
+                          Recorder& recorder) {
+    Backends::Choice choice = backends.choose(options, recorder);
+    while (!shares_slabs && choice.workers.size() > 1) choice.workers.pop_back();
+    const auto count = static_cast<int>(choice.workers.size());
+    for (FdkWorker& worker : choice.workers) {
+      worker.capacity.host_bytes = (host_budget(options) - cache.decoded_bytes()) / count;
+      worker.capacity.least_slabs = settings.least_slabs;
+      worker.capacity.workers = count;
+      worker.capacity.threads = std::max(1, threads / count);
+    }
+    return choice;
+  }
+
+  /// Prepares the job, chooses the back ends, and does `work` with them.
   void start(const Scan& scan, const Options& options, const std::stop_token& stop,
-             const Events& events, Recorder& recorder, const Work& work) {
+             const Events& events, Recorder& recorder, bool shares_slabs, const Work& work) {
     const auto announce = [&](const Note& note) {
       recorder.edit([&](Profile& profile) { profile.notes.push_back(note); });
       if (events.note) events.note(note);
     };
-    const Job job = cache.prepare(scan, options, host_budget(options), stop, recorder);
+    const Job job = prepare(scan, options, stop, recorder);
     std::ranges::for_each(job.notes, announce);
 
-    const auto [backend, fallback_reason] = backends.choose(options.backend, recorder);
+    const int threads = threads_for(scan, job);
+    const auto [workers, fallback_reason] = choose(options, threads, shares_slabs, recorder);
+    const auto& [backend, capacity] = workers.front();
     if (!fallback_reason.empty()) {
       announce({Severity::warning, "cpu-fallback", "Computing on the CPU. " + fallback_reason});
     }
     recorder.edit([&](Profile& profile) {
       profile.backend = backend.name();
-      profile.device = backend.device();
+      profile.device = device_names(workers);
       profile.fallback_reason = fallback_reason;
+      profile.threads = threads;
       profile.workload = workload_of(job);
     });
-    work({job, cache.survey(), backend, capacity(options, backend), recorder, stop, events});
+    with_threads(threads, [&] {
+      work({job, cache.survey(), backend, capacity, recorder, stop, events},
+           std::span(workers).subspan(1));
+    });
+    pixel_counts = cache.pixel_counts(job);
+    if (const std::optional<Note> note = repair_note(pixel_counts)) announce(*note);
   }
 
   Profile profiled(const Scan& scan, const Options& options, const std::stop_token& stop,
-                   const Events& events, const Work& work) {
+                   const Events& events, bool shares_slabs, const Work& work) {
     Recorder recorder;
-    recorder.edit([&](Profile& profile) { profile.threads = threads_for(options); });
     const auto publish = [&] {
       Profile profile = recorder.snapshot();
       if (events.profile) events.profile(profile);
       return profile;
     };
     try {
-      with_threads(threads_for(options),
-                   [&] { start(scan, options, stop, events, recorder, work); });
+      start(scan, options, stop, events, recorder, shares_slabs, work);
     } catch (const std::exception& error) {
+      if (const auto* lost = dynamic_cast<const GpuLost*>(&error)) backends.give_up_cuda(*lost);
       recorder.edit([&](Profile& profile) { profile.error = error.what(); });
       publish();
       throw;
@@ -111,42 +141,52 @@ Reconstructor::Reconstructor(const Settings& settings) : state_(new State{settin
 Reconstructor::~Reconstructor() = default;
 
 Job Reconstructor::prepare(const Scan& scan, const Options& options, const std::stop_token& stop) {
-  Job job;
   Recorder unreported;
-  with_threads(threads_for(options), [&] {
-    job = state_->cache.prepare(scan, options, host_budget(options), stop, unreported);
-  });
-  return job;
+  return state_->prepare(scan, options, stop, unreported);
 }
 
 Plan Reconstructor::plan(const Job& job) {
   Recorder unreported;
-  const Backend& backend = state_->backends.choose(job.options.backend, unreported).backend;
-  const Capacity capacity = state_->capacity(job.options, backend);
-  if (job.options.method == Method::fdk) return make_plan(job, capacity);
-  return plan_iterations(job, Problem(job), capacity);
+  const bool fdk = job.options.method == Method::fdk;
+  const auto workers =
+      state_->choose(job.options, allowed_threads(job.options.threads), fdk, unreported).workers;
+  if (!fdk) return plan_iterations(job, Problem(job), workers.front().capacity);
+  Plan plan = make_plan(job, workers.front().capacity);
+  plan.estimated_s /= static_cast<double>(workers.size());
+  return plan;
 }
 
 Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink& sink,
                            const std::stop_token& stop, const Events& events) {
-  const auto method = options.method == Method::fdk ? plan_and_run_fdk : run_iterative;
-  return state_->profiled(scan, options, stop, events,
-                          [&](const RunContext& run) { method(run, sink); });
+  const bool fdk = options.method == Method::fdk;
+  const Work work = [&](const RunContext& run, std::span<const FdkWorker> helpers) {
+    if (!fdk) {
+      sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
+      return run_iterative(run, sink);
+    }
+    sink.expect([&] { return identify_run(scan, run.job, run.survey); });
+    run_fdk(run, sink, helpers);
+  };
+  return state_->profiled(scan, options, stop, events, fdk, work);
 }
 
 Profile Reconstructor::backproject(const Scan& scan, const Options& options, VolumeSink& sink,
                                    const std::stop_token& stop, const Events& events) {
-  return state_->profiled(scan, options, stop, events,
-                          [&](const RunContext& run) { run_backprojection(run, sink); });
+  sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
+  return state_->profiled(scan, options, stop, events, false,
+                          [&](const RunContext& run, auto) { run_backprojection(run, sink); });
 }
 
 Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options options,
                                const Projection& wanted, const std::stop_token& stop,
                                const Events& events) {
   set_grid(options, volume.grid());
-  return state_->profiled(scan, options, stop, events,
-                          [&](const RunContext& run) { run_projection(run, volume, wanted); });
+  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
+    run_projection(run, volume, wanted);
+  });
 }
+
+const PixelCounts& Reconstructor::pixel_counts() const { return state_->pixel_counts; }
 
 void Reconstructor::forget_scan() { state_->cache = ScanCache(state_->settings.row_cache_bytes); }
 

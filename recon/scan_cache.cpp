@@ -44,7 +44,8 @@ Job ScanCache::prepare(const Scan& scan, const Options& options, std::int64_t ho
                        const std::stop_token& stop, Recorder& recorder) {
   adopt(scan, host_budget_bytes);
   Scan cached = scan;
-  cached.projections = cached_projections_;
+  census_ = cached_projections_ ? std::make_shared<PixelCensus>(cached_projections_) : nullptr;
+  cached.projections = census_;
   Job job = aligned_job(cached, options, stop, recorder);
   if (!has_corrections(job)) return job;
   const auto timing = recorder.time(Stage::corrections);

@@ -3,6 +3,7 @@
 #include "recon/align/hardening_fit.h"
 #include "recon/align/settling.h"
 #include "recon/core/corrections/corrector.h"
+#include "recon/core/pixel_census.h"
 #include "recon/core/recorder.h"
 
 namespace feldspar {
@@ -18,6 +19,8 @@ class ScanCache {
 
   /// Of the job last prepared.
   const Survey& survey() const { return estimates_.survey.last(); }
+  /// Of the pixels that the job last prepared has read.
+  PixelCounts pixel_counts(const Job& job) const { return census_->counts(job, survey()); }
   /// The part of the host budget that holds decoded images.
   std::int64_t decoded_bytes() const { return decoded_bytes_; }
 
@@ -38,6 +41,7 @@ class ScanCache {
   std::int64_t decoded_bytes_ = 0;
   Scan scan_;
   std::shared_ptr<const ProjectionSource> cached_projections_;
+  std::shared_ptr<const PixelCensus> census_;
   Estimates estimates_;
 };
 

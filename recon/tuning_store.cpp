@@ -40,11 +40,14 @@ bool is_possible(const GpuTuning& tuning) {
 
 }  // namespace
 
+std::string tuning_key(const CudaDevice& card) {
+  return fmt::format("{}, driver for CUDA {}, Feldspar {}", card.name, cuda_status().driver_version,
+                     FELDSPAR_VERSION);
+}
+
 std::string current_tuning_key() {
   const CudaStatus& status = cuda_status();
-  if (status.explanation) return {};
-  return fmt::format("{}, driver for CUDA {}, Feldspar {}", status.chosen_device()->name,
-                     status.driver_version, FELDSPAR_VERSION);
+  return status.explanation ? "" : tuning_key(*status.chosen_device());
 }
 
 std::optional<GpuTuning> saved_tuning(const std::string& key) {

@@ -4,9 +4,16 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
+
 namespace feldspar {
 
 int hardware_threads() { return tbb::info::default_concurrency(); }
+
+int allowed_threads(std::optional<std::int64_t> wanted) {
+  return static_cast<int>(
+      std::min<std::int64_t>(wanted.value_or(hardware_threads()), hardware_threads()));
+}
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& body) {
   tbb::parallel_for(std::int64_t{0}, count, body);

@@ -6,7 +6,6 @@
 #include "recon/core/error.h"
 #include "recon/core/field_mask.h"
 #include "recon/core/parallel.h"
-#include "recon/core/progress_meter.h"
 
 namespace feldspar {
 namespace {
@@ -23,42 +22,61 @@ struct Bands {
 
 class Pipeline {
  public:
-  Pipeline(const Job& job, const PassContext& context, VolumeSink& sink, const Events& events)
-      : job_(job),
+  Pipeline(const SlabRoute& route, const PassContext& context)
+      : job_(route.job),
         context_(context),
-        sink_(sink),
+        queue_(route.queue),
+        sink_(route.sink),
+        meter_(route.meter),
         size_(context.setup.grid().size),
-        mask_(job),
-        meter_(events, context.recorder,
-               static_cast<double>(size_[2]) * context.setup.stack().views,
-               static_cast<int>(context.plan.slabs.size())) {}
+        thickness_(context.plan.most_slices()),
+        mask_(job_) {}
 
-  void run(FdkPass& pass, bool write_in_background) {
-    const Plan& plan = context_.plan;
+  void run(FdkPass& pass) {
+    const bool separate_memory = context_.plan.device_bytes > 0;
     std::future<void> writing;
-    for (int index = 0; index < std::ssize(plan.slabs); ++index) {
-      const Slab& slab = plan.slabs[index];
-      pass.begin_slab(slab);
-      in_parts({0, context_.setup.stack().views}, plan.batch_views, [&](ViewRange batch) {
-        in_parts(batch, plan.staging_views, [&](ViewRange views) {
-          read(views, slab.rows, pass.staging());
-          pass.upload(views);
-        });
-        pass.backproject(batch);
-        meter_.advance(Stage::backproject, index, static_cast<double>(slab.slices) * batch.count);
-      });
+    for (std::optional<Slab> slab = next_slab(); slab;) {
+      sum(*slab, pass);
       if (writing.valid()) writing.get();
-      const auto write_slab = [this, &slab, fetch = pass.finish_slab()] { write(slab, fetch); };
-      if (write_in_background && index + 1 < std::ssize(plan.slabs)) {
+      const auto write_slab = [this, done = *slab, fetch = pass.finish_slab()] {
+        write(done, fetch);
+      };
+      const int index = index_of(*slab);
+      slab = separate_memory ? next_slab() : std::nullopt;
+      if (slab) {
         writing = std::async(std::launch::async, with_threads, current_threads(), write_slab);
-      } else {
-        meter_.advance(Stage::write, index, 0);
-        write_slab();
+        continue;
       }
+      meter_.advance(Stage::write, index, 0);
+      write_slab();
+      if (!separate_memory) slab = next_slab();
     }
   }
 
  private:
+  int index_of(const Slab& slab) const { return static_cast<int>(slab.first_slice / thickness_); }
+
+  /// One of the plan's, or the part of it that is still wanted.
+  std::optional<Slab> next_slab() {
+    const std::optional<SliceRange> slices = queue_.take(thickness_);
+    if (!slices) return std::nullopt;
+    return Slab{slices->first, slices->count, context_.plan.slabs[slices->first / thickness_].rows};
+  }
+
+  void sum(const Slab& slab, FdkPass& pass) {
+    const Plan& plan = context_.plan;
+    pass.begin_slab(slab);
+    in_parts({0, context_.setup.stack().views}, plan.batch_views, [&](ViewRange batch) {
+      in_parts(batch, plan.staging_views, [&](ViewRange views) {
+        read(views, slab.rows, pass.staging());
+        pass.upload(views);
+      });
+      pass.backproject(batch);
+      meter_.advance(Stage::backproject, index_of(slab),
+                     static_cast<double>(slab.slices) * batch.count);
+    });
+  }
+
   void read(ViewRange views, RowRange rows, std::span<std::byte> staging) const {
     const ProjectionSource& source = *job_.projections;
     const auto row_bytes = static_cast<std::int64_t>(source.layout().row_bytes());
@@ -85,6 +103,7 @@ class Pipeline {
     fetch([&](std::int64_t first_slice, std::span<float> slices) {
       write_slices(slab.first_slice + first_slice, slices);
     });
+    queue_.finish({slab.first_slice, slab.slices});
     meter_.slab_written(
         output_box(job_, {{0, 0, slab.first_slice}, {size_[0], size_[1], slab.slices}}));
   }
@@ -136,26 +155,18 @@ class Pipeline {
 
   const Job& job_;
   const PassContext& context_;
+  SliceQueue& queue_;
   VolumeSink& sink_;
+  ProgressMeter& meter_;
   Index3 size_;
+  std::int64_t thickness_;
   FieldMask mask_;
-  ProgressMeter meter_;
 };
 
 }  // namespace
 
-void run_fdk(const Job& job, Backend& backend, const PassContext& context, VolumeSink& sink,
-             const Events& events) {
-  const std::unique_ptr<FdkPass> pass = backend.start_fdk(context);
-  // Only now: a sink that touches its pages in the background would hold up the pass's allocations.
-  {
-    const auto timing = context.recorder.time(Stage::allocate);
-    sink.begin(job.grid);
-  }
-  Pipeline(job, context, sink, events).run(*pass, context.plan.device_bytes > 0);
-  throw_if_stopped(context.stop);
-  const auto timing = context.recorder.time({.stage = Stage::write, .lane = "writer"});
-  sink.commit();
+void run_slabs(const SlabRoute& route, FdkPass& pass, const PassContext& context) {
+  Pipeline(route, context).run(pass);
 }
 
 }  // namespace feldspar

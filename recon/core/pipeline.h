@@ -1,13 +1,21 @@
 #pragma once
 
 #include "recon/core/backend.h"
-#include "recon/core/events.h"
+#include "recon/core/progress_meter.h"
+#include "recon/core/slice_queue.h"
 #include "recon/core/volume_sink.h"
 
 namespace feldspar {
 
-/// Takes every slab from the job's projections to the sink, and begins and commits the sink.
-void run_fdk(const Job& job, Backend& backend, const PassContext& context, VolumeSink& sink,
-             const Events& events);
+/// Where slabs come from and go to.
+struct SlabRoute {
+  const Job& job;
+  SliceQueue& queue;
+  VolumeSink& sink;
+  ProgressMeter& meter;
+};
+
+/// Takes slabs from the projections through one pass to the sink, until the queue has no more.
+void run_slabs(const SlabRoute& route, FdkPass& pass, const PassContext& context);
 
 }  // namespace feldspar

@@ -40,9 +40,7 @@ class Planner {
   /// Slab thicknesses worth trying, thickest first.
   std::vector<std::int64_t> thicknesses() const {
     std::vector<std::int64_t> result;
-    const std::int64_t fewest =
-        std::clamp<std::int64_t>(grid_.size[2] / (2 * slice_quantum), 1, capacity_.least_slabs);
-    for (std::int64_t slabs = fewest; result.empty() || result.back() > 1;
+    for (std::int64_t slabs = fewest_slabs(); result.empty() || result.back() > 1;
          slabs += divide_up(slabs, 2)) {
       std::int64_t slices = divide_up(grid_.size[2], slabs);
       if (slices > 3 * slice_quantum)
@@ -86,6 +84,16 @@ class Planner {
   int largest_batch() const { return std::min(capacity_.batch_views, stack_.views); }
 
  private:
+  std::int64_t fewest_slabs() const {
+    // With several slabs each, workers of unequal speed still end at about the same time.
+    const int to_share = capacity_.workers > 1 ? 4 * capacity_.workers : 1;
+    const auto up_to = [&](int slabs, std::int64_t least_slices) {
+      return std::clamp<std::int64_t>(grid_.size[2] / least_slices, 1, slabs);
+    };
+    return std::max(up_to(capacity_.least_slabs, 2 * slice_quantum),
+                    up_to(to_share, host_slice_group));
+  }
+
   std::int64_t stored_bytes(const Plan& plan) const {
     return static_cast<std::int64_t>(stack_.row_bytes()) * plan.most_rows();
   }
@@ -159,6 +167,20 @@ class Planner {
   std::vector<ProjectionMatrix> matrices_;
 };
 
+/// Whole images that stay in memory beside the plan's buffers: references and the maps made from
+/// them, what corrections have measured, and images that are being decoded.
+std::int64_t standing_bytes(const Job& job, int threads) {
+  const StackLayout stack = job.projections->layout();
+  const Options& options = job.options;
+  const int images = (job.flats || job.darks ? 4 : 0) + (job.late_flats ? 3 : 0) +
+                     (options.bad_pixels || options.ring_width_px > 0 ? 6 : 0) +
+                     (job.projections->access() == Access::whole_images ? 2 * threads : 0);
+  // So much is reckoned to the program itself, like its code.
+  constexpr std::int64_t allowance = 32 * mebibyte;
+  return std::max<std::int64_t>(
+      0, std::int64_t{sizeof(float)} * stack.columns * stack.rows * images - allowance);
+}
+
 [[noreturn]] void refuse(const Plan& smallest, const Capacity& capacity) {
   const bool gpu = smallest.device_bytes > capacity.device_bytes;
   throw machine_error(
@@ -170,16 +192,8 @@ class Planner {
                   gpu ? "gpu-" : ""));
 }
 
-}  // namespace
-
-std::int64_t Plan::most_slices() const { return std::ranges::max(slabs, {}, &Slab::slices).slices; }
-
-int Plan::most_rows() const {
-  return std::ranges::max(slabs, {}, [](const Slab& slab) { return slab.rows.count; }).rows.count;
-}
-
-Plan make_plan(const Job& job, const Capacity& capacity) {
-  const Planner planner(job, capacity);
+/// The quickest that fits, or else the smallest.
+Plan best_plan(const Planner& planner) {
   std::optional<Plan> best;
   std::optional<Plan> unlimited;
   Plan plan;
@@ -194,9 +208,30 @@ Plan make_plan(const Job& job, const Capacity& capacity) {
     if (best && plan.estimated_s >= best->estimated_s) break;
     best = plan;
   }
-  if (!best) refuse(plan, capacity);
+  if (!best) return plan;
   best->slabs_if_unlimited = static_cast<int>(unlimited->slabs.size());
   return *best;
+}
+
+}  // namespace
+
+std::int64_t Plan::most_slices() const { return std::ranges::max(slabs, {}, &Slab::slices).slices; }
+
+int Plan::most_rows() const {
+  return std::ranges::max(slabs, {}, [](const Slab& slab) { return slab.rows.count; }).rows.count;
+}
+
+Plan make_plan(const Job& job, const Capacity& capacity) {
+  Capacity narrowed = capacity;
+  // Images that would take nearly all of the limit go beyond it, rather than stop the run.
+  narrowed.host_bytes = std::max(capacity.host_bytes - standing_bytes(job, capacity.threads),
+                                 capacity.host_bytes / 4);
+  const Planner careful(job, narrowed);
+  if (Plan plan = best_plan(careful); careful.fits(plan)) return plan;
+  const Planner planner(job, capacity);
+  Plan plan = best_plan(planner);
+  if (!planner.fits(plan)) refuse(plan, capacity);
+  return plan;
 }
 
 }  // namespace feldspar

@@ -12,7 +12,7 @@ namespace feldspar {
 struct RunIdentity {
   /// Values by names that a user would know: options as they are typed, and digests of the input.
   std::map<std::string, std::string> traits;
-  std::int64_t slices = 0;  ///< Of the kernel grid.
+  std::int64_t slices = 0;  ///< Of the kernel grid; 0 if they are not made apart from each other.
   std::vector<std::filesystem::path> inputs;
 };
 

@@ -1,6 +1,7 @@
 #include "recon/cpu/cpu_backend.h"
 
 #include <optional>
+#include <utility>
 
 #include "recon/core/parallel.h"
 #include "recon/cpu/cpu_operators.h"
@@ -23,7 +24,7 @@ class CpuFdk final : public FdkPass {
     slab_.emplace(context_.setup.project_slab(slab));
     filtered_ = FilteredViews(slab_->view_order(), context_.setup.layout().filtered_columns,
                               rows_.count, context_.plan.batch_views);
-    if (slab.first_slice > 0) return;
+    if (std::exchange(kernel_named_, true)) return;
     context_.recorder.edit(
         [&](Profile& profile) { profile.kernel = slab_->upright() ? "upright" : "general"; });
   }
@@ -52,6 +53,7 @@ class CpuFdk final : public FdkPass {
   RowRange rows_;
   FilteredViews filtered_;
   std::optional<HostSlab> slab_;
+  bool kernel_named_ = false;
 };
 
 class CpuBackend final : public Backend {
@@ -60,8 +62,7 @@ class CpuBackend final : public Backend {
   std::string device() const override { return "CPU with " + simd_level(); }
 
   Capacity capacity(const Options& options) const override {
-    const auto threads = static_cast<double>(
-        std::min<std::int64_t>(options.threads.value_or(hardware_threads()), hardware_threads()));
+    const int threads = allowed_threads(options.threads);
     // Rates of one AVX2 core of 2021.
     return {.batch_views = 32,
             .updates_per_s = 1.2e9 * threads,

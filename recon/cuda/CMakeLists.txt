@@ -1,5 +1,5 @@
 if(NOT FELDSPAR_CUDA)
-  add_library(feldspar_cuda STATIC absent.cpp)
+  add_library(feldspar_cuda STATIC absent.cpp card_choice.cpp)
   add_library(feldspar::cuda ALIAS feldspar_cuda)
   target_link_libraries(feldspar_cuda PUBLIC feldspar::core)
   return()

@@ -16,7 +16,8 @@ const CudaStatus& cuda_status() {
 
 std::optional<int> installed_cufft_version() { return std::nullopt; }
 
-std::unique_ptr<Backend> make_cuda_backend(const std::optional<GpuTuning>& /*tuning*/,
+std::unique_ptr<Backend> make_cuda_backend(const CudaDevice& /*card*/,
+                                           const std::optional<GpuTuning>& /*tuning*/,
                                            Recorder& /*recorder*/) {
   throw Error(*cuda_status().explanation);
 }

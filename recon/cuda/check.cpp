@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "recon/core/error.h"
+#include <algorithm>
+#include <array>
+
+#include "recon/core/gpu_errors.h"
 
 namespace feldspar {
 namespace {
@@ -53,6 +56,22 @@ Explanation explain(cudaError_t status) {
   }
 }
 
+/// The errors after which every call of the process fails.
+bool is_fatal(cudaError_t status) {
+  constexpr std::array fatal{cudaErrorECCUncorrectable,
+                             cudaErrorIllegalAddress,
+                             cudaErrorLaunchTimeout,
+                             cudaErrorAssert,
+                             cudaErrorHardwareStackError,
+                             cudaErrorIllegalInstruction,
+                             cudaErrorMisalignedAddress,
+                             cudaErrorInvalidAddressSpace,
+                             cudaErrorInvalidPc,
+                             cudaErrorLaunchFailure,
+                             cudaErrorUnknown};
+  return std::ranges::count(fatal, status) > 0;
+}
+
 }  // namespace
 
 void check(cudaError_t status, const char* doing) {
@@ -60,9 +79,12 @@ void check(cudaError_t status, const char* doing) {
   // Clears a recoverable error, which the next launch check would otherwise report again.
   static_cast<void>(cudaGetLastError());
   const auto [cause, remedy] = explain(status);
-  throw machine_error(
+  const Error error = machine_error(
       fmt::format("CUDA failed while {}: {} ({}).", doing, cause, cudaGetErrorName(status)),
       remedy);
+  if (status == cudaErrorMemoryAllocation) throw GpuOutOfMemory(error);
+  if (is_fatal(status)) throw GpuLost(error);
+  throw Error(error);
 }
 
 }  // namespace feldspar

@@ -28,6 +28,11 @@ class CudaBackend final : public Backend {
     workspace_.updates_per_s = texels_per_clock * card.multiprocessors * card.clock_mhz * 1e6;
   }
 
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  // cuFFT frees a plan on the current card.
+  ~CudaBackend() override { static_cast<void>(cudaSetDevice(card_.index)); }
+
   std::string name() const override { return "cuda"; }
   std::string device() const override { return card_.name; }
 
@@ -65,23 +70,20 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend(const std::optional<GpuTuning>& tuning,
+std::unique_ptr<Backend> make_cuda_backend(const CudaDevice& card,
+                                           const std::optional<GpuTuning>& tuning,
                                            Recorder& recorder) {
-  const CudaDevice* card = nullptr;
   {
     const auto timing = recorder.time(Stage::context);
-    const CudaStatus& status = cuda_status();
-    if (status.explanation) throw Error(*status.explanation);
-    card = status.chosen_device();
     auto cufft_loaded = std::async(std::launch::async, cufft_version);
-    check(cudaSetDevice(card->index), "starting the card");
+    check(cudaSetDevice(card.index), "starting the card");
     cufft_loaded.get();
   }
   const auto timing = recorder.time(Stage::kernel_load);
   load_filter_kernels();
   load_texture_kernels();
   load_tile_kernels();
-  return std::make_unique<CudaBackend>(*card, tuning.value_or(default_tuning()));
+  return std::make_unique<CudaBackend>(card, tuning.value_or(default_tuning()));
 }
 
 }  // namespace feldspar

@@ -3,8 +3,9 @@
 #include <cufft.h>
 #include <fmt/format.h>
 
-#include "recon/core/error.h"
+#include "recon/core/gpu_errors.h"
 #include "recon/core/system.h"
+#include "recon/cuda/check.h"
 
 namespace feldspar {
 namespace {
@@ -47,10 +48,14 @@ const Cufft& cufft() {
 
 void check(cufftResult status, const char* doing) {
   if (status == CUFFT_SUCCESS) return;
-  if (status == CUFFT_ALLOC_FAILED) {
-    throw machine_error(
-        fmt::format("The GPU ran out of memory while {}.", doing),
-        "Close other programs that use the GPU, or set a lower --gpu-memory-limit.");
+  // cuFFT does not tell when the cause is an earlier kernel's crash.
+  feldspar::check(cudaDeviceSynchronize(), doing);
+  // The second is what some versions say when their own tables do not fit.
+  if (status == CUFFT_ALLOC_FAILED || status == CUFFT_INTERNAL_ERROR) {
+    throw GpuOutOfMemory(
+        machine_error(fmt::format("The GPU ran out of memory while {} (cuFFT error {}).", doing,
+                                  static_cast<int>(status)),
+                      "Close other programs that use the GPU, or set a lower --gpu-memory-limit."));
   }
   throw machine_error(
       fmt::format("cuFFT failed while {} (error {}).", doing, static_cast<int>(status)),

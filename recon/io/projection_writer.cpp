@@ -1,7 +1,8 @@
 #include "recon/io/projection_writer.h"
 
 #include "recon/core/parallel.h"
-#include "recon/io/input_file.h"
+#include "recon/io/images/sources.h"
+#include "recon/io/volume_writer.h"
 #include "recon/io/writers/formats.h"
 #include "recon/io/writers/output_claim.h"
 
@@ -31,7 +32,7 @@ void write_projection_folder(const fs::path& folder, const ProjectionSource& sou
   parallel_for(layout.views, [&](std::int64_t view) {
     throw_if_stopped(stop);
     replace_file(folder / fmt::format("view_{:04}.tif", view),
-                 envelope.before + stored_view(source, view) + envelope.after);
+                 envelope.before + stored_view(source, view) + envelope.after, Flush::no);
   });
 }
 
@@ -43,15 +44,20 @@ void write_projection_stack(const fs::path& file, const ProjectionSource& source
   const std::string header = metaimage_envelope({grid, coding_of(layout), "", false}).before;
   const std::int64_t view_bytes = layout.rows * layout.row_bytes();
 
-  const OutputClaim claim(file);
+  OutputClaim claim(file);
   require_replaceable(file, true);
+  require_not_an_input(file, files_of(source));
+  claim.keep_files(false);
+  claim.clear();
   claim.require_space(layout.views * view_bytes);
-  claim.partial().write_at(0, header);
+  const File partial = File::open_for_writing(claim.files().partial);
+  partial.write_at(0, header);
   parallel_for(layout.views, [&](std::int64_t view) {
     throw_if_stopped(stop);
-    claim.partial().write_at(std::ssize(header) + view * view_bytes, stored_view(source, view));
+    partial.write_at(std::ssize(header) + view * view_bytes, stored_view(source, view));
   });
-  claim.publish_partial();
+  partial.flush();
+  claim.publish(partial.path());
 }
 
 }  // namespace feldspar

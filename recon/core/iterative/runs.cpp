@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "recon/core/error.h"
+#include "recon/core/fdk_run.h"
 #include "recon/core/field_mask.h"
 #include "recon/core/iterative/problem.h"
 #include "recon/core/iterative/solvers.h"
 #include "recon/core/parallel.h"
-#include "recon/core/pipeline.h"
 #include "recon/core/progress_meter.h"
 
 namespace feldspar {
@@ -98,9 +98,7 @@ Job on_grid_of(const Problem& problem, Job job) {
 
 std::shared_ptr<Volume> fdk_volume(const RunContext& run, const Job& job) {
   MemorySink sink;
-  run_fdk(job, run.backend,
-          {FdkSetup(job, run.survey), make_plan(job, run.capacity), run.recorder, run.stop}, sink,
-          {});
+  run_fdk({job, run.survey, run.backend, run.capacity, run.recorder, run.stop, {}}, sink);
   return sink.volume();
 }
 

@@ -1,22 +1,11 @@
 #pragma once
 
-#include "recon/core/backend.h"
-#include "recon/core/events.h"
 #include "recon/core/iterative/projection.h"
+#include "recon/core/run_context.h"
 #include "recon/core/volume_sink.h"
 
 // Whole jobs that need the volume in the back end's memory all at once.
 namespace feldspar {
-
-struct RunContext {
-  const Job& job;
-  const Survey& survey;
-  Backend& backend;
-  Capacity capacity;
-  Recorder& recorder;
-  std::stop_token stop;
-  const Events& events;
-};
 
 /// SART or CGLS, as the job's options say.
 void run_iterative(const RunContext& run, VolumeSink& sink);

@@ -17,7 +17,7 @@ class DecodedStack {
         throw bad_file(path,
                        fmt::format("is compressed, and its {} are too much to unpack in memory",
                                    bytes_text(bytes)),
-                       "Save it uncompressed, which is read piece by piece.");
+                       "Save it uncompressed, or set TMPDIR to a folder with room for it.");
       }
       LargeBuffer pixels(bytes);
       decode(pixels.as<std::byte>().first(bytes));

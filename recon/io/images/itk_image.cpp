@@ -106,6 +106,19 @@ void decode(const fs::path& path, std::string_view format, std::span<std::byte> 
   });
 }
 
+/// Null if ITK must decode the file.
+SourcePointer plain_source(const fs::path& path, std::string_view format, StackSize size,
+                           SampleFormat samples) {
+  const std::optional<PlainPixels> plain = find_plain_pixels(path, format);
+  if (!plain) return nullptr;
+  samples.scalar = plain->stored.value_or(samples.scalar);
+  samples.big_endian = plain->big_endian;
+  const SourcePointer stored = plain->stream_offset
+                                   ? unpacked_source(path, *plain, size, samples)
+                                   : raw_source(plain->file, size, samples, {plain->offset});
+  return stored ? rescaled(stored, plain->slope, plain->intercept) : nullptr;
+}
+
 }  // namespace
 
 ImageFile open_with_itk(const fs::path& path) {
@@ -115,12 +128,10 @@ ImageFile open_with_itk(const fs::path& path) {
   with_reader(path, format, [&](const itk::ImageIOBase& reader) {
     const Grid grid = grid_of(path, reader);
     const StackSize size{grid.size[0], grid.size[1], grid.size[2]};
-    SampleFormat samples{.scalar = scalar_of(path, reader),
-                         .channels = static_cast<int>(reader.GetNumberOfComponents())};
-    if (const std::optional<PlainPixels> plain = find_plain_pixels(path, format)) {
-      samples.big_endian = plain->big_endian;
-      image.pixels = raw_source(plain->file, size, samples, {plain->offset});
-    } else {
+    const SampleFormat samples{.scalar = scalar_of(path, reader),
+                               .channels = static_cast<int>(reader.GetNumberOfComponents())};
+    image.pixels = plain_source(path, format, size, samples);
+    if (!image.pixels) {
       image.pixels =
           decoding_source(path, size, samples, [=](auto out) { decode(path, format, out); });
     }

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include "recon/io/key_values.h"
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::int64_t max_header_bytes = 1 << 16;
 
+using NiftiHeader = std::unique_ptr<nifti_image, void (*)(nifti_image*)>;
+
 /// Up to the end of the line that names the pixels' file, which is the last.
 std::string metaimage_header(const File& file) {
   const std::string start = file.read_up_to(0, max_header_bytes);
@@ -20,21 +23,23 @@ std::string metaimage_header(const File& file) {
   return end == std::string::npos ? start : start.substr(0, end + 1);
 }
 
+PlainPixels pixels_at(const fs::path& file, std::int64_t start, bool big_endian, bool packed) {
+  return packed ? PlainPixels{file, 0, big_endian, start} : PlainPixels{file, start, big_endian};
+}
+
 std::optional<PlainPixels> find_in_metaimage(const fs::path& path) {
   const std::string text = metaimage_header(File::open(path));
   const KeyValues header(path, text);
   const std::string data = header.text("ElementDataFile");
-  if (header.lower_text("CompressedData") == "true" || header.lower_text("BinaryData") == "false" ||
-      header.number("HeaderSize").value_or(0) != 0 || data.empty() || data.starts_with("LIST") ||
-      data.find('%') != std::string::npos) {
+  if (header.lower_text("BinaryData") == "false" || header.number("HeaderSize").value_or(0) != 0 ||
+      data.empty() || data.starts_with("LIST") || data.find('%') != std::string::npos) {
     return std::nullopt;
   }
   const bool big_endian = header.lower_text("BinaryDataByteOrderMSB") == "true" ||
                           header.lower_text("ElementByteOrderMSB") == "true";
-  if (header.lower_text("ElementDataFile") == "local") {
-    return PlainPixels{path, std::ssize(text), big_endian};
-  }
-  return PlainPixels{folder_of(path) / to_path(data), 0, big_endian};
+  const bool local = header.lower_text("ElementDataFile") == "local";
+  return pixels_at(local ? path : folder_of(path) / to_path(data), local ? std::ssize(text) : 0,
+                   big_endian, header.lower_text("CompressedData") == "true");
 }
 
 std::optional<PlainPixels> find_in_nrrd(const fs::path& path) {
@@ -42,23 +47,42 @@ std::optional<PlainPixels> find_in_nrrd(const fs::path& path) {
   const std::size_t end = std::min(start.find("\n\n"), start.find("\n\r\n"));
   if (end == std::string::npos) return std::nullopt;
   const KeyValues header(path, std::string_view(start).substr(0, end), ':');
-  if (header.lower_text("encoding") != "raw" || !header.text("data file").empty() ||
+  const std::string encoding = header.lower_text("encoding");
+  const bool packed = encoding == "gzip" || encoding == "gz";
+  if ((encoding != "raw" && !packed) || !header.text("data file").empty() ||
       !header.text("byte skip").empty() || !header.text("line skip").empty()) {
     return std::nullopt;
   }
-  return PlainPixels{path, static_cast<std::int64_t>(start.find('\n', end + 1) + 1),
-                     header.lower_text("endian") == "big"};
+  return pixels_at(path, static_cast<std::int64_t>(start.find('\n', end + 1) + 1),
+                   header.lower_text("endian") == "big", packed);
 }
 
-/// Only where ITK hands the stored values on as they are: NIfTI-1, unscaled and little-endian.
+NiftiHeader nifti_header(const fs::path& path) {
+  return {nifti_image_read(path_text(path).c_str(), 0), nifti_image_free};
+}
+
 std::optional<PlainPixels> find_in_nifti(const fs::path& path) {
-  const File file = File::open(path);
-  if (value_at<std::int32_t>(file, 0) != 348) return std::nullopt;
-  const auto offset = value_at<float>(file, 108);
-  const auto slope = value_at<float>(file, 112);
-  const bool unscaled = (slope == 0 || slope == 1) && value_at<float>(file, 116) == 0;
-  if (!unscaled || !(offset >= 352 && offset < 1e9F)) return std::nullopt;
-  return PlainPixels{path, static_cast<std::int64_t>(offset)};
+  const std::map<int, Scalar> scalars{{DT_UINT8, Scalar::u8},    {DT_INT8, Scalar::i8},
+                                      {DT_UINT16, Scalar::u16},  {DT_INT16, Scalar::i16},
+                                      {DT_UINT32, Scalar::u32},  {DT_INT32, Scalar::i32},
+                                      {DT_FLOAT32, Scalar::f32}, {DT_FLOAT64, Scalar::f64}};
+  const NiftiHeader header = nifti_header(path);
+  // Several values a voxel are stored plane by plane.
+  if (!header || header->nifti_type != NIFTI_FTYPE_NIFTI1_1 || header->iname_offset < 352 ||
+      !scalars.contains(header->datatype) || header->dim[0] > 4) {
+    return std::nullopt;
+  }
+  constexpr int most_significant_first = 2;
+  PlainPixels pixels{.file = path,
+                     .offset = header->iname_offset,
+                     .big_endian = header->byteorder == most_significant_first,
+                     .stored = scalars.at(header->datatype)};
+  if (lower_extension(path) == ".nii.gz") pixels.stream_offset = 0;
+  if (header->scl_slope != 0) {
+    pixels.slope = header->scl_slope;
+    pixels.intercept = header->scl_inter;
+  }
+  return pixels;
 }
 
 }  // namespace
@@ -71,8 +95,7 @@ std::optional<PlainPixels> find_plain_pixels(const fs::path& path, std::string_v
 }
 
 void require_whole_nifti(const fs::path& path) {
-  const std::unique_ptr<nifti_image, void (*)(nifti_image*)> header(
-      nifti_image_read(path.c_str(), 0), nifti_image_free);
+  const NiftiHeader header = nifti_header(path);
   // zlib reads plain files too.
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!header || !file ||

@@ -8,6 +8,8 @@
 namespace feldspar {
 namespace {
 
+constexpr std::string_view image_mark = " (image ";
+
 class FunctionSource final : public ProjectionSource {
  public:
   using Name = std::function<std::string(int)>;
@@ -64,9 +66,21 @@ void require_one_layout(const std::vector<SourcePointer>& parts) {
 SourcePointer file_source(const fs::path& path, const StackLayout& layout, Access access,
                           ReadRows read) {
   auto name = [file = path_text(path), several = layout.views > 1](int view) {
-    return several ? fmt::format("{} (image {})", file, view) : file;
+    return several ? fmt::format("{}{}{})", file, image_mark, view) : file;
   };
   return std::make_shared<FunctionSource>(layout, access, std::move(read), std::move(name));
+}
+
+std::vector<fs::path> files_of(const ProjectionSource& source) {
+  std::vector<fs::path> files;
+  if (source.access() == Access::memory) return files;
+  for (int view = 0; view < source.layout().views; ++view) {
+    const std::string name = source.name(view);
+    const fs::path file =
+        to_path(name.ends_with(')') ? name.substr(0, name.rfind(image_mark)) : name);
+    if (files.empty() || file != files.back()) files.push_back(file);
+  }
+  return files;
 }
 
 SourcePointer raw_source(const fs::path& path, StackSize size, SampleFormat format,

@@ -15,6 +15,9 @@ using ReadRows = std::function<void(int view, RowRange rows, std::span<std::byte
 SourcePointer file_source(const fs::path& path, const StackLayout& layout, Access access,
                           ReadRows read);
 
+/// The files that a source's views come from, each once; none for images in memory.
+std::vector<fs::path> files_of(const ProjectionSource& source);
+
 /// Uncompressed pixels. `offsets` has each view's place in the file, or only the first's if the
 /// others follow it. Throws if the file is too short.
 SourcePointer raw_source(const fs::path& path, StackSize size, SampleFormat format,

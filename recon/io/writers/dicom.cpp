@@ -98,23 +98,33 @@ std::string encoded(const std::vector<Attribute>& attributes) {
   return std::move(stream).str();
 }
 
+/// Pixel Data is the last element. GDCM would want it whole, and copy it twice.
+void write_slice(const File& file, std::string head, const VoxelFile& volume, std::int64_t k,
+                 const Coding& coding) {
+  const std::int64_t bytes = volume.grid.size[0] * volume.grid.size[1] * 2;
+  head += unsigned_short(0x7FE0) + unsigned_short(0x0010) + "OW" + unsigned_short(0) +
+          unsigned_short(bytes) + unsigned_short(bytes >> 16);
+  file.write_at(0, head);
+  const VoxelFile pixels{
+      &file, std::ssize(head), {.size = {volume.grid.size[0], volume.grid.size[1], 1}}, coding};
+  for (const Box& band : volume.bands(k)) {
+    pixels.write({{0, band.first[1], 0}, band.size}, volume.read(band));
+  }
+}
+
 }  // namespace
 
 void convert_to_dicom(const VoxelFile& volume, const Coding& coding,
                       const std::filesystem::path& target) {
   std::filesystem::create_directory(target);
   const std::vector<Attribute> series = series_attributes(volume.grid, coding);
-  std::vector<std::byte> scratch;
   for (std::int64_t k = 0; k < volume.grid.size[2]; ++k) {
-    const std::span<const std::byte> samples = coding.encode(volume.read(volume.slice(k)), scratch);
     std::vector<Attribute> attributes = series;
     attributes.push_back({0x0008'0018, Kind::UI, new_uid()});
     attributes.push_back({0x0020'0013, Kind::IS, std::to_string(k + 1)});
     attributes.push_back({0x0020'0032, Kind::DS, decimals(volume.grid.position(0, 0, k))});
-    attributes.push_back(
-        {0x7FE0'0010, Kind::OW, {reinterpret_cast<const char*>(samples.data()), samples.size()}});
-    File::open_for_writing(target / fmt::format("slice_{:05}.dcm", k + 1))
-        .write_at(0, encoded(attributes));
+    write_slice(File::open_for_writing(target / fmt::format("slice_{:05}.dcm", k + 1)),
+                encoded(attributes), volume, k, coding);
   }
 }
 

@@ -68,9 +68,11 @@ void convert_to_nifti_gz(const VoxelFile& volume, const Coding& coding,
   check(gzfwrite(header.data(), header.size(), 1, file.get()) == 1);
   std::vector<std::byte> scratch;
   for (std::int64_t k = 0; k < volume.grid.size[2]; ++k) {
-    const std::vector<float> slice = volume.read(volume.slice(k));
-    const std::span<const std::byte> samples = coding.encode(slice, scratch);
-    check(gzfwrite(samples.data(), samples.size(), 1, file.get()) == 1);
+    for (const Box& band : volume.bands(k)) {
+      const std::vector<float> values = volume.read(band);
+      const std::span<const std::byte> samples = coding.encode(values, scratch);
+      check(gzfwrite(samples.data(), samples.size(), 1, file.get()) == 1);
+    }
   }
   check(gzclose(file.release()) == Z_OK);
 }

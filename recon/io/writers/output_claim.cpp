@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "recon/core/parallel.h"
 #include "recon/core/text.h"
 #include "recon/io/input_file.h"
 
@@ -11,15 +12,21 @@ namespace {
 
 fs::path with_suffix(fs::path path, std::string_view suffix) { return path += suffix; }
 
-File lock_partial(const fs::path& output) {
+File locked(const fs::path& journal, const fs::path& output) {
   while (true) {
-    File file = File::open_for_writing(with_suffix(output, ".partial"));
+    File file = File::open_for_writing(journal);
     if (!file.try_lock()) {
       throw output_error(fmt::format("Another run is writing {}.", path_text(output)),
                          "Wait for it, or choose another name.");
     }
-    // Its last holder may have renamed it between the opening and the locking.
+    // Its last holder may have removed it between the opening and the locking.
     if (file.still_at_path()) return file;
+  }
+}
+
+void remove_all_but_journal(const WorkFiles& files) {
+  for (const fs::path* path : {&files.partial, &files.scratch, &files.header, &files.old}) {
+    fs::remove_all(*path);
   }
 }
 
@@ -36,21 +43,38 @@ bool holds_only_a_volume(const fs::path& folder) {
 
 }  // namespace
 
+WorkFiles::WorkFiles(const fs::path& output)
+    : journal(with_suffix(output, ".journal.partial")),
+      partial(with_suffix(output, ".partial")),
+      scratch(with_suffix(output, ".scratch.partial")),
+      header(with_suffix(output, ".header.partial")),
+      old(with_suffix(output, ".old.partial")) {}
+
 OutputClaim::OutputClaim(fs::path output)
     : output_(std::move(output)),
-      scratch_(with_suffix(output_, ".scratch.partial")),
-      partial_(lock_partial(output_)) {
-  partial_.resize(0);
-  std::error_code ignored;
-  fs::remove_all(scratch_, ignored);
-}
+      files_(output_),
+      journal_(locked(files_.journal, output_)),
+      keep_(journal_.size() > 0) {}
 
 OutputClaim::~OutputClaim() {
-  // Once the partial file has gone, both names may be another run's.
-  if (!partial_.still_at_path()) return;
-  std::error_code ignored;
-  fs::remove_all(scratch_, ignored);
-  fs::remove(partial_.path(), ignored);
+  // Once the journal has gone, all the names may be another run's.
+  if (!journal_.still_at_path()) return;
+  try {
+    if (keep_) return;
+    remove_all_but_journal(files_);
+    fs::remove(files_.journal);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next run clears the rest.
+  }
+}
+
+void OutputClaim::clear() const {
+  // First, so that no journal lists slices that have gone.
+  if (journal_.size() > 0) {
+    journal_.resize(0);
+    journal_.flush();
+  }
+  // Not emptied but removed, in case a lost process of the earlier run still has them open.
+  remove_all_but_journal(files_);
 }
 
 void OutputClaim::require_space(std::int64_t bytes) const {
@@ -64,19 +88,24 @@ void OutputClaim::require_space(std::int64_t bytes) const {
       "Free some space, write to another disk, or choose a coarser grid or 16-bit samples.");
 }
 
-void OutputClaim::publish_partial() const {
-  fs::remove_all(scratch_);
-  fs::rename(partial_.path(), output_);
+void OutputClaim::publish(const fs::path& whole, const fs::path& header_name) const {
+  const bool has_header = fs::exists(files_.header);
+  if (fs::exists(whole)) {
+    // An old header must never describe the new voxels.
+    if (has_header) fs::remove(header_name);
+    // A folder cannot be renamed over anything, and must not be seen half removed.
+    if (fs::is_directory(whole) && fs::exists(output_)) fs::rename(output_, files_.old);
+    fs::rename(whole, output_);
+  }
+  if (has_header) fs::rename(files_.header, header_name);
+  remove_all_but_journal(files_);
 }
 
-void OutputClaim::publish_scratch() const {
-  // A folder cannot be renamed over anything, and must not be seen half removed.
-  const fs::path old = with_suffix(output_, ".old.partial");
-  fs::remove_all(old);
-  if (fs::is_directory(scratch_) && fs::exists(output_)) fs::rename(output_, old);
-  fs::rename(scratch_, output_);
-  fs::remove_all(old);
-  fs::remove(partial_.path());
+void flush_tree(const fs::path& path) {
+  if (!fs::is_directory(path)) return File::open_for_writing(path).flush();
+  const std::vector<fs::path> entries(fs::directory_iterator(path), fs::directory_iterator{});
+  parallel_for(std::ssize(entries), [&](std::int64_t i) { flush_tree(entries[i]); });
+  flush_folder(path);
 }
 
 void require_replaceable(const fs::path& path, bool overwrite) {

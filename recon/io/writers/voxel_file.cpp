@@ -27,10 +27,11 @@ void for_each_run(const Index3& size, const Box& box, Visitor visit) {
 std::array<double, 2> extremes(const VoxelFile& volume) {
   std::vector<float> lowest(volume.grid.size[2], std::numeric_limits<float>::max());
   std::vector<float> highest(volume.grid.size[2], std::numeric_limits<float>::lowest());
-  parallel_for(volume.grid.size[2], [&](std::int64_t k) {
+  volume.for_each_band([&](const Box& band) {
+    const std::int64_t k = band.first[2];
     float low = lowest[k];
     float high = highest[k];
-    for (const float value : volume.read(volume.slice(k))) {
+    for (const float value : volume.read(band)) {
       if (!std::isfinite(value)) continue;
       low = std::min(low, value);
       high = std::max(high, value);
@@ -67,6 +68,20 @@ double water_in_ball(const VoxelFile& volume, const std::array<double, 4>& ball_
 }
 
 }  // namespace
+
+std::vector<Box> VoxelFile::bands(std::int64_t k) const {
+  constexpr std::int64_t band_voxels = 1 << 17;
+  const std::int64_t rows = std::max<std::int64_t>(1, band_voxels / grid.size[0]);
+  std::vector<Box> result;
+  for (std::int64_t j = 0; j < grid.size[1]; j += rows) {
+    result.push_back({{0, j, k}, {grid.size[0], std::min(rows, grid.size[1] - j), 1}});
+  }
+  return result;
+}
+
+void VoxelFile::for_each_band(const std::function<void(const Box&)>& visit) const {
+  parallel_for(grid.size[2], [&](std::int64_t k) { std::ranges::for_each(bands(k), visit); });
+}
 
 void VoxelFile::write(const Box& box, std::span<const float> attenuation) const {
   std::vector<std::byte> scratch;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "recon/core/file.h"
 #include "recon/core/grid.h"
 #include "recon/io/writers/coding.h"
@@ -15,7 +17,10 @@ struct VoxelFile {
   Coding coding;
 
   std::int64_t bytes() const { return grid.voxels() * coding.sample_bytes(); }
-  Box slice(std::int64_t k) const { return {{0, 0, k}, {grid.size[0], grid.size[1], 1}}; }
+  /// A slice in pieces of whole rows, each small enough to be held without regard to any limit.
+  std::vector<Box> bands(std::int64_t k) const;
+  /// In parallel, but a slice's bands one after another.
+  void for_each_band(const std::function<void(const Box&)>& visit) const;
 
   void write(const Box& box, std::span<const float> attenuation) const;
   /// Only with the default coding.

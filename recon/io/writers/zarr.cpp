@@ -14,6 +14,9 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 
 constexpr std::int64_t chunk_side = 64;
+// These two keep the conversion within 50 MB, whatever the volume's size.
+constexpr std::int64_t band_width = 4 * chunk_side;
+constexpr int most_threads = 8;
 
 std::int64_t chunks_in(std::int64_t voxels) { return (voxels + chunk_side - 1) / chunk_side; }
 
@@ -27,7 +30,8 @@ Grid halved(const Grid& grid) {
 
 /// The means of 2 x 2 x 2 voxels, or of fewer at an odd end.
 void write_halved(const Box& band, const std::vector<float>& values, const VoxelFile& coarser) {
-  const Box half{{0, band.first[1] / 2, band.first[2] / 2}, halved({.size = band.size}).size};
+  const Box half{{band.first[0] / 2, band.first[1] / 2, band.first[2] / 2},
+                 halved({.size = band.size}).size};
   const auto at = [&](std::int64_t i, std::int64_t j, std::int64_t k) {
     const Index3& size = band.size;
     return values[(std::min(k, size[2] - 1) * size[1] + std::min(j, size[1] - 1)) * size[0] +
@@ -47,7 +51,7 @@ void write_halved(const Box& band, const std::vector<float>& values, const Voxel
   coarser.write(half, means);
 }
 
-/// One row of chunks. Chunks at an edge have the full size too.
+/// Part of a row of chunks. Chunks at an edge have the full size too.
 void write_chunks(const Box& band, const std::vector<float>& values, const Coding& coding,
                   const fs::path& folder) {
   fs::create_directories(folder);
@@ -61,7 +65,7 @@ void write_chunks(const Box& band, const std::vector<float>& values, const Codin
                     &chunk[(k * chunk_side + j) * chunk_side]);
       }
     }
-    File::open_for_writing(folder / std::to_string(left / chunk_side))
+    File::open_for_writing(folder / std::to_string((band.first[0] + left) / chunk_side))
         .write_at(0, coding.encode(chunk, scratch));
   }
 }
@@ -69,16 +73,21 @@ void write_chunks(const Box& band, const std::vector<float>& values, const Codin
 void write_level(const VoxelFile& level, const VoxelFile& coarser, const Coding& coding,
                  const fs::path& folder) {
   const Index3& size = level.grid.size;
-  parallel_for(chunks_in(size[1]) * chunks_in(size[2]), [&](std::int64_t index) {
+  const auto write_row = [&](std::int64_t index) {
     const std::int64_t y = index % chunks_in(size[1]);
     const std::int64_t z = index / chunks_in(size[1]);
-    const Box band{{0, y * chunk_side, z * chunk_side},
-                   {size[0], std::min(chunk_side, size[1] - y * chunk_side),
-                    std::min(chunk_side, size[2] - z * chunk_side)}};
-    const std::vector<float> values = level.read(band);
-    write_chunks(band, values, coding, folder / std::to_string(z) / std::to_string(y));
-    write_halved(band, values, coarser);
-  });
+    for (std::int64_t left = 0; left < size[0]; left += band_width) {
+      const Box band{
+          {left, y * chunk_side, z * chunk_side},
+          {std::min(band_width, size[0] - left), std::min(chunk_side, size[1] - y * chunk_side),
+           std::min(chunk_side, size[2] - z * chunk_side)}};
+      const std::vector<float> values = level.read(band);
+      write_chunks(band, values, coding, folder / std::to_string(z) / std::to_string(y));
+      write_halved(band, values, coarser);
+    }
+  };
+  with_threads(std::min(current_threads(), most_threads),
+               [&] { parallel_for(chunks_in(size[1]) * chunks_in(size[2]), write_row); });
   constexpr std::array types{"<f4", "|u1", "<u2", "<i2"};
   const json array{{"zarr_format", 2},
                    {"shape", {size[2], size[1], size[0]}},
@@ -89,7 +98,7 @@ void write_level(const VoxelFile& level, const VoxelFile& coarser, const Coding&
                    {"fill_value", 0},
                    {"compressor", nullptr},
                    {"filters", nullptr}};
-  replace_file(folder / ".zarray", array.dump(2));
+  replace_file(folder / ".zarray", array.dump(2), Flush::no);
 }
 
 json dataset_of(int level, const Grid& grid) {
@@ -132,8 +141,8 @@ void convert_to_zarr(const VoxelFile& volume, const Coding& coding, const fs::pa
     level = coarser;
   }
   fs::remove(scratch.path());
-  replace_file(target / ".zattrs", attributes_of(datasets, volume.grid, coding).dump(2));
-  replace_file(target / ".zgroup", json{{"zarr_format", 2}}.dump(2));
+  replace_file(target / ".zattrs", attributes_of(datasets, volume.grid, coding).dump(2), Flush::no);
+  replace_file(target / ".zgroup", json{{"zarr_format", 2}}.dump(2), Flush::no);
 }
 
 }  // namespace feldspar

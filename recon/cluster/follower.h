@@ -1,0 +1,14 @@
+#pragma once
+
+#include "recon/cluster/team.h"
+#include "recon/core/scan.h"
+#include "recon/io/output_options.h"
+
+namespace feldspar {
+
+/// The whole run of a rank other than 0: it reconstructs the slices that it is dealt into the
+/// leader's partial file, and then sends its profile.
+void follow(Team& team, const Scan& scan, const Options& options, const std::filesystem::path& path,
+            const OutputOptions& output);
+
+}  // namespace feldspar

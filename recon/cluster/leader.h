@@ -1,0 +1,22 @@
+#pragma once
+
+#include "recon/cluster/team.h"
+#include "recon/core/pixel_census.h"
+#include "recon/core/profile.h"
+#include "recon/core/volume_sink.h"
+#include "recon/io/output_options.h"
+
+namespace feldspar {
+
+/// The sink of rank 0. It owns the output and its journal, and deals slices to all ranks alike.
+class LeaderSink : public VolumeSink {
+ public:
+  /// Call it as the run returns. Adds the followers' lanes, totals and notes to the leader's.
+  virtual void merge_into(Profile& profile, PixelCounts pixels) const = 0;
+};
+
+/// As open_volume_sink(). The run must use the team's stop token.
+std::unique_ptr<LeaderSink> open_leader_sink(Team& team, const std::filesystem::path& path,
+                                             const OutputOptions& options);
+
+}  // namespace feldspar

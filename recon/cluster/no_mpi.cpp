@@ -1,0 +1,9 @@
+// Stands in for mpi_link.cpp where there is no mpi.h.
+
+#include "recon/cluster/link.h"
+
+namespace feldspar {
+
+std::unique_ptr<Link> open_mpi_link() { return nullptr; }
+
+}  // namespace feldspar

@@ -1,0 +1,113 @@
+#include "recon/core/pixel_census.h"
+
+#include <fmt/ranges.h>
+
+#include "recon/core/pixel_math.h"
+
+namespace feldspar {
+namespace {
+
+template <typename Pixel>
+RowCounts count_row(std::span<Pixel> row) {
+  int not_finite = 0;
+  int not_positive = 0;
+  for (const Pixel pixel : row) {
+    // Without branches, so that the loop takes vectors.
+    const int usable = std::is_integral_v<Pixel> || is_usable(pixel) ? 1 : 0;
+    not_finite += 1 - usable;
+    not_positive += usable & (pixel <= 0 ? 1 : 0);
+  }
+  return {.not_finite = not_finite, .not_positive = not_positive};
+}
+
+std::int64_t dead_in_references(const Survey& survey) {
+  std::int64_t dead = 0;
+  for (std::size_t i = 0; i < std::max(survey.flat.pixels.size(), survey.dark.pixels.size()); ++i) {
+    const float dark = survey.dark.empty() ? 0 : survey.dark.pixels[i];
+    const float signal = survey.flat.empty() ? 1 : survey.flat.pixels[i] - dark;
+    dead += is_usable(dark) && is_usable(signal) && signal > 0 ? 0 : 1;
+  }
+  return dead;
+}
+
+}  // namespace
+
+void PixelCounts::merge(const PixelCounts& other) {
+  rows.resize(std::max(rows.size(), other.rows.size()));
+  for (std::size_t row = 0; row < other.rows.size(); ++row) {
+    // A process that needed a row has read it in every view.
+    if (other.rows[row].read > rows[row].read) rows[row] = other.rows[row];
+  }
+}
+
+std::optional<Note> repair_note(const PixelCounts& counts) {
+  RowCounts all;
+  for (const RowCounts& row : counts.rows) {
+    all.read += row.read;
+    all.not_finite += row.not_finite;
+    all.not_positive += row.not_positive;
+  }
+  std::vector<std::string> parts;
+  const auto add = [&](std::int64_t count, std::string_view what) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, what));
+  };
+  add(all.not_finite, "NaN or infinite, filled from their neighbours");
+  add(all.not_positive, "zero or negative, raised to the faintest signal");
+  add(counts.in_references, "dead in the flat or dark field, filled from their neighbours");
+  if (parts.empty()) return std::nullopt;
+  return Note{Severity::warning, std::string(repair_note_id),
+              fmt::format("Pixels repaired, of {} read: {}.", all.read, fmt::join(parts, "; "))};
+}
+
+PixelCensus::PixelCensus(SharedSource source)
+    : SourceFilter(std::move(source)),
+      seen_(stored().views),
+      not_finite_(stored().rows),
+      not_positive_(stored().rows) {}
+
+SliceSet PixelCensus::claim_unseen(int view, RowRange rows) const {
+  SliceSet unseen({rows.first, rows.count});
+  SeenRows& seen = seen_[view];
+  const std::scoped_lock lock(seen.mutex);
+  for (const SliceRange& range : seen.rows.ranges()) unseen.remove(range);
+  seen.rows.add({rows.first, rows.count});
+  return unseen;
+}
+
+void PixelCensus::read(int view, RowRange rows, std::span<std::byte> out) const {
+  source().read(view, rows, out);
+  const SliceSet unseen = claim_unseen(view, rows);
+  const std::int64_t columns = stored().columns;
+  with_pixels(stored().type, out, [&](auto pixels) {
+    for (const SliceRange& range : unseen.ranges()) {
+      for (std::int64_t row = range.first; row < range.end(); ++row) {
+        const RowCounts found = count_row(pixels.subspan((row - rows.first) * columns, columns));
+        if (found.not_finite > 0) not_finite_[row] += found.not_finite;
+        if (found.not_positive > 0) not_positive_[row] += found.not_positive;
+      }
+    }
+  });
+}
+
+PixelCounts PixelCensus::counts(const Job& job, const Survey& survey) const {
+  const InputKind kind = job.facts.input_kind->value;
+  PixelCounts counts{.rows = std::vector<RowCounts>(stored().rows),
+                     .in_references = kind == InputKind::counts ? dead_in_references(survey) : 0};
+  std::vector<std::int64_t> more_views(stored().rows + 1);  // Than the row before has.
+  for (const SeenRows& view : seen_) {
+    for (const SliceRange& range : view.rows.ranges()) {
+      ++more_views[range.first];
+      --more_views[range.end()];
+    }
+  }
+  std::int64_t views = 0;
+  for (int row = 0; row < stored().rows; ++row) {
+    views += more_views[row];
+    // Zero and less are ordinary line integrals.
+    counts.rows[row] = {views * stored().columns, not_finite_[row],
+                        kind == InputKind::line_integrals ? 0 : not_positive_[row].load()};
+  }
+  return counts;
+}
+
+}  // namespace feldspar

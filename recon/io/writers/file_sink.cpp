@@ -1,0 +1,181 @@
+#include "recon/io/writers/file_sink.h"
+
+#include <fmt/ranges.h>
+
+#include <random>
+
+#include "recon/io/input_file.h"
+
+namespace feldspar {
+namespace {
+
+/// Runs `work`, whose file system errors are the output's.
+void writing_to(const fs::path& path, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const fs::filesystem_error& error) {
+    throw output_error(fmt::format("Cannot write {}: {}.", path_text(path), error.code().message()),
+                       "Check that the disk has room, and that you may write to the folder.");
+  }
+}
+
+void lay_out(const VoxelFile& voxels, const Envelope& envelope) {
+  const std::int64_t voxels_end = voxels.offset + voxels.bytes();
+  voxels.file->resize(voxels_end + std::ssize(envelope.after));
+  voxels.file->write_at(0, envelope.before);
+  voxels.file->write_at(voxels_end, envelope.after);
+}
+
+}  // namespace
+
+std::map<std::string, std::string> stored_traits(RunIdentity identity, const OutputLayout& layout) {
+  identity.traits["output's format, type, range or water"] =
+      digest_of(layout.direct_coding
+                    ? fmt::format("{} {} {}", layout.format.name.extension,
+                                  static_cast<int>(layout.type), layout.direct_coding->fields())
+                    : "floats");
+  return std::move(identity.traits);
+}
+
+FileSink::FileSink(const fs::path& path, const OutputOptions& options)
+    : layout_(path, options), claim_(layout_.data_path), journal_(read_journal(claim_.journal())) {
+  // A run that fails before it begins must not cost an earlier one its work.
+  claim_.keep_files(journal_.finished.count() > 0);
+  if (!options.resume || !journal_.whole) require_free_names();
+}
+
+void FileSink::require_free_names() const {
+  require_replaceable(layout_.path, layout_.options.overwrite);
+  require_replaceable(layout_.data_path, layout_.options.overwrite);
+}
+
+bool FileSink::can_resume() const {
+  if (!layout_.options.resume || journal_.finished.count() == 0) return false;
+  std::error_code absent;
+  if (!journal_.whole) {
+    return std::cmp_equal(fs::file_size(claim_.files().partial, absent), journal_.partial_bytes);
+  }
+  return fs::exists(layout_.direct_coding ? claim_.files().partial : claim_.files().scratch,
+                    absent) ||
+         fs::exists(layout_.data_path, absent);
+}
+
+void FileSink::expect(const std::function<RunIdentity()>& identify) {
+  const RunIdentity identity = identify();
+  require_not_an_input(layout_.path, identity.inputs);
+  require_not_an_input(layout_.data_path, identity.inputs);
+  const auto traits = stored_traits(identity, layout_);
+  resuming_ = can_resume();
+  if (resuming_ && (traits != journal_.traits || identity.slices != journal_.slices)) {
+    throw input_error(
+        fmt::format(
+            "The interrupted run for {} cannot be resumed: {}.", path_text(layout_.path),
+            identity.slices == 0 ? "only FDK can resume" : changed_traits(journal_.traits, traits)),
+        "Restore what has changed, or leave out --resume to start again.");
+  }
+  if (!resuming_) journal_ = {.traits = traits, .slices = identity.slices};
+  if (identity.slices == 0) return;
+  checkpoints_.emplace(identity.slices, journal_.finished,
+                       [this](const SliceSet& slices) { secure(slices); });
+}
+
+void FileSink::begin(const Grid& grid) {
+  const OutputOptions& options = layout_.options;
+  if (resuming_ && journal_.whole) return;
+  require_free_names();
+  if (options.water_ball_mm) box_around_ball(grid, *options.water_ball_mm);
+  const Envelope envelope = layout_.partial_envelope(grid);
+  voxels_ = {nullptr, std::ssize(envelope.before), grid, layout_.partial_coding()};
+  const std::int64_t partial_bytes = voxels_.offset + voxels_.bytes() + std::ssize(envelope.after);
+  // A pyramid adds a seventh, to the output and to the floats that it is made from.
+  const std::int64_t converted_bytes =
+      layout_.direct_coding
+          ? 0
+          : (grid.voxels() * Coding{.type = layout_.type}.sample_bytes() * 8 + partial_bytes) / 7;
+
+  writing_to(layout_.path, [&] {
+    if (resuming_) {
+      fs::remove_all(claim_.files().scratch);
+      claim_.require_space(converted_bytes);
+      claim_.journal().resize(journal_.sound_bytes);
+      voxels_.file = &partial_.emplace(File::open_for_writing(claim_.files().partial));
+    } else {
+      claim_.keep_files(false);
+      claim_.clear();
+      claim_.require_space(partial_bytes + converted_bytes);
+      start_afresh(partial_bytes, envelope);
+    }
+  });
+  journal_.run = fmt::format("{:08x}", std::random_device()());
+  append_run(claim_.journal(), journal_.run);
+  if (options.flush) {
+    partial_->flush();
+    claim_.journal().flush();
+    flush_folder(folder_of(layout_.path));
+  }
+}
+
+void FileSink::start_afresh(std::int64_t partial_bytes, const Envelope& envelope) {
+  voxels_.file = &partial_.emplace(File::open_for_writing(claim_.files().partial));
+  lay_out(voxels_, envelope);
+  if (!checkpoints_) journal_ = {};
+  journal_.partial_bytes = partial_bytes;
+  append_opening(claim_.journal(), journal_);
+}
+
+void FileSink::secure(const SliceSet& slices) {
+  if (!layout_.options.flush) return;
+  partial_->flush();
+  for (const SliceRange& range : slices.ranges()) append_finished(claim_.journal(), range);
+  claim_.keep_files(true);
+  claim_.journal().flush();
+}
+
+void FileSink::convert() const {
+  const Coding coding = measured_coding(voxels_, layout_.type, layout_.options);
+  if (layout_.format.convert)
+    return layout_.format.convert(voxels_, coding, claim_.files().scratch);
+  const File file = File::open_for_writing(claim_.files().scratch);
+  const Envelope envelope = layout_.envelope(voxels_.grid, coding);
+  const VoxelFile coded{&file, std::ssize(envelope.before), voxels_.grid, coding};
+  lay_out(coded, envelope);
+  voxels_.for_each_band([&](const Box& band) { coded.write(band, voxels_.read(band)); });
+  write_header(envelope);
+}
+
+void FileSink::write_header(const Envelope& envelope) const {
+  if (envelope.header_file.empty()) return;
+  const File header = File::open_for_writing(claim_.files().header);
+  header.resize(std::ssize(envelope.header_file));
+  header.write_at(0, envelope.header_file);
+  if (layout_.options.flush) header.flush();
+}
+
+void FileSink::commit() {
+  if (checkpoints_) checkpoints_->wait_until_secured();
+  const fs::path& whole = layout_.direct_coding ? claim_.files().partial : claim_.files().scratch;
+  const bool flush = layout_.options.flush;
+  writing_to(layout_.path, [&] {
+    if (!resuming_ || !journal_.whole) {
+      if (!partial_->still_at_path()) {
+        throw output_error(
+            fmt::format("{} was removed while it was being written.", path_text(partial_->path())),
+            "Start the run again, and leave the file alone until it ends.");
+      }
+      // A network file system shows what other computers have written when a file is opened.
+      *partial_ = File::open_for_writing(claim_.files().partial);
+      layout_.direct_coding ? write_header(layout_.partial_envelope(voxels_.grid)) : convert();
+      partial_.reset();
+      if (flush) flush_tree(whole);
+      require_free_names();
+      if (flush) flush_folder(folder_of(layout_.path));
+      append_whole(claim_.journal());
+      if (flush) claim_.journal().flush();
+    }
+    claim_.publish(whole, layout_.path);
+    if (flush) flush_folder(folder_of(layout_.path));
+  });
+  claim_.keep_files(false);
+}
+
+}  // namespace feldspar

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "recon/core/run_identity.h"
+#include "recon/io/writers/checkpoints.h"
+#include "recon/io/writers/journal.h"
+#include "recon/io/writers/output_claim.h"
+#include "recon/io/writers/volume_format.h"
+
+namespace feldspar {
+
+/// Writes voxels to the partial file, enters them in the journal once they are on the disk, and
+/// gives the output its name when all are there. If it ends before that, what the journal lists
+/// stays behind for the next run.
+class FileSink final : public VolumeSink {
+ public:
+  FileSink(const std::filesystem::path& path, const OutputOptions& options);
+
+  void expect(const std::function<RunIdentity()>& identify) override;
+  SliceQueue* queue() override { return checkpoints_ ? &*checkpoints_ : nullptr; }
+  void begin(const Grid& grid) override;
+  void write(const Box& box, std::span<const float> values) override { voxels_.write(box, values); }
+  void commit() override;
+
+  /// As it was when the run began.
+  const Journal& journal() const { return journal_; }
+
+ private:
+  void require_free_names() const;
+  bool can_resume() const;
+  void start_afresh(std::int64_t partial_bytes, const Envelope& envelope);
+  void secure(const SliceSet& slices);
+  void write_header(const Envelope& envelope) const;
+  void convert() const;
+
+  OutputLayout layout_;
+  OutputClaim claim_;
+  /// An earlier run's, until expect() finds that it cannot be taken up.
+  Journal journal_;
+  bool resuming_ = false;
+  std::optional<File> partial_;
+  VoxelFile voxels_;
+  std::optional<Checkpoints> checkpoints_;  ///< Last, as its thread uses all the rest.
+};
+
+/// The traits that runs must share to write into one partial file.
+std::map<std::string, std::string> stored_traits(RunIdentity identity, const OutputLayout& layout);
+
+}  // namespace feldspar

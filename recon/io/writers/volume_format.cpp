@@ -1,0 +1,86 @@
+#include "recon/io/writers/volume_format.h"
+
+#include "recon/io/input_file.h"
+
+namespace feldspar {
+namespace {
+
+constexpr auto formats = std::to_array<VolumeFormat>({
+    {{"MetaImage", ".mha"}, metaimage_envelope},
+    {{"MetaImage with a separate header", ".mhd"}, metaimage_envelope, ".raw"},
+    {{"NRRD", ".nrrd"}, nrrd_envelope},
+    {{"NIfTI", ".nii"}, nifti_envelope},
+    {.name = {"NIfTI, compressed", ".nii.gz"}, .convert = convert_to_nifti_gz},
+    {{"TIFF stack", ".tif"}, tiff_envelope},
+    {{"BigTIFF stack", ".btf"}, big_tiff_envelope},
+    {{"VGStudio", ".vgi"}, vgi_envelope, ".vol"},
+    {.name = {"DICOM CT series (a folder)", ".dcm"}, .convert = convert_to_dicom},
+    {.name = {"OME-Zarr (a folder)", ".zarr"}, .convert = convert_to_zarr},
+});
+
+const VolumeFormat& format_for(const fs::path& path) {
+  std::string extension = lower_extension(path);
+  if (extension == ".tiff") extension = ".tif";
+  std::string known;
+  for (const VolumeFormat& format : formats) {
+    if (format.name.extension == extension) return format;
+    known += fmt::format(" {}", format.name.extension);
+  }
+  throw bad_file(path, "does not end in the extension of a volume format",
+                 fmt::format("End the output's name in one of{}.", known));
+}
+
+SampleType checked_type(const VolumeFormat& format, const OutputOptions& options) {
+  const auto require = [](bool holds, const char* problem, const char* remedy) {
+    if (!holds) throw input_error(problem, remedy);
+  };
+  const bool dicom = format.convert == convert_to_dicom;
+  const SampleType type = options.type.value_or(dicom ? SampleType::int16 : SampleType::float32);
+  require(!dicom || type == SampleType::int16 || type == SampleType::uint16,
+          "DICOM CT images hold 16-bit integers only.", "Give --type int16 or --type uint16.");
+  require(!options.range || type != SampleType::float32,
+          "A range was given for floating-point samples, which need none.",
+          "Give an integer --type, or leave --range out.");
+  require(!options.range || (*options.range)[0] < (*options.range)[1],
+          "The range of values is empty.", "Give --range as LOW,HIGH.");
+  require(options.water_attenuation.value_or(1) > 0, "Water's attenuation must be above 0.",
+          "Give --water in 1/mm, such as 0.02.");
+  require(!options.water_ball_mm || !options.water_attenuation,
+          "Water's attenuation was both given and to be measured.",
+          "Give --water or --water-ball, not both.");
+  require(!options.water_ball_mm || (*options.water_ball_mm)[3] > 0,
+          "The ball of water has no size.", "Give --water-ball as X,Y,Z,RADIUS in mm.");
+  return type;
+}
+
+}  // namespace
+
+std::span<const VolumeFormatName> volume_format_names() {
+  static const std::vector<VolumeFormatName> names = [] {
+    std::vector<VolumeFormatName> all;
+    all.reserve(formats.size());
+    for (const VolumeFormat& format : formats) all.push_back(format.name);
+    return all;
+  }();
+  return names;
+}
+
+OutputLayout::OutputLayout(const fs::path& output, const OutputOptions& wanted)
+    : path(without_final_slash(output)),
+      options(wanted),
+      format(format_for(path)),
+      type(checked_type(format, options)),
+      data_path(format.data_extension.empty()
+                    ? path
+                    : fs::path(path).replace_extension(format.data_extension)),
+      direct_coding(format.convert ? std::nullopt : fixed_coding(type, options)) {}
+
+Envelope OutputLayout::envelope(const Grid& grid, const Coding& coding) const {
+  return format.envelope({grid, coding, data_path == path ? "" : path_text(data_path.filename())});
+}
+
+Envelope OutputLayout::partial_envelope(const Grid& grid) const {
+  return direct_coding ? envelope(grid, *direct_coding) : Envelope{};
+}
+
+}  // namespace feldspar

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "recon/io/volume_writer.h"
+#include "recon/io/writers/formats.h"
+
+namespace feldspar {
+
+/// A format has an envelope around plain voxels, or else is converted from the whole volume.
+struct VolumeFormat {
+  VolumeFormatName name;
+  Envelope (*envelope)(const VolumeDescription&) = nullptr;
+  /// Of the voxels' own file, if the header has one to itself.
+  std::string_view data_extension;
+  void (*convert)(const VoxelFile&, const Coding&, const std::filesystem::path&) = nullptr;
+};
+
+/// An output's name and options, checked and worked out. It touches no file.
+struct OutputLayout {
+  explicit OutputLayout(const std::filesystem::path& output, const OutputOptions& wanted = {});
+
+  /// What surrounds the voxels in the output.
+  Envelope envelope(const Grid& grid, const Coding& coding) const;
+  /// The same for the partial file.
+  Envelope partial_envelope(const Grid& grid) const;
+  Coding partial_coding() const { return direct_coding.value_or(Coding{}); }
+
+  std::filesystem::path path;
+  OutputOptions options;
+  const VolumeFormat& format;
+  SampleType type;
+  /// Differs from `path` if that holds only a header.
+  std::filesystem::path data_path;
+  /// Voxels go straight to their place in the output if their coding is known beforehand. If it is
+  /// not, or the format has no such place, this is empty: they go to the partial file as floats,
+  /// and are converted at the end.
+  std::optional<Coding> direct_coding;
+};
+
+}  // namespace feldspar
