@@ -75,10 +75,13 @@ RunIdentity identify_run(const Scan& scan, const Job& job, const Survey& survey)
     identity.traits[std::string(spec.name)] = option_text(job.options, spec);
   }
   identity.traits["geometry or grid"] = digest_of(geometry_text(scan, job));
+  std::string images = stamps_of(image_files(scan));
   // The survey's levels stand for images that come from no file.
-  identity.traits["image files"] = digest_of(
-      fmt::format("{}{} {} {} {}", stamps_of(image_files(scan)), survey.lowest, survey.highest,
-                  survey.edge_level, job.facts.i0 ? job.facts.i0->value : 0));
+  if (images.empty()) {
+    images = fmt::format("{} {} {}", survey.lowest, survey.highest, survey.edge_level);
+  }
+  identity.traits["image files"] = digest_of(images);
+  if (job.facts.i0) identity.traits["i0"] = fmt::format("{}", job.facts.i0->value);
   return identity;
 }
 

@@ -61,7 +61,7 @@ TEST_P(Iterative, ProjectionsOfAVoxelisedPhantomAreWithinOnePercentOfExact) {
 TEST_P(Iterative, TheTransposePassesTheDotProductTest) {
   Backends backends({});
   Recorder recorder;
-  Backend& backend = backends.choose(GetParam(), recorder).backend;
+  Backend& backend = backends.choose({.backend = GetParam()}, recorder).workers.front().backend;
   std::mt19937 random(5);
   // The oblique grid makes rays run along each of its three axes.
   Grid oblique = centred_grid({23, 31, 27}, {9, 7, 8});

@@ -97,16 +97,15 @@ TEST_P(Faults, GiveACleanErrorLeakNothingAndCanBeResumed) {
   RecordProperty("faults", static_cast<int>(numbers.size()));
 }
 
-INSTANTIATE_TEST_SUITE_P(, Faults,
-                         ::testing::Values(Case{Call::allocation, "v.mha"},
-                                           Case{Call::allocation, "v.zarr"},
-                                           Case{Call::read, "v.mha"}, Case{Call::read, "v.dcm"},
-                                           Case{Call::write, "v.mhd"}, Case{Call::write, "v.zarr"}),
-                         [](const ::testing::TestParamInfo<Case>& each) {
-                           constexpr std::array calls{"", "allocation", "read", "write"};
-                           return fmt::format("{}_{}", calls[static_cast<int>(each.param.call)],
-                                              &each.param.output[2]);
-                         });
+std::string case_name(const ::testing::TestParamInfo<Case>& each) {
+  constexpr std::array calls{"", "allocation", "read", "write"};
+  return fmt::format("{}_{}", calls[static_cast<int>(each.param.call)], &each.param.output[2]);
+}
+
+constexpr std::array cases{Case{Call::allocation, "v.mha"}, Case{Call::allocation, "v.zarr"},
+                           Case{Call::read, "v.mha"},       Case{Call::read, "v.dcm"},
+                           Case{Call::write, "v.mhd"},      Case{Call::write, "v.zarr"}};
+INSTANTIATE_TEST_SUITE_P(, Faults, ::testing::ValuesIn(cases), case_name);
 
 }  // namespace
 }  // namespace feldspar::testing

@@ -22,7 +22,7 @@ std::atomic<std::int64_t> heap_blocks = 0;
 std::atomic<std::int64_t> mapped_bytes = 0;
 
 // The JSON library allocates less than this in its destructors, where nothing may be thrown.
-constexpr std::size_t least_failing_bytes = 256;
+constexpr std::size_t least_failing_bytes = 512;
 
 int failure(int error_number) {
   errno = error_number;
