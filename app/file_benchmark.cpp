@@ -26,7 +26,7 @@ struct Scratch {
 
 }  // namespace
 
-BenchmarkResult benchmark_files(const BenchmarkCase& subject, Options options, int runs,
+BenchmarkResult benchmark_files(const BenchmarkCase& subject, Options options, bool flush, int runs,
                                 const std::string& folder, const std::stop_token& stop) {
   const Scratch scratch{to_path(folder) / fmt::format("feldspar-bench-{}", process_id())};
   const std::filesystem::path scan = scratch.folder / "scan";
@@ -41,6 +41,7 @@ BenchmarkResult benchmark_files(const BenchmarkCase& subject, Options options, i
   std::vector<std::string> arguments = option_arguments(options);
   arguments.insert(arguments.begin(), {"reconstruct", path_text(scan), "--quiet", "-o",
                                        path_text(volume), "--profile", path_text(profile)});
+  if (!flush) arguments.emplace_back("--no-flush");
   BenchmarkResult result = repeat_benchmark(runs, [&] {
     std::filesystem::remove(volume);
     const double began_s = now_s();

@@ -3,8 +3,8 @@
 #include "recon/align/hardening_fit.h"
 #include "recon/align/settling.h"
 #include "recon/core/corrections/corrector.h"
-#include "recon/core/pixel_census.h"
 #include "recon/core/recorder.h"
+#include "recon/pixel_census.h"
 
 namespace feldspar {
 

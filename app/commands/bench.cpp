@@ -19,6 +19,7 @@ struct Arguments {
   BenchmarkOperation operation = BenchmarkOperation::fdk;
   int runs = 3;
   std::string files_folder;
+  bool no_flush = false;
   bool json = false;
   OptionFlags flags;
 };
@@ -79,11 +80,11 @@ void bench(const Arguments& arguments) {
   }
   auto rows = nlohmann::ordered_json::array();
   for (const BenchmarkCase* subject : cases) {
-    const BenchmarkResult result = files
-                                       ? benchmark_files(*subject, options, arguments.runs,
-                                                         arguments.files_folder, interrupt_token())
-                                       : benchmark_in_memory(*subject, arguments.operation, options,
-                                                             arguments.runs, interrupt_token());
+    const BenchmarkResult result =
+        files ? benchmark_files(*subject, options, !arguments.no_flush, arguments.runs,
+                                arguments.files_folder, interrupt_token())
+              : benchmark_in_memory(*subject, arguments.operation, options, arguments.runs,
+                                    interrupt_token());
     rows.push_back(to_json(*subject, result, files));
     if (!arguments.json) print_row(*subject, result);
   }
@@ -118,6 +119,7 @@ void add_bench_command(CLI::App& app) {
       ->type_name("fdk|project|sart")
       ->transform(CLI::CheckedTransformer(operations).description(""))
       ->excludes("--files");
+  command.add_flag("--no-flush", arguments->no_flush, "With --files: does not wait for the disk.");
   command.add_flag("--json", arguments->json, "Prints JSON.");
   arguments->flags.add_named(command, {"subset-views"});
   arguments->flags.add_to(command, {"corrections", "machine"});

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "recon/cluster/team.h"
-#include "recon/core/pixel_census.h"
 #include "recon/core/profile.h"
 #include "recon/core/volume_sink.h"
 #include "recon/io/output_options.h"
+#include "recon/pixel_census.h"
 
 namespace feldspar {
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 
-#include "recon/core/pixel_census.h"
 #include "recon/core/profile.h"
+#include "recon/pixel_census.h"
 
 namespace feldspar {
 

@@ -167,18 +167,19 @@ class Planner {
   std::vector<ProjectionMatrix> matrices_;
 };
 
-/// Whole images that stay in memory beside the plan's buffers: references and the maps made from
-/// them, what corrections have measured, and images that are being decoded.
-std::int64_t standing_bytes(const Job& job, int threads) {
+/// What stays in memory beside the plan's buffers: references and the maps made from them, what
+/// corrections have measured, images that are being decoded, and the GPU's driver.
+std::int64_t standing_bytes(const Job& job, const Capacity& capacity) {
   const StackLayout stack = job.projections->layout();
   const Options& options = job.options;
   const int images = (job.flats || job.darks ? 4 : 0) + (job.late_flats ? 3 : 0) +
                      (options.bad_pixels || options.ring_width_px > 0 ? 6 : 0) +
-                     (job.projections->access() == Access::whole_images ? 2 * threads : 0);
+                     (job.projections->access() == Access::whole_images ? 2 * capacity.threads : 0);
+  const std::int64_t driver = capacity.separate_device_memory ? 160 * mebibyte : 0;
   // So much is reckoned to the program itself, like its code.
   constexpr std::int64_t allowance = 32 * mebibyte;
   return std::max<std::int64_t>(
-      0, std::int64_t{sizeof(float)} * stack.columns * stack.rows * images - allowance);
+      0, std::int64_t{sizeof(float)} * stack.columns * stack.rows * images + driver - allowance);
 }
 
 [[noreturn]] void refuse(const Plan& smallest, const Capacity& capacity) {
@@ -223,9 +224,9 @@ int Plan::most_rows() const {
 
 Plan make_plan(const Job& job, const Capacity& capacity) {
   Capacity narrowed = capacity;
-  // Images that would take nearly all of the limit go beyond it, rather than stop the run.
-  narrowed.host_bytes = std::max(capacity.host_bytes - standing_bytes(job, capacity.threads),
-                                 capacity.host_bytes / 4);
+  // If that would take nearly all of the limit, it goes beyond it rather than stop the run.
+  narrowed.host_bytes =
+      std::max(capacity.host_bytes - standing_bytes(job, capacity), capacity.host_bytes / 4);
   const Planner careful(job, narrowed);
   if (Plan plan = best_plan(careful); careful.fits(plan)) return plan;
   const Planner planner(job, capacity);

@@ -21,8 +21,8 @@ std::atomic<std::int64_t> failing_number = 0;
 std::atomic<std::int64_t> heap_blocks = 0;
 std::atomic<std::int64_t> mapped_bytes = 0;
 
-// The JSON library allocates less than this in its destructors, where nothing may be thrown.
-constexpr std::size_t least_failing_bytes = 512;
+// The standard library and the JSON library make smaller allocations where nothing may be thrown.
+constexpr std::size_t least_failing_bytes = 1024;
 
 int failure(int error_number) {
   errno = error_number;

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 #include <nifti1_io.h>
-#include <zlib.h>
 
 #include <cstring>
-#include <memory>
 
 #include "recon/io/writers/formats.h"
+#include "recon/io/writers/gzip_file.h"
 
 namespace feldspar {
 namespace {
@@ -56,25 +55,21 @@ Envelope nifti_envelope(const VolumeDescription& volume) {
 
 void convert_to_nifti_gz(const VoxelFile& volume, const Coding& coding,
                          const std::filesystem::path& target) {
-  // The quickest level: noisy voxels gain little from a higher one.
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(target.c_str(), "wb1"), gzclose);
-  const auto check = [&](bool succeeded) {
-    if (succeeded) return;
-    throw output_error(fmt::format("Cannot write {}.", path_text(target)),
-                       "Free some space, or write to another disk.");
-  };
-  check(file != nullptr);
   const std::string header = nifti_envelope({volume.grid, coding}).before;
-  check(gzfwrite(header.data(), header.size(), 1, file.get()) == 1);
-  std::vector<std::byte> scratch;
-  for (std::int64_t k = 0; k < volume.grid.size[2]; ++k) {
-    for (const Box& band : volume.bands(k)) {
-      const std::vector<float> values = volume.read(band);
-      const std::span<const std::byte> samples = coding.encode(values, scratch);
-      check(gzfwrite(samples.data(), samples.size(), 1, file.get()) == 1);
+  const std::vector<Box> bands = volume.bands(0);
+  const auto piece = [&](std::int64_t index) {
+    std::vector<float> values;
+    std::vector<std::byte> scratch;
+    std::span<const std::byte> bytes = std::as_bytes(std::span(header));
+    if (index > 0) {
+      Box band = bands[(index - 1) % bands.size()];
+      band.first[2] = (index - 1) / std::ssize(bands);
+      values = volume.read(band);
+      bytes = coding.encode(values, scratch);
     }
-  }
-  check(gzclose(file.release()) == Z_OK);
+    return std::vector(bytes.begin(), bytes.end());
+  };
+  write_gzip(File::open_for_writing(target), 1 + std::ssize(bands) * volume.grid.size[2], piece);
 }
 
 }  // namespace feldspar

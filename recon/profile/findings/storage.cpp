@@ -67,6 +67,9 @@ Verdict bound_by(const Run& run, const Side& side) {
     finding.remedy =
         "Nothing is wrong. A faster GPU would not shorten this part; faster storage or less data "
         "would.";
+    if (side.kind == StageKind::output && !side.file_system.empty()) {
+      finding.remedy += " With --no-flush a run ends before its volume is safely on the disk.";
+    }
   }
   return finding;
 }

@@ -1,6 +1,8 @@
 """Peak memory and time of whole processes under a memory limit, for docs/large-scans.md.
 
-python memory.py FELDSPAR SCRATCH_FOLDER cpu|cuda
+python memory.py FELDSPAR SCRATCH_FOLDER cpu|cuda SIDE
+
+The volume has SIDE³ voxels, and the limit is a tenth of it.
 """
 
 import os
@@ -13,10 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-PROGRAM, SCRATCH, BACKEND = sys.argv[1:]
-LIMIT_MIB = 50
-SIDE = 512  # 512 MiB of voxels.
-GRID = ["--size", SIDE, "--spacing", 0.5, "--backend", BACKEND]
+PROGRAM, SCRATCH, BACKEND = sys.argv[1:4]
+SIDE = int(sys.argv[4])
+LIMIT_MIB = 4 * SIDE**3 // 10 >> 20
+GRID = ["--size", SIDE, "--spacing", 256 / SIDE, "--backend", BACKEND]
 LIMITED = [*GRID, "--memory-limit", f"{LIMIT_MIB}M"]
 
 
@@ -83,6 +85,7 @@ def views():
 with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
     os.chdir(folder)
     run("simulate", "-o", "scan", "--detector", SIDE, "--views", 360)
+    print(f"The limit is {LIMIT_MIB} MiB.")
     frames()
     formats()
     views()

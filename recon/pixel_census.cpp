@@ -1,24 +1,12 @@
-#include "recon/core/pixel_census.h"
+#include "recon/pixel_census.h"
 
 #include <fmt/ranges.h>
 
 #include "recon/core/pixel_math.h"
+#include "recon/cpu/faulty_pixels.h"
 
 namespace feldspar {
 namespace {
-
-template <typename Pixel>
-RowCounts count_row(std::span<Pixel> row) {
-  int not_finite = 0;
-  int not_positive = 0;
-  for (const Pixel pixel : row) {
-    // Without branches, so that the loop takes vectors.
-    const int usable = std::is_integral_v<Pixel> || is_usable(pixel) ? 1 : 0;
-    not_finite += 1 - usable;
-    not_positive += usable & (pixel <= 0 ? 1 : 0);
-  }
-  return {.not_finite = not_finite, .not_positive = not_positive};
-}
 
 std::int64_t dead_in_references(const Survey& survey) {
   std::int64_t dead = 0;
@@ -81,7 +69,8 @@ void PixelCensus::read(int view, RowRange rows, std::span<std::byte> out) const 
   with_pixels(stored().type, out, [&](auto pixels) {
     for (const SliceRange& range : unseen.ranges()) {
       for (std::int64_t row = range.first; row < range.end(); ++row) {
-        const RowCounts found = count_row(pixels.subspan((row - rows.first) * columns, columns));
+        const FaultyPixels found =
+            count_faulty(pixels.subspan((row - rows.first) * columns, columns));
         if (found.not_finite > 0) not_finite_[row] += found.not_finite;
         if (found.not_positive > 0) not_positive_[row] += found.not_positive;
       }
