@@ -85,8 +85,10 @@ class Planner {
 
  private:
   std::int64_t fewest_slabs() const {
-    // With several slabs each, workers of unequal speed still end at about the same time.
-    const int to_share = capacity_.workers > 1 ? 4 * capacity_.workers : 1;
+    // With several slabs each, workers of unequal speed still end at about the same time. But past
+    // 64 in all, the rows that neighbours share would be most of what is read.
+    const int workers = capacity_.workers;
+    const int to_share = workers > 1 ? workers * std::clamp(64 / workers, 1, 4) : 1;
     const auto up_to = [&](int slabs, std::int64_t least_slices) {
       return std::clamp<std::int64_t>(grid_.size[2] / least_slices, 1, slabs);
     };

@@ -22,6 +22,7 @@ void add_gpu_findings(Findings& findings, const rules::Run& run, const GpuReport
   const double compiling_s = run.shares.of(Stage::kernel_load) + run.shares.of(Stage::fft_plans);
   add(findings, rules::jit(run.report.machine, compiling_s));
   add(findings, rules::gpu_shared(run));
+  add(findings, rules::idle_gpus(run));
   add(findings, rules::throttling(gpu, run.under_load, run.shares.of(StageKind::compute)));
   if (auto link = rules::narrow_pcie(gpu, run.under_load, run.shares.of(StageKind::transfer))) {
     link->severity = run.gravity(link->lost_s, 0.05);

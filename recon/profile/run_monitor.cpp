@@ -7,8 +7,10 @@
 #include "recon/core/file.h"
 #include "recon/core/recorder.h"
 #include "recon/core/text.h"
+#include "recon/cuda/card_choice.h"
 #include "recon/profile/diagnose.h"
 #include "recon/profile/history.h"
+#include "recon/profile/machine/nvml.h"
 #include "recon/profile/machine/sampler.h"
 
 namespace feldspar {
@@ -41,12 +43,20 @@ Conditions conditions_of(const Scan& scan, const Options& options,
   return conditions;
 }
 
+/// Sensors and findings are those of the report's first card.
+void put_first(std::vector<GpuReport>& gpus, const std::string& devices) {
+  const std::string bus_id = plain_bus_id(chosen_cards(devices, cuda_status()).front().pci_bus_id);
+  std::ranges::stable_partition(gpus,
+                                [&](const GpuReport& gpu) { return gpu.pci_bus_id == bus_id; });
+}
+
 }  // namespace
 
 struct RunMonitor::State {
   explicit State(bool may_use_gpu) : wants_gpu(may_use_gpu), sampler(may_use_gpu) {}
 
   const bool wants_gpu;
+  std::string devices;
   const ProcessUsage usage_before = process_usage();
   const History history;
   Sampler sampler;
@@ -58,6 +68,7 @@ struct RunMonitor::State {
 RunMonitor::RunMonitor(const Scan& scan, const Options& options,
                        const std::filesystem::path& output) {
   state_ = std::make_unique<State>(options.backend != BackendChoice::cpu);
+  state_->devices = options.devices;
   RunReport& report = state_->report;
   report.program_version = program_version();
   report.recorded_at = utc_now();
@@ -94,6 +105,7 @@ RunReport RunMonitor::finish() {
   state_->sampler.stop();
   RunReport result = report();
   if (state_->wants_gpu) add_gpus(result.machine, state_->sampler.cards());
+  if (result.on_gpu()) put_first(result.machine.gpus, state_->devices);
   const GpuReport* gpu = result.gpu();
   result.samples = state_->sampler.samples(state_->run_began_s, gpu ? gpu->pci_bus_id : "");
 

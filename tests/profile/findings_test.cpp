@@ -158,6 +158,18 @@ TEST(Findings, AnotherProgramIsSeenIfItStartsLateOrIsUnlisted) {
   EXPECT_EQ(ids(unlisted), "");
 }
 
+TEST(Findings, IdleCardsCountIfTheyAreWorthUsing) {
+  RunReport report = gpu_run();
+  report.machine.gpus[0].multiprocessors = 100;
+  report.machine.gpus.push_back(report.machine.gpus[0]);
+  EXPECT_EQ(ids(report), "idle-gpus(info)");
+  report.machine.gpus[1].multiprocessors = 8;
+  EXPECT_EQ(ids(report), "");
+  report.machine.gpus[1].multiprocessors = 100;
+  report.profile.device += " + " + report.profile.device;
+  EXPECT_EQ(ids(report), "");
+}
+
 TEST(Findings, JitCostsTheKernelLoad) {
   RunReport report = gpu_run({.kernel_load = 3});
   EXPECT_EQ(ids(report), "");

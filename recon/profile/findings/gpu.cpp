@@ -13,7 +13,7 @@ namespace {
 constexpr int least_foreign_percent = 30;
 constexpr std::string_view sharing_remedy =
     "Wait for the other program or stop it (nvidia-smi lists it), or choose another GPU with "
-    "CUDA_VISIBLE_DEVICES.";
+    "--devices.";
 
 std::optional<int> highest(const std::vector<GpuSensors>& readings,
                            std::optional<int> GpuSensors::* sensor) {
@@ -106,6 +106,29 @@ Verdict throttling(const GpuReport& gpu, const std::vector<GpuSensors>& under_lo
                               reading_text(highest(throttled, &GpuSensors::temperature_c), "°C")),
       .remedy = throttling_remedy(events),
       .lost_s = compute_s * lost_share};
+}
+
+Verdict idle_gpus(const Run& run) {
+  constexpr double least_compute_s = 3;
+  const std::vector<GpuReport>& gpus = run.report.machine.gpus;
+  const double compute_s = run.shares.of(StageKind::compute);
+  // Several workers show in the device's name; and only FDK, which projects nothing, can share.
+  if (run.profile.device != gpus.front().name || run.profile.total(Stage::project).calls > 0 ||
+      compute_s < least_compute_s) {
+    return std::nullopt;
+  }
+  const auto idle = std::count_if(gpus.begin() + 1, gpus.end(), [&](const GpuReport& gpu) {
+    // A much weaker card would keep the others waiting for its last slab.
+    return (gpu.code == "native" || gpu.code == "jit") &&
+           gpu.multiprocessors > gpus.front().multiprocessors / 3;
+  });
+  if (idle == 0) return std::nullopt;
+  return Finding{.id = "idle-gpus",
+                 .severity = Gravity::info,
+                 .message = fmt::format("{} could have shared this run.",
+                                        count_text(static_cast<int>(idle), "more GPU")),
+                 .evidence = fmt::format("One card computed for {}.", seconds_text(compute_s)),
+                 .remedy = "Give --devices all."};
 }
 
 Verdict gpu_shared(const Run& run) {

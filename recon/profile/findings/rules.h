@@ -45,6 +45,7 @@ Verdict narrow_pcie(const GpuReport& gpu, const std::vector<GpuSensors>& under_l
                     double transfer_s);
 Verdict throttling(const GpuReport& gpu, const std::vector<GpuSensors>& under_load,
                    double compute_s);
+Verdict idle_gpus(const Run& run);
 Verdict gpu_shared(const Run& run);
 Verdict gpu_shared(const GpuReport& gpu);
 
