@@ -13,6 +13,7 @@ endif()
 
 add_subdirectory(recon)
 add_subdirectory(app)
+add_subdirectory(sdk)
 if(FELDSPAR_WORKSTATION)
   include(cmake/Qt.cmake)
   add_subdirectory(render)

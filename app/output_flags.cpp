@@ -1,23 +1,8 @@
 #include "app/output_flags.h"
 
-#include "recon/core/text.h"
 #include "recon/io/recipe_keys.h"
 
 namespace feldspar {
-namespace {
-
-/// Text that is no list of numbers is left for the key to refuse.
-OptionValue value_of(const std::string& text) {
-  std::vector<double> numbers;
-  for (const std::string_view word : split(text, text.find(';') == text.npos ? ", " : "; ")) {
-    const std::optional<double> number = parse_number(word);
-    if (!number) return text;
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
-}  // namespace
 
 void OutputFlags::add_to(CLI::App& command) {
   const auto add = [&](std::string_view name, const char* form) {
@@ -40,7 +25,7 @@ void OutputFlags::add_to(CLI::App& command) {
 void OutputFlags::apply(Recipe& recipe) const {
   for (const CLI::Option* flag : flags_) {
     if (!flag->empty()) {
-      recipe_key(flag->get_single_name()).set(recipe, value_of(flag->results().back()));
+      recipe_key(flag->get_single_name()).set(recipe, flag->results().back());
     }
   }
   recipe.output.overwrite = overwrite_;

@@ -12,6 +12,7 @@ if(NOT FELDSPAR_SANITIZE AND NOT WIN32)  # It replaces the allocator and system 
   add_subdirectory(faults)
 endif()
 add_subdirectory(profile)
+add_subdirectory(library)
 add_subdirectory(benchmarks/profiler)
 if(FELDSPAR_CUDA)
   add_subdirectory(nvml)

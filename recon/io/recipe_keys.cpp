@@ -62,6 +62,20 @@ RecipeKey type_key() {
 std::span<double> numbers_in(double& number) { return {&number, 1}; }
 std::span<double> numbers_in(std::span<double> numbers) { return numbers; }
 
+/// Empty if the value is neither numbers nor text that lists some.
+Numbers given_numbers(const OptionValue& value) {
+  if (const auto* numbers = std::get_if<Numbers>(&value)) return *numbers;
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return {};
+  Numbers numbers;
+  for (const std::string_view word : split(*text, text->find(';') == text->npos ? ", " : "; ")) {
+    const std::optional<double> number = parse_number(word);
+    if (!number) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
 template <typename Value>
 RecipeKey numbers_key(std::string_view name, std::optional<Value> OutputOptions::* member,
                       std::string_view help) {
@@ -73,11 +87,11 @@ RecipeKey numbers_key(std::string_view name, std::optional<Value> OutputOptions:
   };
   const auto set = [=](Recipe& recipe, const OptionValue& value) {
     const std::span<double> numbers = numbers_in((recipe.output.*member).emplace());
-    const auto* given = std::get_if<Numbers>(&value);
-    if (given == nullptr || given->size() != numbers.size()) {
+    const Numbers given = given_numbers(value);
+    if (given.size() != numbers.size()) {
       throw impossible(name, fmt::format("{} number(s)", numbers.size()));
     }
-    std::ranges::copy(*given, numbers.begin());
+    std::ranges::copy(given, numbers.begin());
   };
   return {name, "storage", std::string(help), false, get, set};
 }

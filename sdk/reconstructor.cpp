@@ -1,0 +1,86 @@
+#include "recon/reconstructor.h"
+
+#include "recon/core/error.h"
+#include "recon/io/volume_writer.h"
+#include "recon/profile/report_files.h"
+#include "recon/profile/run_monitor.h"
+#include "sdk/internals.h"
+
+namespace feldspar::v1 {
+namespace {
+
+Vector public_vector(Vec3 vector) { return {vector.x, vector.y, vector.z}; }
+
+Grid public_grid(const feldspar::Grid& grid) {
+  return {.size = grid.size,
+          .spacing_mm = public_vector(grid.spacing),
+          .origin_mm = public_vector(grid.origin),
+          .axes = {public_vector(grid.axes[0]), public_vector(grid.axes[1]),
+                   public_vector(grid.axes[2])}};
+}
+
+}  // namespace
+
+std::string version() { return std::string(program_version()); }
+
+struct Reconstructor::State {
+  feldspar::Reconstructor engine;
+  Events events;
+  std::optional<RunReport> report;
+
+  void run(const Request& request, VolumeSink& sink, const std::filesystem::path& output,
+           const std::stop_token& stop) {
+    RunMonitor monitor(request.scan, request.recipe.options, output);
+    try {
+      engine.run(request.scan, request.recipe.options, sink, stop, monitor.watch(events));
+    } catch (...) {
+      report = monitor.finish();
+      throw;
+    }
+    report = monitor.finish();
+  }
+};
+
+Reconstructor::Reconstructor() : state_(std::make_unique<State>()) {}
+Reconstructor::~Reconstructor() = default;
+
+void Reconstructor::on_progress(std::function<void(const Progress&)> callback) {
+  state_->events.progress = [callback = std::move(callback)](const feldspar::Progress& progress) {
+    if (callback) callback({std::min(progress.fraction, 1.0), progress.seconds_left});
+  };
+}
+
+void Reconstructor::on_note(std::function<void(const Note&)> callback) {
+  state_->events.note = [callback = std::move(callback)](const feldspar::Note& note) {
+    if (callback) callback({note.severity == Severity::warning, note.id, note.message});
+  };
+}
+
+Volume Reconstructor::to_memory(const Scan& scan, const Options& options,
+                                const std::stop_token& stop) {
+  return with_public_errors([&] {
+    state_->report.reset();
+    MemorySink sink;
+    state_->run(Internals::request(scan, options), sink, {}, stop);
+    const std::shared_ptr<feldspar::Volume>& volume = sink.volume();
+    return Volume{public_grid(volume->grid()), {volume, volume->voxels().data()}};
+  });
+}
+
+Grid Reconstructor::to_file(const Scan& scan, const std::filesystem::path& output,
+                            const Options& options, Existing existing,
+                            const std::stop_token& stop) {
+  return with_public_errors([&] {
+    state_->report.reset();
+    Request request = Internals::request(scan, options);
+    request.recipe.output.overwrite = existing == Existing::replace;
+    state_->run(request, *open_volume_sink(output, request.recipe.output), output, stop);
+    return public_grid(state_->engine.prepare(request.scan, request.recipe.options).grid);
+  });
+}
+
+std::string Reconstructor::profile_json() const {
+  return state_->report ? report_json(*state_->report) : std::string();
+}
+
+}  // namespace feldspar::v1

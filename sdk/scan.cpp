@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "recon/core/option_table.h"
+#include "recon/core/size_limits.h"
+#include "recon/io/open_scan.h"
+#include "recon/io/placement.h"
+#include "sdk/internals.h"
+
+namespace feldspar::v1 {
+namespace {
+
+/// The caller's own pixels.
+class BorrowedSource final : public ProjectionSource {
+ public:
+  /// `noun` names one image in messages.
+  BorrowedSource(const Images& images, std::string noun)
+      : bytes_(std::visit([](auto pixels) { return std::as_bytes(pixels); }, images.pixels)),
+        noun_(std::move(noun)) {
+    const bool floats = std::holds_alternative<std::span<const float>>(images.pixels);
+    layout_ = {.columns = images.columns,
+               .rows = images.rows,
+               .type = floats ? PixelType::f32 : PixelType::u16,
+               .full_scale = floats ? 0.0 : 65'535.0};
+    layout_.views = count_images();
+  }
+
+  StackLayout layout() const override { return layout_; }
+  Access access() const override { return Access::memory; }
+  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+    const std::size_t first_row = static_cast<std::size_t>(view) * layout_.rows + rows.first;
+    std::memcpy(out.data(), &bytes_[first_row * layout_.row_bytes()], out.size());
+  }
+  std::string name(int view) const override { return fmt::format("{} {}", noun_, view); }
+
+ private:
+  int count_images() const {
+    const auto pixels = static_cast<std::int64_t>(bytes_.size() / pixel_bytes(layout_.type));
+    const std::int64_t each = std::int64_t{layout_.columns} * layout_.rows;
+    if (std::min(layout_.columns, layout_.rows) < 1 || pixels == 0 || pixels % each != 0 ||
+        pixels / each > max_views) {
+      throw input_error(fmt::format("{} pixels do not make 1 to {} whole {}s of {} × {}.", pixels,
+                                    max_views, noun_, layout_.columns, layout_.rows),
+                        "Check the columns, the rows and the length of the array.");
+    }
+    return static_cast<int>(pixels / each);
+  }
+
+  std::span<const std::byte> bytes_;
+  std::string noun_;
+  StackLayout layout_;
+};
+
+feldspar::Scan scan_in_memory(const Images& projections) {
+  return {.format = "arrays in memory",
+          .projections = std::make_shared<BorrowedSource>(projections, "view")};
+}
+
+Vec3 to_vec3(const Vector& vector) { return {vector[0], vector[1], vector[2]}; }
+
+/// The first option that open_scan() acts on and that has changed since; null if there is none.
+const OptionSpec* changed_since_opening(const feldspar::Options& then,
+                                        const feldspar::Options& now) {
+  for (const OptionSpec& spec : option_table()) {
+    const bool names_files = spec.type == OptionType::path || spec.type == OptionType::paths;
+    if ((names_files || spec.name == "raw-layout") && spec.get(then) != spec.get(now)) return &spec;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Scan Internals::wrap(Scan::State state) {
+  return Scan(std::make_shared<const Scan::State>(std::move(state)));
+}
+
+Request Internals::request(const Scan& scan, const Options& options) {
+  const Scan::State& state = *scan.state_;
+  Request request{state.recipe, state.scan};
+  apply(options, request.recipe);
+  const feldspar::Options& wanted = request.recipe.options;
+  const OptionSpec* changed = changed_since_opening(state.recipe.options, wanted);
+  if (!state.recipe.scan.empty()) {
+    // RTK's geometry states its offsets in mm, which become pixels on opening.
+    if (changed != nullptr || wanted.pixel_mm != state.recipe.options.pixel_mm) {
+      request.scan = open_scan(request.recipe.scan, wanted);
+    }
+  } else if (changed != nullptr) {
+    throw input_error(
+        fmt::format("The option {} is for a scan in files, not one in memory.", changed->name),
+        "Give angles, views, flat and dark fields to the Scan, as arrays.");
+  }
+  if (state.flats) {
+    request.scan.flats = state.flats;
+    request.scan.late_flats = nullptr;
+  }
+  if (state.darks) request.scan.darks = state.darks;
+  return request;
+}
+
+Scan Scan::open(const std::filesystem::path& path, const Options& options) {
+  return with_public_errors([&] {
+    Recipe recipe = recipe_for(path);
+    Internals::apply(options, recipe);
+    return Internals::wrap({.recipe = recipe, .scan = open_scan(recipe.scan, recipe.options)});
+  });
+}
+
+Scan Scan::circular(const Images& projections, std::span<const double> angles_deg) {
+  return with_public_errors([&] {
+    feldspar::Scan scan = scan_in_memory(projections);
+    if (!std::ranges::all_of(angles_deg, [](double angle) { return std::isfinite(angle); })) {
+      throw input_error("An angle is not a finite number.", "Give every view's angle in degrees.");
+    }
+    if (!angles_deg.empty()) {
+      require_views(scan, "The array of angles", angles_deg.size());
+      scan.facts.angles_deg = as_read(std::vector(angles_deg.begin(), angles_deg.end()));
+    }
+    return Internals::wrap({.scan = std::move(scan)});
+  });
+}
+
+Scan Scan::per_view(const Images& projections, std::span<const View> views, Beam beam) {
+  return with_public_errors([&] {
+    feldspar::Scan scan = scan_in_memory(projections);
+    Geometry geometry{.beam = beam == Beam::cone ? feldspar::Beam::cone : feldspar::Beam::parallel,
+                      .columns = projections.columns,
+                      .rows = projections.rows};
+    for (const View& view : views) {
+      const Vec3 source = to_vec3(view.source);
+      geometry.views.push_back({beam == Beam::cone ? source : normalised(source),
+                                to_vec3(view.detector_centre), to_vec3(view.column_step),
+                                to_vec3(view.row_step)});
+    }
+    place_views(scan, "The geometry", std::move(geometry));
+    return Internals::wrap({.scan = std::move(scan)});
+  });
+}
+
+Scan Scan::with_flats(const Images& flats) const {
+  return with_public_errors([&] {
+    State state = *state_;
+    state.flats = std::make_shared<BorrowedSource>(flats, "flat field");
+    return Internals::wrap(std::move(state));
+  });
+}
+
+Scan Scan::with_darks(const Images& darks) const {
+  return with_public_errors([&] {
+    State state = *state_;
+    state.darks = std::make_shared<BorrowedSource>(darks, "dark field");
+    return Internals::wrap(std::move(state));
+  });
+}
+
+}  // namespace feldspar::v1
