@@ -3,6 +3,7 @@ include(GoogleTest)
 
 add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(seam)
 add_subdirectory(align)
 add_subdirectory(fuzz)
 add_subdirectory(io)

@@ -3,3 +3,12 @@ find_package(TBB REQUIRED GLOBAL)
 
 feldspar_library(core)
 target_link_libraries(feldspar_core PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+
+# The seam has a source file for each system.
+if(WIN32)
+  file(GLOB other_system CONFIGURE_DEPENDS *_posix.cpp)
+  target_link_libraries(feldspar_core PRIVATE advapi32 cfgmgr32)
+else()
+  file(GLOB other_system CONFIGURE_DEPENDS *_windows.cpp)
+endif()
+set_source_files_properties(${other_system} PROPERTIES HEADER_FILE_ONLY ON)

@@ -1,42 +1,17 @@
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
-#include <system_error>
-#include <utility>
 
-#include "recon/core/file.h"
+#include "recon/core/file_errors.h"
 
 namespace feldspar {
-namespace {
 
-std::string remedy_for(ErrorKind kind, int error_number) {
-  if (error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG) {
-    return "Free some space, or write to another disk.";
-  }
-  return kind == ErrorKind::input ? "Check the name, and that you may read the file."
-                                  : "Check that the folder exists, and that you may write to it.";
-}
-
-}  // namespace
-
-File::File(int descriptor, std::filesystem::path path, ErrorKind kind)
-    : descriptor_(descriptor), path_(std::move(path)), kind_(kind) {}
-
-File::File(File&& other) noexcept
-    : File(std::exchange(other.descriptor_, -1), std::move(other.path_), other.kind_) {}
-
-File& File::operator=(File&& other) noexcept {
-  std::swap(descriptor_, other.descriptor_);
-  std::swap(path_, other.path_);
-  std::swap(kind_, other.kind_);
-  return *this;
+bool means_disk_is_full(int error_number) {
+  return error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG;
 }
 
 File::~File() {
@@ -67,13 +42,6 @@ File File::temporary(const std::filesystem::path& folder) {
   return file;
 }
 
-void File::fail(std::string_view action, int error_number) const {
-  throw Error(kind_,
-              fmt::format("Cannot {} {}: {}.", action, path_text(path_),
-                          std::generic_category().message(error_number)),
-              remedy_for(kind_, error_number));
-}
-
 std::int64_t File::size() const {
   struct stat status{};
   if (::fstat(descriptor_, &status) != 0) fail("read", errno);
@@ -85,20 +53,10 @@ void File::read_at(std::int64_t offset, std::span<std::byte> out) const {
     const ssize_t count = ::pread(descriptor_, out.data(), out.size(), offset);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail("read", errno);
-    if (count == 0) {
-      throw Error(kind_,
-                  fmt::format("{} is truncated: it ends after {} bytes.", path_text(path_), size()),
-                  "Copy the file again from its source.");
-    }
+    if (count == 0) throw truncated_file(kind_, *this);
     offset += count;
     out = out.subspan(count);
   }
-}
-
-std::string File::read_up_to(std::int64_t offset, std::int64_t bytes) const {
-  std::string text(std::clamp<std::int64_t>(size() - offset, 0, bytes), '\0');
-  read_at(offset, std::as_writable_bytes(std::span(text)));
-  return text;
 }
 
 void File::write_at(std::int64_t offset, std::span<const std::byte> bytes) const {
@@ -143,27 +101,6 @@ void flush_folder(const std::filesystem::path& folder) {
   if (descriptor < 0) return;
   ::fsync(descriptor);
   ::close(descriptor);
-}
-
-void replace_file(const std::filesystem::path& path, std::string_view contents, Flush flush) {
-  static std::atomic<int> calls;
-  std::filesystem::path temporary = path;
-  temporary += fmt::format(".{}-{}.partial", ::getpid(), calls++);
-  try {
-    const File file = File::open_for_writing(temporary);
-    file.resize(std::ssize(contents));
-    file.write_at(0, contents);
-    if (flush == Flush::yes) file.flush();
-    if (::rename(temporary.c_str(), path.c_str()) != 0) {
-      const int error_number = errno;
-      throw output_error(fmt::format("Cannot write {}: {}.", path_text(path),
-                                     std::generic_category().message(error_number)),
-                         remedy_for(ErrorKind::output, error_number));
-    }
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
 }
 
 }  // namespace feldspar

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 
+#include "recon/core/nvidia_libraries.h"
 #include "recon/core/system.h"
 
 namespace feldspar {
@@ -69,6 +70,12 @@ void unmap_pages(void* memory, std::size_t bytes) { munmap(memory, bytes); }
 void* open_library(const std::string& name) { return dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL); }
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+std::string cuda_driver_library() { return "libcuda.so.1"; }
+std::string nvml_library() { return "libnvidia-ml.so.1"; }
+std::string cufft_library(int major_version) {
+  return "libcufft.so." + std::to_string(major_version);
+}
 
 bool standard_error_is_terminal() { return isatty(STDERR_FILENO) == 1; }
 

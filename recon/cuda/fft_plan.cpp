@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "recon/core/gpu_errors.h"
+#include "recon/core/nvidia_libraries.h"
 #include "recon/core/system.h"
 #include "recon/cuda/check.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 class Cufft {
   static void* load() {
-    const std::string name = fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR);
+    const std::string name = cufft_library(CUFFT_VER_MAJOR);
     void* library = open_library(name);
     if (library == nullptr) {
       throw machine_error(fmt::format("NVIDIA's FFT library, {}, was not found.", name),

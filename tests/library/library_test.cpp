@@ -3,6 +3,7 @@
 #include <feldspar/feldspar.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <numbers>

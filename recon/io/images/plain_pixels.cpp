@@ -97,13 +97,17 @@ std::optional<PlainPixels> find_plain_pixels(const fs::path& path, std::string_v
 void require_whole_nifti(const fs::path& path) {
   const NiftiHeader header = nifti_header(path);
   // zlib reads plain files too.
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!header || !file ||
-      gzseek(file.get(), header->iname_offset + nifti_get_volsize(header.get()) - 1, SEEK_SET) <
-          0 ||
-      gzgetc(file.get()) < 0) {
-    throw damaged_file(path, "it ends before its last voxel");
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path_text(path).c_str(), "rb"),
+                                                        gzclose);
+  bool whole = header && file;
+  // In steps, since zlib's offsets have 32 bits on Windows. A seek that fails shows in the read.
+  constexpr std::int64_t step = 1 << 30;
+  std::int64_t left = whole ? header->iname_offset + nifti_get_volsize(header.get()) : 0;
+  for (; whole && left > 0; left -= step) {
+    gzseek(file.get(), static_cast<z_off_t>(std::min(left, step) - 1), SEEK_CUR);
+    whole = gzgetc(file.get()) >= 0;
   }
+  if (!whole) throw damaged_file(path, "it ends before its last voxel");
 }
 
 void require_whole_file(const fs::path& path, std::string_view format) {

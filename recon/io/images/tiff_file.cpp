@@ -24,7 +24,7 @@ TiffFile::TiffFile(fs::path path) : path_(std::move(path)) {
   TIFFOpenOptionsSetWarningHandlerExtR(options, ignore_warning, nullptr);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options, tmsize_t{1} << 31);
   // m: no memory mapping, which turns a lost network drive into a crash. c: strips as stored.
-  tiff_ = TIFFOpenExt(path_.c_str(), "rmc", options);
+  tiff_ = TIFFOpenExt(path_text(path_).c_str(), "rmc", options);
   TIFFOpenOptionsFree(options);
   if (!tiff_) File::open(path_);  // Names a missing or forbidden file as such.
   check(tiff_ != nullptr);

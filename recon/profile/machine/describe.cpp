@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recon/core/nvidia_libraries.h"
 #include "recon/core/parallel.h"
 #include "recon/core/system.h"
 #include "recon/cpu/cpu_backend.h"
@@ -66,7 +67,7 @@ CudaReport describe_cuda(const CudaStatus& status) {
 /// Whether this process is among those that NVML counts. Only the driver's own interface can say
 /// so without making a context.
 bool has_context(const CudaDevice& device) {
-  void* driver = open_library("libcuda.so.1");
+  void* driver = open_library(cuda_driver_library());
   using GetState = int(int device, unsigned* flags, int* active);
   const auto get_state = reinterpret_cast<GetState*>(
       driver ? find_symbol(driver, "cuDevicePrimaryCtxGetState") : nullptr);

@@ -1,5 +1,6 @@
 #include "recon/profile/machine/nvml.h"
 
+#include "recon/core/nvidia_libraries.h"
 #include "recon/core/system.h"
 #include "recon/core/text.h"
 
@@ -24,7 +25,7 @@ namespace {
 
 void* library() {
   static void* const loaded = []() -> void* {
-    void* nvml = open_library("libnvidia-ml.so.1");
+    void* nvml = open_library(nvml_library());
     if (!nvml) return nullptr;
     const auto start = reinterpret_cast<decltype(&nvmlInit_v2)>(find_symbol(nvml, "nvmlInit_v2"));
     return start && start() == NVML_SUCCESS ? nvml : nullptr;
