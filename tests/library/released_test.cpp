@@ -44,7 +44,7 @@ static_assert(holds_just<Scan, std::shared_ptr<void>> && holds_just<Reconstructo
   static_assert(std::is_same_v<decltype(version()), std::string>);
 }
 
-TEST(Library, KeepsEveryReleasedOption) {
+TEST(Released, OptionsKeepTheirNames) {
   const std::vector<std::string> names = Options::names();
   std::istringstream released(
       "flat flat-after dark raw-layout input-kind i0 geometry angles beam source-to-axis "

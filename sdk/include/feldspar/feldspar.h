@@ -96,6 +96,10 @@ class Scan {
   FELDSPAR_API static Scan per_view(const Images& projections, std::span<const View> views,
                                     Beam beam = Beam::cone);
 
+  // With no move, which would leave an empty Scan behind.
+  Scan(const Scan&) = default;
+  Scan& operator=(const Scan&) = default;
+
   /// The same scan with flat or dark fields from memory, in place of any that it had.
   [[nodiscard]] FELDSPAR_API Scan with_flats(const Images& flats) const;
   [[nodiscard]] FELDSPAR_API Scan with_darks(const Images& darks) const;
