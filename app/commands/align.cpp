@@ -4,15 +4,13 @@
 
 #include "app/commands.h"
 #include "app/interrupt.h"
-#include "app/option_flags.h"
+#include "app/scan_argument.h"
 #include "recon/align/alignment.h"
 #include "recon/align/sweep.h"
 #include "recon/core/file.h"
 #include "recon/core/parallel.h"
 #include "recon/core/system.h"
 #include "recon/core/text.h"
-#include "recon/io/open_scan.h"
-#include "recon/io/recipe.h"
 #include "recon/slice_maker.h"
 
 namespace feldspar {
@@ -127,10 +125,8 @@ void run(const Arguments& arguments) {
     throw input_error(arguments.save + " is not the name of a recipe.",
                       "Give --save a name that ends in .toml.");
   }
-  Recipe recipe = recipe_for(to_path(arguments.scan));
-  arguments.flags.apply(recipe.options);
-  const Scan scan = open_scan(recipe.scan, recipe.options);
-  (arguments.swept.empty() ? align : print_sweep)(arguments, std::move(recipe), scan);
+  const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
+  (arguments.swept.empty() ? align : print_sweep)(arguments, recipe, scan);
 }
 
 }  // namespace
@@ -139,10 +135,7 @@ void add_align_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand(
       "align", "Estimates axis offset, tilt and direction, or sweeps an option.");
-  command
-      .add_option("SCAN", arguments->scan,
-                  "A folder of images, a scanner's metadata file, a 3D stack or a recipe.")
-      ->required();
+  add_scan_argument(command, arguments->scan);
   command.add_flag("--json", arguments->json, "Prints JSON.");
   CLI::Option* swept = command
                            .add_option("--sweep", arguments->swept,

@@ -3,11 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.h"
-#include "app/option_flags.h"
-#include "recon/core/file.h"
+#include "app/scan_argument.h"
+#include "recon/core/error.h"
 #include "recon/core/job.h"
-#include "recon/io/open_scan.h"
-#include "recon/io/recipe.h"
 
 namespace feldspar {
 namespace {
@@ -126,9 +124,7 @@ void print_text(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
 }
 
 void inspect(const Arguments& arguments) {
-  Recipe recipe = recipe_for(to_path(arguments.scan));
-  arguments.flags.apply(recipe.options);
-  const Scan scan = open_scan(recipe.scan, recipe.options);
+  const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
   const ScanFacts facts = describe(scan, recipe.options);
   (arguments.json ? print_json : print_text)(scan, facts, notes_of(scan, recipe.options, facts));
 }
@@ -139,10 +135,7 @@ void add_inspect_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand(
       "inspect", "Shows what a scan's files state, and what is assumed or missing.");
-  command
-      .add_option("SCAN", arguments->scan,
-                  "As for reconstruct. A metadata file needs no images beside it.")
-      ->required();
+  add_scan_argument(command, arguments->scan, "A metadata file needs no images beside it.");
   command.add_flag("--json", arguments->json, "Prints JSON.");
   arguments->flags.add_to(command, {"input", "geometry", "reduce"});
   command.callback([arguments] { inspect(*arguments); });

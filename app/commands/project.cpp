@@ -3,12 +3,10 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/interrupt.h"
-#include "app/option_flags.h"
+#include "app/scan_argument.h"
 #include "recon/core/corrections/reduction.h"
 #include "recon/core/file.h"
-#include "recon/core/text.h"
-#include "recon/io/open_scan.h"
-#include "recon/io/recipe.h"
+#include "recon/io/image_scan.h"
 #include "recon/io/volume_reader.h"
 #include "recon/io/volume_writer.h"
 #include "recon/reconstructor.h"
@@ -25,9 +23,8 @@ struct Arguments {
 
 /// A stack's own spacing and origin are its detector coordinates, so the output keeps them.
 Grid stack_grid(const Recipe& recipe, const Job& job, Index3 size, bool turn) {
-  const std::string extension = lower_case(path_text(recipe.scan.extension()));
-  if (extension == ".mha" || extension == ".mhd" || extension == ".nrrd" || extension == ".nii") {
-    if (const Grid stored = read_grid(recipe.scan); stored.size == size) return stored;
+  if (const auto stated = stated_stack_grid(recipe.scan); stated && stated->size == size) {
+    return *stated;
   }
   const View& view = job.geometry.views.front();
   Vec3 spacing{length(view.column_step), length(view.row_step), 1};
@@ -62,9 +59,7 @@ void save_residuals(const std::string& file, const Job& job, const std::vector<d
 
 void project(const Arguments& arguments) {
   const std::stop_token stop = interrupt_token();
-  Recipe recipe = recipe_for(to_path(arguments.scan));
-  arguments.flags.apply(recipe.options);
-  const Scan scan = open_scan(recipe.scan, recipe.options);
+  const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
   const auto sink = open_volume_sink(to_path(arguments.output), arguments.storage);
   const Volume volume = read_volume(to_path(arguments.volume));
 

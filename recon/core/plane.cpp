@@ -6,6 +6,7 @@
 
 #include "recon/core/error.h"
 #include "recon/core/parallel.h"
+#include "recon/core/planes.h"
 
 namespace feldspar {
 namespace {
@@ -19,13 +20,6 @@ void include(Bounds& bounds, Vec3 point) {
     bounds.low[axis] = std::min(bounds.low[axis], point[axis]);
     bounds.high[axis] = std::max(bounds.high[axis], point[axis]);
   }
-}
-
-/// A displacement in mm as one in voxels.
-Vec3 index_step(const Grid& grid, Vec3 step_mm) {
-  const Vec3 a = grid.step(0), b = grid.step(1), c = grid.step(2);
-  return Vec3{dot(step_mm, cross(b, c)), dot(step_mm, cross(c, a)), dot(step_mm, cross(a, b))} /
-         dot(a, cross(b, c));
 }
 
 /// Reads at fractional indices. The outer half of an edge voxel takes that voxel's value.
@@ -134,10 +128,10 @@ bool is_left_handed(const Grid& grid) {
   return dot(grid.axes[0], cross(grid.axes[1], grid.axes[2])) < 0;
 }
 
-Vec3 index_of(const Grid& grid, Vec3 point) { return index_step(grid, point - grid.origin); }
+Vec3 index_of(const Grid& grid, Vec3 point) { return in_steps(grid, point - grid.origin); }
 
 double voxel_pitch_mm(const Grid& grid, Vec3 direction) {
-  return 1 / length(index_step(grid, direction));
+  return 1 / length(in_steps(grid, direction));
 }
 
 Vec3 nearest_voxel(const Grid& grid, Vec3 point) {
@@ -185,8 +179,8 @@ Image sample_plane(const Voxels& voxels, const Plane& plane, const Sampling& sam
   const Grid& grid = voxels.grid;
   const Sampler sample(voxels, sampling.interpolation);
   const double pitch_mm = voxel_pitch_mm(grid, plane.axes.normal());
-  const Vec3 layer_step = index_step(grid, pitch_mm * plane.axes.normal());
-  const Vec3 column_step = index_step(grid, plane.pixel_mm * plane.axes.right);
+  const Vec3 layer_step = in_steps(grid, pitch_mm * plane.axes.normal());
+  const Vec3 column_step = in_steps(grid, plane.pixel_mm * plane.axes.right);
   const double reach_mm = std::min(0.5 * sampling.thickness_mm, length(bounds_of(grid).size()));
   const int reach = sampling.slab == SlabMode::single ? 0 : static_cast<int>(reach_mm / pitch_mm);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "recon/core/error.h"
+#include "recon/core/statistics.h"
 #include "recon/core/text.h"
 
 namespace feldspar {
@@ -60,10 +61,7 @@ bool is_clipping_level(double value, const StackLayout& layout) {
 }
 
 double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+  return values.empty() ? 0 : quantile(std::move(values), 0.5);
 }
 
 /// The last number in each view's name; empty unless all have one.

@@ -91,6 +91,15 @@ ImageScan scan_of(const ImageFile& images, const Options& options) {
 
 }  // namespace
 
+std::optional<Grid> stated_stack_grid(const fs::path& path) {
+  if (fs::is_directory(path) || image_format(path).empty()) return std::nullopt;
+  ImageFile stack = open_image(path);
+  if (!stack.grid || !stack.has_origin) return std::nullopt;
+  const StackLayout layout = stack.pixels->layout();
+  stack.grid->size = {layout.columns, layout.rows, layout.views};
+  return stack.grid;
+}
+
 DetectorGrid detector_of(const Grid& grid, const StackLayout& layout) {
   return {.columns = layout.columns,
           .rows = layout.rows,

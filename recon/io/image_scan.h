@@ -16,6 +16,9 @@ struct ImageScan {
 /// The first two axes of a stack's grid.
 DetectorGrid detector_of(const Grid& grid, const StackLayout& layout);
 
+/// The grid of a single file that states where its pixels lie; empty for any other scan.
+std::optional<Grid> stated_stack_grid(const fs::path& path);
+
 /// A folder of images, a stack, or one image, which stands for its series.
 ImageScan open_image_scan(const fs::path& path, const Options& options);
 

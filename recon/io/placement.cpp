@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "recon/core/circular.h"
+#include "recon/io/angle_list.h"
 #include "recon/io/astra_vectors.h"
 #include "recon/io/recipe.h"
 #include "recon/io/text_table.h"

@@ -40,7 +40,8 @@ RecipeKey option_key(const OptionSpec& spec) {
           .holds_paths = spec.type == OptionType::path || spec.type == OptionType::paths,
           .get = [&spec](const Recipe& recipe) { return spec.get(recipe.options); },
           .set = [&spec](Recipe& recipe,
-                         const OptionValue& value) { set_option(recipe.options, spec, value); }};
+                         const OptionValue& value) { set_option(recipe.options, spec, value); },
+          .passing = spec.name == "detailed-profile"};
 }
 
 RecipeKey type_key() {

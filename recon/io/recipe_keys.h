@@ -18,6 +18,8 @@ struct RecipeKey {
   std::function<OptionValue(const Recipe&)> get;
   /// Throws an input error for an impossible value.
   std::function<void(Recipe&, const OptionValue&)> set;
+  /// Read but not written: it is for looking into one run, and would slow down every repeat.
+  bool passing = false;
 };
 
 const std::vector<RecipeKey>& recipe_keys();

@@ -77,7 +77,7 @@ void save_recipe(const fs::path& file, const Recipe& recipe) {
   for (const std::string_view table : tables) {
     if (!table.empty()) text += fmt::format("\n[{}]\n", table);
     for (const RecipeKey& key : recipe_keys()) {
-      if (key.table != table) continue;
+      if (key.table != table || key.passing) continue;
       OptionValue value = key.get(recipe);
       if (key.holds_paths) {
         change_paths(value, [&](const fs::path& path) { return as_seen_from(folder, path); });

@@ -5,7 +5,6 @@
 
 #include "recon/core/size_limits.h"
 #include "recon/core/text.h"
-#include "recon/core/vec3.h"
 
 namespace feldspar {
 namespace {
@@ -33,11 +32,6 @@ std::optional<double> cell_number(std::string_view cell) {
     if (cell.ends_with(mark)) cell.remove_suffix(mark.size());
   }
   return parse_number(cell);
-}
-
-bool counts_up(const std::vector<double>& numbers) {
-  return std::ranges::adjacent_find(numbers, [](double a, double b) { return b != a + 1; }) ==
-         numbers.end();
 }
 
 /// "1,5" is one number, unless the lines are numbered "0,0", "1,5", "2,10" or a title has a comma.
@@ -89,18 +83,12 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-std::size_t angle_column(const fs::path& path, const TextTable& table) {
-  std::vector<std::size_t> columns = table.number_columns();
-  std::vector<std::size_t> titled = columns;
-  std::erase_if(titled, [&](std::size_t column) { return !names_angles(table.title(column)); });
-  if (!titled.empty()) columns = titled;
-  if (columns.size() == 2 && counts_up(table.column(columns[0]))) columns.erase(columns.begin());
-  if (columns.size() == 1) return columns.front();
-  throw bad_file(path, fmt::format("has {} columns that could hold the angles", columns.size()),
-                 "Give the right one, and no other, the title \"angle\".");
-}
-
 }  // namespace
+
+bool counts_up(const std::vector<double>& numbers) {
+  return std::ranges::adjacent_find(numbers, [](double a, double b) { return b != a + 1; }) ==
+         numbers.end();
+}
 
 bool names_angles(std::string_view title) {
   constexpr std::array words{"angle", "theta", "deg", "rotpos", "rotation", "winkel", "°"};
@@ -174,31 +162,6 @@ std::vector<double> TextTable::column(std::size_t column) const {
     numbers.push_back(*number);
   }
   return numbers;
-}
-
-std::vector<double> read_angles_deg(const fs::path& path) {
-  const TextTable table(path);
-  std::vector<double> angles;
-  std::string title = table.title(0);
-  if (table.rows() == 1) {
-    for (const std::size_t column : table.number_columns())
-      angles.push_back(table.column(column)[0]);
-  } else {
-    const std::size_t column = angle_column(path, table);
-    angles = table.column(column);
-    title = table.title(column);
-  }
-  const std::vector<std::string_view> words = split(title, " _/()[]");
-  if (std::ranges::count(words, "rad") + std::ranges::count(words, "radians") > 0) {
-    for (double& angle : angles) angle = degrees(angle);
-  }
-  const auto [least, greatest] = std::ranges::minmax(angles);
-  if (angles.size() > 8 && greatest - least < 7 && !contains(title, "deg")) {
-    throw bad_file(
-        path, fmt::format("has angles that span only {:.3g}, as radians would", greatest - least),
-        "Put the title \"angle (rad)\" or \"angle (deg)\" above them.");
-  }
-  return angles;
 }
 
 }  // namespace feldspar

@@ -36,7 +36,7 @@ class TextTable {
 /// Whether a column's title or a heading, in lower case, speaks of angles.
 bool names_angles(std::string_view title);
 
-/// The angles of a list in a row or a column, or of the column whose title names them.
-std::vector<double> read_angles_deg(const fs::path& path);
+/// Whether each is one more than the last, as in a column that numbers the views.
+bool counts_up(const std::vector<double>& numbers);
 
 }  // namespace feldspar

@@ -21,10 +21,7 @@ bool names_rows(const std::string& title) {
 }
 
 bool numbers_the_views(const TextTable& table, std::size_t column) {
-  const std::vector<double> numbers = table.column(column);
-  const bool counts = std::ranges::adjacent_find(
-                          numbers, [](double a, double b) { return b != a + 1; }) == numbers.end();
-  return counts && numbers.size() > 2;
+  return table.rows() > 2 && counts_up(table.column(column));
 }
 
 }  // namespace

@@ -52,6 +52,10 @@ def test_project_gives_the_exact_projections_on_the_stacks_own_grid(name):
     table = np.loadtxt("residuals.csv", delimiter=",", skiprows=1)
     assert table[:, 2] == pytest.approx([rms(view) for view in difference], rel=1e-4)
 
+    sitk.WriteImage(sitk.ReadImage("stack.mha"), "stack.nhdr")
+    feldspar(*flags[:-1], "stack.nhdr", "-o", "detached.mha")
+    assert read_mha("detached.mha").origin == pytest.approx(exact.origin)
+
 
 def test_backproject_equals_rtks():
     geometry = write_stack(ORBITS["nine-parameters"])

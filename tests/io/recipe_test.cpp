@@ -46,6 +46,15 @@ TEST(Recipe, KeepsEveryDigitAndOddNames) {
   EXPECT_TRUE(again.output == recipe.output);
 }
 
+TEST(Recipe, ReadsButDoesNotSaveTheDetailedProfile) {
+  const ScratchFolder folder;
+  replace_file(folder / "a.toml", "detailed-profile = true");
+  const Recipe recipe = load_recipe(folder / "a.toml");
+  EXPECT_TRUE(recipe.options.detailed_profile);
+  save_recipe(folder / "a.toml", recipe);
+  EXPECT_FALSE(load_recipe(folder / "a.toml").options.detailed_profile);
+}
+
 TEST(Recipe, MovesWithItsScan) {
   const ScratchFolder folder;
   fs::create_directory(folder / "before");

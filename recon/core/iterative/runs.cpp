@@ -5,88 +5,12 @@
 
 #include "recon/core/error.h"
 #include "recon/core/fdk_run.h"
-#include "recon/core/field_mask.h"
 #include "recon/core/iterative/problem.h"
-#include "recon/core/iterative/solvers.h"
-#include "recon/core/parallel.h"
+#include "recon/core/iterative/transfers.h"
 #include "recon/core/progress_meter.h"
 
 namespace feldspar {
 namespace {
-
-/// Calls visit(index, values) in parallel for each unit of a piece.
-PieceVisitor each_unit(std::int64_t unit,
-                       std::function<void(std::int64_t, std::span<float>)> visit) {
-  return [unit, visit = std::move(visit)](std::int64_t first, std::span<float> piece) {
-    parallel_for(std::ssize(piece) / unit,
-                 [&](std::int64_t i) { visit(first / unit + i, piece.subspan(i * unit, unit)); });
-  };
-}
-
-void load_views(const RunContext& run, Operators& operators, std::span<const int> views,
-                RowRange rows, Values to) {
-  const std::int64_t columns = run.job.geometry.columns;
-  const auto timing = run.recorder.time({.stage = Stage::read,
-                                         .lane = "main",
-                                         .bytes = static_cast<std::int64_t>(to.size_bytes()),
-                                         .work = std::ssize(to)});
-  operators.write(to, columns * rows.count,
-                  each_unit(columns * rows.count, [&](std::int64_t index, std::span<float> out) {
-                    throw_if_stopped(run.stop);
-                    const Image image = line_integrals(run.job, run.survey, views[index]);
-                    std::copy_n(&image.pixels[rows.first * columns], out.size(), out.begin());
-                  }));
-}
-
-/// `volume` is on the job's own grid, so in RTK's frame its axes are permuted on the way.
-void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to) {
-  const Index3 size = kernel_grid(job).size;
-  operators.write(to, size[0] * size[1],
-                  each_unit(size[0] * size[1], [&](std::int64_t k, std::span<float> slice) {
-                    for (std::int64_t j = 0; j < size[1]; ++j) {
-                      const Index3 first = output_box(job, {.first = {0, j, k}}).first;
-                      std::copy_n(&volume.voxels()[volume.offset(0, first[1], first[2])], size[0],
-                                  &slice[j * size[0]]);
-                    }
-                  }));
-}
-
-/// Hands on `count` of the job's own slices, cut out of a volume that holds them at `wanted`.
-void read_slices(const Job& job, const Equations& equations, const Box& wanted, std::int64_t first,
-                 std::int64_t count,
-                 const std::function<void(const Box&, std::vector<float>)>& take) {
-  const FieldMask mask(job);
-  const std::int64_t width = equations.system.shape.x;
-  const std::int64_t slice_voxels = width * equations.system.shape.y;
-  const Values slices =
-      equations.volume.subspan((wanted.first[2] + first) * slice_voxels, count * slice_voxels);
-  equations.operators.reading(
-      slices, slice_voxels)(each_unit(slice_voxels, [&](std::int64_t k, std::span<float> slice) {
-    const Box box{{0, 0, first + k}, {wanted.size[0], wanted.size[1], 1}};
-    std::vector<float> values(box.voxels());
-    for (std::int64_t j = 0; j < box.size[1]; ++j) {
-      std::copy_n(&slice[(wanted.first[1] + j) * width + wanted.first[0]], box.size[0],
-                  &values[j * box.size[0]]);
-    }
-    if (job.options.mask) mask.apply(box, values);
-    take(box, std::move(values));
-  }));
-}
-
-void deliver(const RunContext& run, const Equations& equations, const Box& wanted,
-             VolumeSink& sink) {
-  const auto timing = run.recorder.time({.stage = Stage::write,
-                                         .lane = "writer",
-                                         .bytes = wanted.voxels() * std::int64_t{sizeof(float)},
-                                         .work = wanted.voxels()});
-  read_slices(run.job, equations, wanted, 0, wanted.size[2],
-              [&](const Box& box, const std::vector<float>& values) {
-                throw_if_stopped(run.stop);
-                sink.write(output_box(run.job, box), values);
-              });
-  if (run.events.slab_written) run.events.slab_written({.size = run.job.grid.size});
-  sink.commit();
-}
 
 /// The job on the problem's grid, with the voxels in the order that operators keep them.
 Job on_grid_of(const Problem& problem, Job job) {
@@ -159,7 +83,8 @@ void run_iterative(const RunContext& run, VolumeSink& sink) {
   sink.begin(run.job.grid);
   if (start) load_volume(*operators, grown, *start, equations.volume);
   start.reset();
-  load_views(run, *operators, problem.source_views, problem.rows, equations.measured);
+  load_views(run, Intensity(run.job, run.survey), *operators, problem.source_views, problem.rows,
+             equations.measured);
   iterate(run, problem, equations);
   deliver(run, equations, problem.wanted, sink);
 }
@@ -173,12 +98,13 @@ void run_backprojection(const RunContext& run, VolumeSink& sink) {
                             operators->allocate(system.view_pixels() * streamed_views),
                             operators->allocate(system.voxels())};
   sink.begin(run.job.grid);
+  const Intensity intensity(run.job, run.survey);
   ProgressMeter meter(run.events, run.recorder, system.all_views().count, 1);
   in_parts(system.all_views(), streamed_views, [&](ViewRange batch) {
     std::vector<int> views(batch.count);
     std::iota(views.begin(), views.end(), batch.first);
     const Values pixels = equations.measured.first(batch.count * system.view_pixels());
-    load_views(run, *operators, views, {0, system.rows}, pixels);
+    load_views(run, intensity, *operators, views, {0, system.rows}, pixels);
     operators->backproject(pixels, batch, {}, equations.volume);
     meter.advance(Stage::backproject, 0, batch.count);
   });
@@ -192,9 +118,12 @@ void run_projection(const RunContext& run, const Volume& volume, const Projectio
   if (views.first < 0 || views.end() > system.all_views().count) {
     throw input_error("The scan has no such view.", "Choose one of the views that it has.");
   }
+  std::optional<Intensity> intensity;
+  if (wanted.with_measured) intensity.emplace(run.job, run.survey);
   const auto consume = [&](int view, std::span<const float> computed) {
     const Image measured =
-        wanted.with_measured ? line_integrals(run.job, run.survey, view) : Image{};
+        intensity ? intensity->line_integrals(read_image(*run.job.projections, view), view)
+                  : Image{};
     wanted.take({view, system.columns, system.rows, computed, measured.pixels});
   };
   const std::int64_t view_pixels = system.view_pixels();

@@ -110,13 +110,13 @@ class Cgls final : public Solver, Equations {
   bool over_views(const std::function<void(ViewRange)>& apply, double share,
                   const GoOn& go_on) const {
     constexpr int part = 4;
-    const int views = system.all_views().count;
-    for (int first = 0; first < views; first += part) {
-      const int count = std::min(part, views - first);
-      apply({first, count});
-      if (!go_on(share * count / views)) return false;
-    }
-    return true;
+    bool going = true;
+    in_parts(system.all_views(), part, [&](ViewRange views) {
+      if (!going) return;
+      apply(views);
+      going = go_on(share * views.count / system.all_views().count);
+    });
+    return going;
   }
 
   bool project(Values from, double share, const GoOn& go_on) {

@@ -3,9 +3,9 @@
 
 #include "recon/core/size_limits.h"
 #include "recon/core/text.h"
+#include "recon/io/angle_list.h"
 #include "recon/io/key_values.h"
 #include "recon/io/scanners/vendor_scan.h"
-#include "recon/io/text_table.h"
 
 namespace feldspar {
 namespace {

@@ -1,0 +1,20 @@
+#include "app/scan_argument.h"
+
+#include "recon/core/file.h"
+#include "recon/io/open_scan.h"
+
+namespace feldspar {
+
+NamedScan open_named_scan(const std::string& path, const OptionFlags& flags) {
+  Recipe recipe = recipe_for(to_path(path));
+  flags.apply(recipe.options);
+  return {recipe, open_scan(recipe.scan, recipe.options)};
+}
+
+void add_scan_argument(CLI::App& command, std::string& path, const std::string& remark) {
+  std::string help = "A folder of images, a scanner's metadata file, a 3D stack or a recipe.";
+  if (!remark.empty()) help += ' ' + remark;
+  command.add_option("SCAN", path, help)->required();
+}
+
+}  // namespace feldspar

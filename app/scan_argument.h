@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/option_flags.h"
+#include "recon/core/scan.h"
+#include "recon/io/recipe.h"
+
+// What the commands that take a scan have in common.
+namespace feldspar {
+
+struct NamedScan {
+  Recipe recipe;  ///< With the flags applied.
+  Scan scan;
+};
+
+NamedScan open_named_scan(const std::string& path, const OptionFlags& flags);
+
+/// The command's required SCAN. `remark` follows the usual help.
+void add_scan_argument(CLI::App& command, std::string& path, const std::string& remark = "");
+
+}  // namespace feldspar
