@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
-from program import feldspar, reconstruct
+from program import ROOT, feldspar, reconstruct
 
 
 def qa(*flags, status=0):
@@ -34,6 +34,27 @@ def test_a_smoother_window_lowers_noise_and_mtf_and_limits_set_the_status():
     assert qa("--limits", "limits.toml")["result"] == "fail"
     qa("--limits", "limits.toml", "--require-pass", status=1)
     assert "already exists" in feldspar("qa", "volume.mha", "-o", "report.pdf", status=4).stderr
+
+
+def shape_of(value, path=""):
+    """Every key that has a value, with the kind of that value."""
+    if isinstance(value, dict):
+        return {key for name, part in value.items() for key in shape_of(part, f"{path}/{name}")}
+    if isinstance(value, list):
+        return {key for part in value for key in shape_of(part, f"{path}[]")}
+    return set() if value is None else {(path, isinstance(value, str))}
+
+
+def test_a_report_keeps_every_key_of_version_1():
+    samples = ROOT / "tests/quality/samples"
+    simulation = ["--phantom", "ball", "--detector", 40, "--views", 60, "--photons", 50_000]
+    feldspar("simulate", "-o", "scan", *simulation)
+    reconstruct("scan")
+    flags = ["--measurements", samples / "measurements-1.json", "--verdict", "accepted"]
+    report = qa(*flags, "--limits", samples / "limits-1.toml")
+    released = json.loads((samples / "report-1.json").read_text())
+    assert report["format_version"] == released["format_version"]
+    assert shape_of(released) - shape_of(report) == set()
 
 
 def test_calibration_equals_reconstructing_with_the_corrected_distance():
