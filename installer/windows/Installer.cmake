@@ -11,7 +11,8 @@ foreach(program IN LISTS programs)
   target_sources(${program} PRIVATE "${CMAKE_CURRENT_LIST_DIR}/feldspar.manifest")
 endforeach()
 
-list(TRANSFORM CMAKE_PREFIX_PATH APPEND /bin OUTPUT_VARIABLE dll_folders)
+cmake_path(CONVERT "${CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST dll_folders)
+list(TRANSFORM dll_folders APPEND /bin)
 if(FELDSPAR_CUDA)
   # It is loaded when needed, so no program lists it. CUDA 13 moved it to bin/x64.
   find_file(CUFFT_DLL NAMES cufft64_12.dll cufft64_11.dll REQUIRED NO_DEFAULT_PATH
