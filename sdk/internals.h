@@ -20,6 +20,7 @@ struct Scan::State {
 struct Request {
   Recipe recipe;
   feldspar::Scan scan;
+  bool borrows_pixels = false;
 };
 
 struct Internals {

@@ -74,6 +74,12 @@ Grid Reconstructor::to_file(const Scan& scan, const std::filesystem::path& outpu
     state_->report.reset();
     Request request = Internals::request(scan, options);
     request.recipe.output.overwrite = existing == Existing::replace;
+    request.recipe.output.resume = existing == Existing::resume;
+    // Files show by their times whether they have changed since, and memory does not.
+    if (request.recipe.output.resume && request.borrows_pixels) {
+      throw input_error("A run cannot be resumed with images from memory.",
+                        "Start it again, or save the images and open them as files.");
+    }
     state_->run(request, *open_volume_sink(output, request.recipe.output), output, stop);
     return public_grid(state_->engine.prepare(request.scan, request.recipe.options).grid);
   });

@@ -77,7 +77,8 @@ Scan Internals::wrap(Scan::State state) {
 
 Request Internals::request(const Scan& scan, const Options& options) {
   const Scan::State& state = *scan.state_;
-  Request request{state.recipe, state.scan};
+  Request request{state.recipe, state.scan,
+                  state.recipe.scan.empty() || state.flats || state.darks};
   apply(options, request.recipe);
   const feldspar::Options& wanted = request.recipe.options;
   const OptionSpec* changed = changed_since_opening(state.recipe.options, wanted);

@@ -4,8 +4,8 @@
 #include "app/console.h"
 #include "app/errors.h"
 #include "app/interrupt.h"
-#include "app/option_flags.h"
 #include "app/output_flags.h"
+#include "app/scan_argument.h"
 #include "recon/cluster/follower.h"
 #include "recon/cluster/leader.h"
 #include "recon/core/file.h"
@@ -176,10 +176,7 @@ void reconstruct(const Arguments& arguments) {
 void add_reconstruct_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("reconstruct", "Reconstructs a scan into a volume.");
-  command
-      .add_option("SCAN", arguments->scan,
-                  "A folder of images, a scanner's metadata file, a 3D stack or a recipe.")
-      ->required();
+  add_scan_argument(command, arguments->scan);
   command
       .add_option("-o,--output", arguments->output,
                   "The volume; its extension chooses the format. The recipe goes beside it.")

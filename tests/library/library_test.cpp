@@ -96,6 +96,15 @@ void expect_error(ErrorKind kind, const std::string& words, const std::function<
 
 class Library : public ::testing::Test {
  protected:
+  /// A recipe that lacks the pixel pitch and has one distance wrong.
+  std::filesystem::path save_scan() const {
+    std::ofstream(folder / "views.raw", std::ios::binary)
+        .write(reinterpret_cast<const char*>(pixels.data()), std::ssize(pixels) * 4);
+    std::ofstream(folder / "scan.toml") << "scan = 'views.raw'\nraw-layout = '64x24,float32'\n"
+                                        << "source-to-axis = 500\nsource-to-detector = 900\n";
+    return folder / "scan.toml";
+  }
+
   const std::vector<double> turn = angles(0, 6);
   const std::vector<float> pixels = ball_seen_from(circle(turn));
   const Images images{pixels, columns, rows};
@@ -138,12 +147,8 @@ TEST_F(Library, TakesCountsWithFlatAndDarkFields) {
 }
 
 TEST_F(Library, OpensFilesAndLetsARunOverrideTheirOptions) {
-  std::ofstream(folder / "views.raw", std::ios::binary)
-      .write(reinterpret_cast<const char*>(pixels.data()), std::ssize(pixels) * 4);
-  std::ofstream(folder / "scan.toml") << "scan = 'views.raw'\nraw-layout = '64x24,float32'\n"
-                                      << "source-to-axis = 500\nsource-to-detector = 900\n";
   const Scan opened =
-      Scan::open(folder / "scan.toml", Options().set("source-to-detector", 1000).set("pixel", 7));
+      Scan::open(save_scan(), Options().set("source-to-detector", 1000).set("pixel", 7));
   expect_ball(reconstructor.to_memory(opened, two_voxels().set("pixel", 2)));
   expect_error(ErrorKind::input, "no-such-flat.tif", [&] {
     reconstructor.to_memory(opened, two_voxels().set("flat", "no-such-flat.tif"));
@@ -188,9 +193,32 @@ TEST_F(Library, StopsWhenAskedAndLeavesNoFile) {
   expect_error(ErrorKind::interrupted, "Interrupted", [&] {
     reconstructor.to_file(scan, folder / "a.mha", on_circle(), Existing::refuse, stop.get_token());
   });
-  EXPECT_TRUE(is_empty(folder.path()));
+  EXPECT_FALSE(exists(folder / "a.mha"));
   EXPECT_NE(reconstructor.profile_json().find("Interrupted"), std::string::npos);
   expect_ball(reconstructor.to_memory(scan, on_circle()));
+}
+
+TEST_F(Library, ResumesAScanInFilesButNotOneInMemory) {
+  const Scan opened = Scan::open(save_scan(), on_circle());
+  const Options slabs = Options()
+                            .set("size", {128, 128, 48})
+                            .set("spacing", 0.25)
+                            .set("origin", {-16, -16, -6})
+                            .set("backend", "cpu")
+                            .set("memory-limit", "2M");
+  std::stop_source stop;
+  std::vector<std::string> ids;
+  reconstructor.on_progress([&](const Progress& now) {
+    if (now.fraction > 0.7) stop.request_stop();
+  });
+  reconstructor.on_note([&](const Note& note) { ids.push_back(note.id); });
+  expect_error(ErrorKind::interrupted, "Interrupted", [&] {
+    reconstructor.to_file(opened, folder / "a.mha", slabs, Existing::refuse, stop.get_token());
+  });
+  expect_error(ErrorKind::input, "from memory",
+               [&] { reconstructor.to_file(scan, folder / "a.mha", slabs, Existing::resume); });
+  reconstructor.to_file(opened, folder / "a.mha", slabs, Existing::resume);
+  EXPECT_EQ(std::ranges::count(ids, "resumed"), 1);
 }
 
 TEST_F(Library, PassesOnWhatACallbackThrows) {

@@ -19,6 +19,7 @@ static_assert(static_cast<int>(ErrorKind::output) == 2);
 static_assert(static_cast<int>(ErrorKind::interrupted) == 3);
 static_assert(static_cast<int>(Beam::cone) == 0 && static_cast<int>(Beam::parallel) == 1);
 static_assert(static_cast<int>(Existing::refuse) == 0 && static_cast<int>(Existing::replace) == 1);
+static_assert(static_cast<int>(Existing::resume) == 2);
 
 static_assert(sizeof(View) == 96 && offsetof(View, detector_centre) == 24 &&
               offsetof(View, column_step) == 48 && offsetof(View, row_step) == 72);
@@ -52,7 +53,8 @@ TEST(Released, OptionsKeepTheirNames) {
       "shifts crop bin skip-views view-step bad-pixels zingers drift rings extend-rows denoise "
       "scatter polynomial beam-hardening window cutoff pad short-scan-gap offset-detector method "
       "iterations start subset-views relaxation non-negative tv size spacing origin axes mask "
-      "backend threads memory-limit gpu-memory-limit detailed-profile type range water water-ball");
+      "backend threads memory-limit gpu-memory-limit detailed-profile type range water water-ball "
+      "devices");
   for (std::string name; released >> name;) EXPECT_EQ(std::ranges::count(names, name), 1) << name;
 }
 

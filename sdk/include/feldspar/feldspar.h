@@ -141,7 +141,9 @@ struct Note {
   std::string message;
 };
 
-enum class Existing { refuse, replace };
+/// What to do about an output that is there already. `resume` refuses a finished one, and continues
+/// an interrupted one; it needs a scan that is wholly in files.
+enum class Existing { refuse, replace, resume };
 
 /// Keep it between runs: it holds the GPU's context and buffers, and what it has estimated from the
 /// last scan. Use it from one thread at a time. A run that is asked to stop throws an Error of the
