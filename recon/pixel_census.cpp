@@ -47,8 +47,9 @@ std::optional<Note> repair_note(const PixelCounts& counts) {
               fmt::format("Pixels repaired, of {} read: {}.", all.read, fmt::join(parts, "; "))};
 }
 
-PixelCensus::PixelCensus(SharedSource source)
+PixelCensus::PixelCensus(SharedSource source, InputKind kind)
     : SourceFilter(std::move(source)),
+      kind_(kind),
       seen_(stored().views),
       not_finite_(stored().rows),
       not_positive_(stored().rows) {}
@@ -72,16 +73,17 @@ void PixelCensus::read(int view, RowRange rows, std::span<std::byte> out) const 
         const FaultyPixels found =
             count_faulty(pixels.subspan((row - rows.first) * columns, columns));
         if (found.not_finite > 0) not_finite_[row] += found.not_finite;
-        if (found.not_positive > 0) not_positive_[row] += found.not_positive;
+        // Zero and less are ordinary line integrals.
+        if (found.not_positive > 0 && kind_ != InputKind::line_integrals)
+          not_positive_[row] += found.not_positive;
       }
     }
   });
 }
 
-PixelCounts PixelCensus::counts(const Job& job, const Survey& survey) const {
-  const InputKind kind = job.facts.input_kind->value;
+PixelCounts PixelCensus::counts(const Survey& survey) const {
   PixelCounts counts{.rows = std::vector<RowCounts>(stored().rows),
-                     .in_references = kind == InputKind::counts ? dead_in_references(survey) : 0};
+                     .in_references = kind_ == InputKind::counts ? dead_in_references(survey) : 0};
   std::vector<std::int64_t> more_views(stored().rows + 1);  // Than the row before has.
   for (const SeenRows& view : seen_) {
     for (const SliceRange& range : view.rows.ranges()) {
@@ -92,9 +94,7 @@ PixelCounts PixelCensus::counts(const Job& job, const Survey& survey) const {
   std::int64_t views = 0;
   for (int row = 0; row < stored().rows; ++row) {
     views += more_views[row];
-    // Zero and less are ordinary line integrals.
-    counts.rows[row] = {views * stored().columns, not_finite_[row],
-                        kind == InputKind::line_integrals ? 0 : not_positive_[row].load()};
+    counts.rows[row] = {views * stored().columns, not_finite_[row], not_positive_[row]};
   }
   return counts;
 }

@@ -31,11 +31,11 @@ inline constexpr std::string_view repair_note_id = "repaired-pixels";
 /// Looks at each pixel the first time that it is read, while it is still in the processor's cache.
 class PixelCensus final : public SourceFilter {
  public:
-  explicit PixelCensus(SharedSource source);
+  PixelCensus(SharedSource source, InputKind kind);
 
   void read(int view, RowRange rows, std::span<std::byte> out) const override;
 
-  PixelCounts counts(const Job& job, const Survey& survey) const;
+  PixelCounts counts(const Survey& survey) const;
 
  private:
   struct SeenRows {
@@ -45,6 +45,7 @@ class PixelCensus final : public SourceFilter {
 
   SliceSet claim_unseen(int view, RowRange rows) const;
 
+  InputKind kind_;
   mutable std::vector<SeenRows> seen_;
   mutable std::vector<std::atomic<std::int64_t>> not_finite_;
   mutable std::vector<std::atomic<std::int64_t>> not_positive_;

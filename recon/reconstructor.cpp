@@ -112,7 +112,7 @@ struct Reconstructor::State {
       work({job, cache.survey(), backend, capacity, recorder, stop, events},
            std::span(workers).subspan(1));
     });
-    pixel_counts = cache.pixel_counts(job);
+    pixel_counts = cache.pixel_counts();
     if (const std::optional<Note> note = repair_note(pixel_counts)) announce(*note);
   }
 

@@ -44,8 +44,10 @@ Job ScanCache::prepare(const Scan& scan, const Options& options, std::int64_t ho
                        const std::stop_token& stop, Recorder& recorder) {
   adopt(scan, host_budget_bytes);
   Scan cached = scan;
-  census_ = cached_projections_ ? std::make_shared<PixelCensus>(cached_projections_) : nullptr;
-  cached.projections = census_;
+  if (scan.projections) {
+    cached.projections = census_ = std::make_shared<PixelCensus>(
+        cached_projections_, describe(scan, options).input_kind->value);
+  }
   Job job = aligned_job(cached, options, stop, recorder);
   if (!has_corrections(job)) return job;
   const auto timing = recorder.time(Stage::corrections);

@@ -20,7 +20,7 @@ class ScanCache {
   /// Of the job last prepared.
   const Survey& survey() const { return estimates_.survey.last(); }
   /// Of the pixels that the job last prepared has read.
-  PixelCounts pixel_counts(const Job& job) const { return census_->counts(job, survey()); }
+  PixelCounts pixel_counts() const { return census_->counts(survey()); }
   /// The part of the host budget that holds decoded images.
   std::int64_t decoded_bytes() const { return decoded_bytes_; }
 

@@ -9,6 +9,9 @@
 namespace feldspar {
 namespace {
 
+// A killed run keeps its lock until the disk has taken what it was flushing.
+constexpr double dying_s = 15;
+
 /// Runs `work`, whose file system errors are the output's.
 void writing_to(const fs::path& path, const std::function<void()>& work) {
   try {
@@ -38,7 +41,9 @@ std::map<std::string, std::string> stored_traits(RunIdentity identity, const Out
 }
 
 FileSink::FileSink(const fs::path& path, const OutputOptions& options)
-    : layout_(path, options), claim_(layout_.data_path), journal_(read_journal(claim_.journal())) {
+    : layout_(path, options),
+      claim_(layout_.data_path, options.resume ? dying_s : 0),
+      journal_(read_journal(claim_.journal())) {
   // A run that fails before it begins must not cost an earlier one its work.
   claim_.keep_files(journal_.finished.count() > 0);
   if (!options.resume || !journal_.whole) require_free_names();

@@ -1,9 +1,11 @@
 #include "recon/io/writers/output_claim.h"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "recon/core/parallel.h"
+#include "recon/core/recorder.h"
 #include "recon/core/text.h"
 #include "recon/io/input_file.h"
 
@@ -12,12 +14,16 @@ namespace {
 
 fs::path with_suffix(fs::path path, std::string_view suffix) { return path += suffix; }
 
-File locked(const fs::path& journal, const fs::path& output) {
+File locked(const fs::path& journal, const fs::path& output, double patience_s) {
+  const double give_up_s = now_s() + patience_s;
   while (true) {
     File file = File::open_for_writing(journal);
-    if (!file.try_lock()) {
-      throw output_error(fmt::format("Another run is writing {}.", path_text(output)),
-                         "Wait for it, or choose another name.");
+    while (!file.try_lock()) {
+      if (now_s() >= give_up_s) {
+        throw output_error(fmt::format("Another run is writing {}.", path_text(output)),
+                           "Wait for it, or choose another name.");
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
     }
     // Its last holder may have removed it between the opening and the locking.
     if (file.still_at_path()) return file;
@@ -50,10 +56,10 @@ WorkFiles::WorkFiles(const fs::path& output)
       header(with_suffix(output, ".header.partial")),
       old(with_suffix(output, ".old.partial")) {}
 
-OutputClaim::OutputClaim(fs::path output)
+OutputClaim::OutputClaim(fs::path output, double patience_s)
     : output_(std::move(output)),
       files_(output_),
-      journal_(locked(files_.journal, output_)),
+      journal_(locked(files_.journal, output_, patience_s)),
       keep_(journal_.size() > 0) {}
 
 OutputClaim::~OutputClaim() {

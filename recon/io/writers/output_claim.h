@@ -19,8 +19,9 @@ struct WorkFiles {
 /// The sole right to write an output, held as a lock on its journal.
 class OutputClaim {
  public:
-  /// Throws if another run holds the claim. What an earlier run left stays until clear().
-  explicit OutputClaim(std::filesystem::path output);
+  /// Throws if another run holds the claim for longer than `patience_s`. What an earlier run left
+  /// stays until clear().
+  explicit OutputClaim(std::filesystem::path output, double patience_s = 0);
   OutputClaim(const OutputClaim&) = delete;
   OutputClaim& operator=(const OutputClaim&) = delete;
   /// Removes the work files, unless they are to be kept, as an earlier run's are at first.

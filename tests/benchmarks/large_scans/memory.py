@@ -80,12 +80,13 @@ def views():
     for scan, count in (("scan", 360), ("long", 3600)):
         show(f"{count} views", run("reconstruct", scan, *LIMITED, "-o", "v.mha"))
         remove_outputs()
+    shutil.rmtree("long")
 
 
 with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
     os.chdir(folder)
     run("simulate", "-o", "scan", "--detector", SIDE, "--views", 360)
     print(f"The limit is {LIMIT_MIB} MiB.")
+    views()
     frames()
     formats()
-    views()
