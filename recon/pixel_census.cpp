@@ -63,22 +63,38 @@ SliceSet PixelCensus::claim_unseen(int view, RowRange rows) const {
   return unseen;
 }
 
+template <typename Pixel>
+void PixelCensus::count(std::span<Pixel> pixels, std::int64_t row) const {
+  // Zero and less are ordinary line integrals.
+  const bool signs_matter = kind_ != InputKind::line_integrals;
+  const PixelGlance glance = glance_at(pixels);
+  if (glance.all_finite && (glance.all_positive || !signs_matter)) return;
+  for (; !pixels.empty(); pixels = pixels.subspan(stored().columns), ++row) {
+    const FaultyPixels found = count_faulty(pixels.first(stored().columns));
+    not_finite_[row] += found.not_finite;
+    if (signs_matter) not_positive_[row] += found.not_positive;
+  }
+}
+
 void PixelCensus::read(int view, RowRange rows, std::span<std::byte> out) const {
-  source().read(view, rows, out);
+  const auto row_bytes = static_cast<int>(stored().row_bytes());
+  const auto part = [&](std::int64_t first, std::int64_t end) {
+    return out.subspan((first - rows.first) * row_bytes, (end - first) * row_bytes);
+  };
   const SliceSet unseen = claim_unseen(view, rows);
-  const std::int64_t columns = stored().columns;
-  with_pixels(stored().type, out, [&](auto pixels) {
+  // Where small reads cost nothing, each piece is looked at while the fastest cache holds it.
+  constexpr int piece_bytes = 16 << 10;
+  const int step = access() == Access::memory ? std::max(1, piece_bytes / row_bytes) : rows.count;
+  for (RowRange piece{rows.first, 0}; piece.end() < rows.end();) {
+    piece = {piece.end(), std::min(step, rows.end() - piece.end())};
+    source().read(view, piece, part(piece.first, piece.end()));
     for (const SliceRange& range : unseen.ranges()) {
-      for (std::int64_t row = range.first; row < range.end(); ++row) {
-        const FaultyPixels found =
-            count_faulty(pixels.subspan((row - rows.first) * columns, columns));
-        if (found.not_finite > 0) not_finite_[row] += found.not_finite;
-        // Zero and less are ordinary line integrals.
-        if (found.not_positive > 0 && kind_ != InputKind::line_integrals)
-          not_positive_[row] += found.not_positive;
-      }
+      const std::int64_t first = std::max<std::int64_t>(range.first, piece.first);
+      const std::int64_t end = std::min<std::int64_t>(range.end(), piece.end());
+      if (first >= end) continue;
+      with_pixels(stored().type, part(first, end), [&](auto pixels) { count(pixels, first); });
     }
-  });
+  }
 }
 
 PixelCounts PixelCensus::counts(const Survey& survey) const {

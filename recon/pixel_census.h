@@ -44,6 +44,9 @@ class PixelCensus final : public SourceFilter {
   };
 
   SliceSet claim_unseen(int view, RowRange rows) const;
+  /// Whole rows, from `row` on.
+  template <typename Pixel>
+  void count(std::span<Pixel> pixels, std::int64_t row) const;
 
   InputKind kind_;
   mutable std::vector<SeenRows> seen_;

@@ -114,7 +114,7 @@ void FileSink::begin(const Grid& grid) {
   journal_.run = fmt::format("{:08x}", std::random_device()());
   append_run(claim_.journal(), journal_.run);
   if (options.flush) {
-    partial_->flush();
+    if (!resuming_) partial_->flush();
     claim_.journal().flush();
     flush_folder(folder_of(layout_.path));
   }
