@@ -1,6 +1,9 @@
 #include <cuda_runtime_api.h>
 
+#include <iostream>
+
 #include "recon/core/gpu_errors.h"
+#include "recon/cuda/filter_kernels.h"
 #include "tests/engine/on_backend.h"
 #include "tests/faults/injection.h"
 
@@ -32,7 +35,12 @@ cudaError_t __wrap_cudaHostAlloc(void** memory, size_t bytes, unsigned flags) {
 }
 
 cudaError_t __wrap_cudaEventSynchronize(cudaEvent_t event) {
-  return fails_now(Call::gpu_wait) ? cudaErrorIllegalAddress : __real_cudaEventSynchronize(event);
+  if (fails_now(Call::gpu_wait)) {
+    // A kernel that really crashes, on rows that are nowhere.
+    feldspar::launch_apply_response({.lines = 2, .layout = {.fft_length = 64}}, nullptr, nullptr);
+    return cudaDeviceSynchronize();
+  }
+  return __real_cudaEventSynchronize(event);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
@@ -85,15 +93,24 @@ TEST_F(GpuFaults, EveryAllocationThatFailsLeadsToASmallerPlan) {
 }
 
 TEST_F(GpuFaults, AfterAFatalErrorTheCpuTakesOver) {
-  options.backend = BackendChoice::automatic;
-  Reconstructor reconstructor;
-  {
-    const Injection injection(Call::gpu_wait, 4);
-    EXPECT_THROW(reconstruct(scan, options, reconstructor), GpuLost);
-  }
-  const Profile profile = reconstruct(scan, options, reconstructor).profile;
-  EXPECT_EQ(profile.backend, "cpu");
-  EXPECT_NE(profile.fallback_reason.find("cudaErrorIllegalAddress"), std::string::npos);
+  const auto crash_and_go_on = [&] {
+    options.backend = BackendChoice::automatic;
+    Reconstructor reconstructor;
+    try {
+      const Injection injection(Call::gpu_wait, 4);
+      reconstruct(scan, options, reconstructor);
+    } catch (const GpuLost&) {
+      // A new one meets the fault for itself.
+      for (const Result& next : {reconstruct(scan, options, reconstructor), run_anew()}) {
+        std::cerr << next.profile.backend << ": " << next.profile.fallback_reason << '\n';
+      }
+    }
+    return 0;
+  };
+  // In a process of its own, which has no CUDA afterwards.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::exit(crash_and_go_on()), ::testing::ExitedWithCode(0),
+              "cpu: .*cudaErrorIllegalAddress.*\ncpu: ");
 }
 
 TEST_F(GpuFaults, TwoHundredRunsLeaveItsMemoryFlat) {
