@@ -77,23 +77,13 @@ void PixelCensus::count(std::span<Pixel> pixels, std::int64_t row) const {
 }
 
 void PixelCensus::read(int view, RowRange rows, std::span<std::byte> out) const {
-  const auto row_bytes = static_cast<int>(stored().row_bytes());
-  const auto part = [&](std::int64_t first, std::int64_t end) {
-    return out.subspan((first - rows.first) * row_bytes, (end - first) * row_bytes);
-  };
+  source().read(view, rows, out);
   const SliceSet unseen = claim_unseen(view, rows);
-  // Where small reads cost nothing, each piece is looked at while the fastest cache holds it.
-  constexpr int piece_bytes = 16 << 10;
-  const int step = access() == Access::memory ? std::max(1, piece_bytes / row_bytes) : rows.count;
-  for (RowRange piece{rows.first, 0}; piece.end() < rows.end();) {
-    piece = {piece.end(), std::min(step, rows.end() - piece.end())};
-    source().read(view, piece, part(piece.first, piece.end()));
-    for (const SliceRange& range : unseen.ranges()) {
-      const std::int64_t first = std::max<std::int64_t>(range.first, piece.first);
-      const std::int64_t end = std::min<std::int64_t>(range.end(), piece.end());
-      if (first >= end) continue;
-      with_pixels(stored().type, part(first, end), [&](auto pixels) { count(pixels, first); });
-    }
+  const std::size_t row_bytes = stored().row_bytes();
+  for (const SliceRange& range : unseen.ranges()) {
+    with_pixels(stored().type,
+                out.subspan((range.first - rows.first) * row_bytes, range.count * row_bytes),
+                [&](auto pixels) { count(pixels, range.first); });
   }
 }
 
