@@ -8,6 +8,7 @@
 #include "recon/core/iterative/problem.h"
 #include "recon/core/iterative/runs.h"
 #include "recon/core/parallel.h"
+#include "recon/core/spilled_source.h"
 #include "recon/core/system.h"
 #include "recon/identify_run.h"
 #include "recon/scan_cache.h"
@@ -42,6 +43,13 @@ int threads_for_images(const Scan& scan, const Options& options) {
 int threads_for(const Scan& scan, const Job& job) {
   const bool whole = job.projections->access() == Access::whole_images;
   return whole ? threads_for_images(scan, job.options) : allowed_threads(job.options.threads);
+}
+
+/// Whether three slabs or more would each have every image decoded, or turned, whole.
+bool decodes_often(const Scan& scan, const RunContext& run) {
+  return scan.projections->access() != Access::memory &&
+         run.job.projections->access() == Access::whole_images &&
+         make_plan(run.job, run.capacity).slabs.size() > 2;
 }
 
 std::string device_names(const std::vector<FdkWorker>& workers) {
@@ -165,7 +173,12 @@ Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink&
       return run_iterative(run, sink);
     }
     sink.expect([&] { return identify_run(scan, run.job, run.survey); });
-    run_fdk(run, sink, helpers);
+    Job job = run.job;
+    if (state_->cache.decoded_bytes() == 0 && decodes_often(scan, run)) {
+      job.projections = spilled(job.projections);
+    }
+    run_fdk({job, run.survey, run.backend, run.capacity, run.recorder, stop, events}, sink,
+            helpers);
   };
   return state_->profiled(scan, options, stop, events, fdk, work);
 }

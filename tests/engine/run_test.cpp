@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "recon/core/host.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {
@@ -84,6 +85,21 @@ TEST_P(Runs, AFailedReadIsProfiledAndTheNextRunIsRight) {
   source->failing_view = -1;
   EXPECT_EQ(
       largest_difference(reconstruct(scan, options_for(cube), reconstructor).volume, expected), 0);
+}
+
+TEST_P(Runs, ImagesThatDoNotFitTheMemoryAreStillDecodedOnce) {
+  if (file_system_type(std::filesystem::temp_directory_path()) == "tmpfs") {
+    GTEST_SKIP() << "The temporary folder is in memory.";
+  }
+  Scan scan = small_scan();
+  Options options = options_for(cube);
+  const Volume whole = reconstruct(scan, options).volume;
+  const auto source = watch(scan, Access::whole_images);
+  options.memory_limit_bytes = options.gpu_memory_limit_bytes = 1 << 20;
+  const Result result = reconstruct(scan, options);
+  EXPECT_GE(result.profile.workload.slabs, 4);
+  EXPECT_LE(source->reads, 60 + 8);  // With those of the survey.
+  EXPECT_LT(largest_difference(result.volume, whole), 1e-4 * peak(whole));
 }
 
 TEST_P(Runs, AStopEndsItAsInterrupted) {

@@ -1,0 +1,53 @@
+#include "recon/core/spilled_source.h"
+
+#include <atomic>
+
+#include "recon/core/corrections/source_filter.h"
+#include "recon/core/file.h"
+#include "recon/core/host.h"
+
+namespace feldspar {
+namespace {
+
+class SpilledSource final : public SourceFilter {
+ public:
+  SpilledSource(SharedSource source, File file)
+      : SourceFilter(std::move(source)), file_(std::move(file)), kept_(stored().views) {}
+
+  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+    const auto row_bytes = static_cast<std::int64_t>(stored().row_bytes());
+    const std::int64_t place = row_bytes * stored().rows * view;
+    if (kept_[view]) return file_.read_at(place + row_bytes * rows.first, out);
+    std::vector<std::byte> image(row_bytes * stored().rows);
+    source().read(view, {0, stored().rows}, image);
+    std::copy_n(&image[row_bytes * rows.first], out.size(), out.begin());
+    try {
+      file_.write_at(place, image);
+      kept_[view] = true;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the image is then decoded again.
+    }
+  }
+
+ private:
+  File file_;
+  mutable std::vector<std::atomic<bool>> kept_;
+};
+
+}  // namespace
+
+SharedSource spilled(SharedSource source) {
+  const StackLayout layout = source->layout();
+  const std::uintmax_t bytes = layout.row_bytes() * layout.rows * layout.views;
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  const std::filesystem::space_info space = std::filesystem::space(folder, error);
+  // The output may be on the same disk, and may need room for its conversion.
+  if (error || bytes > space.available / 4 || file_system_type(folder) == "tmpfs") return source;
+  try {
+    return std::make_shared<SpilledSource>(source, File::temporary(folder));
+  } catch (const Error&) {
+    return source;
+  }
+}
+
+}  // namespace feldspar
