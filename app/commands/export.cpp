@@ -75,9 +75,14 @@ void export_scan(const Arguments& arguments) {
 
 void export_volume(const Arguments& arguments) {
   Recipe settings;
+  arguments.flags.apply(settings.options);
   arguments.output_flags.apply(settings);
+  const VolumeSource volume = stream_volume(to_path(arguments.input));
+  settings.output.given_hounsfield = volume.unit() == hounsfield_unit;
+  require_not_an_input(to_path(arguments.output), std::array{to_path(arguments.input)});
   const auto sink = open_volume_sink(to_path(arguments.output), settings.output);
-  copy_volume(to_path(arguments.input), *sink, interrupt_token());
+  copy_volume(volume, *sink, {.memory_limit_bytes = settings.options.memory_limit_bytes},
+              interrupt_token());
 }
 
 void run_export(const Arguments& arguments) {
@@ -107,6 +112,7 @@ void add_export_command(CLI::App& app) {
       ->type_name("PATH");
   arguments->output_flags.add_to(command);
   arguments->flags.add_to(command, {"input", "geometry", "reduce"});
+  arguments->flags.add_named(command, {"memory-limit"});
   command.callback([arguments] { run_export(*arguments); });
 }
 

@@ -6,6 +6,7 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/interrupt.h"
+#include "app/option_flags.h"
 #include "recon/core/file.h"
 #include "recon/core/text.h"
 #include "recon/quality/calibration.h"
@@ -21,6 +22,7 @@ struct Arguments {
   std::optional<double> height_mm;
   std::string axis, verdict, known_length;
   SignOff sign_off;
+  OptionFlags flags;
   bool overwrite = false, json = false, require_pass = false;
 };
 
@@ -37,12 +39,15 @@ QaSubject with_known_length(const QaSubject& subject, std::string_view setting) 
   QaSubject result = calibrated(subject, factor, interrupt_token());
   result.name += fmt::format(", with lengths calibrated by a factor of {:.6g}", factor);
   fmt::print(stderr, "Calibrated by a factor of {:.6g}, the voxel size is {:.6g} mm.\n", factor,
-             result.volume->grid().spacing.x);
+             result.volume.grid().spacing.x);
   return result;
 }
 
 QaSubject open_subject(const Arguments& arguments) {
-  QaSubject subject = open_qa_subject(to_path(arguments.volume));
+  Options options;
+  arguments.flags.apply(options);
+  QaSubject subject =
+      open_qa_subject(to_path(arguments.volume), options.memory_limit_bytes, interrupt_token());
   if (!arguments.axis.empty())
     subject.frame = arguments.axis == "y" ? Frame::axis_y : Frame::axis_z;
   if (!arguments.measurements.empty()) {
@@ -56,9 +61,9 @@ void print_figures(const QaReport& report) {
   for (const MetricSpec& spec : metric_table) {
     const std::optional<double> value = report.quality.values[spec.metric];
     const Outcome outcome = report.limits[spec.metric].judge(value);
-    const std::string line =
-        fmt::format("{:<16}{:>10} {:<7}{}", spec.label, metric_text(value), value ? spec.unit : "",
-                    outcome == Outcome::no_limit ? "" : outcome_name(outcome));
+    const std::string line = fmt::format("{:<16}{:>10} {:<7}{}", spec.label, metric_text(value),
+                                         value ? spec.unit_for(report.subject.volume.unit()) : "",
+                                         outcome == Outcome::no_limit ? "" : outcome_name(outcome));
     fmt::print("{}\n", trimmed(line));
   }
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
@@ -87,8 +92,7 @@ void qa(const Arguments& arguments) {
   report.checksums = input_checksums(report.subject, interrupt_token());
   save_qa_report(report, files);
   if (!arguments.csv.empty()) {
-    export_measurements(to_path(arguments.csv), voxels_of(*report.subject.volume),
-                        report.subject.measurements);
+    export_measurements(to_path(arguments.csv), report.subject.volume, report.subject.measurements);
   }
 
   for (const Note& note : report.findings()) print_note(note);
@@ -138,6 +142,7 @@ void add_qa_command(CLI::App& app) {
       ->needs(limits);
   command.add_flag("--json", arguments->json, "Prints the JSON report instead of the table.");
   command.add_flag("--overwrite", arguments->overwrite, "Replaces existing reports.");
+  arguments->flags.add_named(command, {"memory-limit"});
   command.callback([arguments] { qa(*arguments); });
 }
 

@@ -28,6 +28,8 @@ struct OutputOptions {
   std::optional<double> water_attenuation;
   /// Measures water's attenuation instead, in the ball (x, y, z, radius) in mm.
   std::optional<std::array<double, 4>> water_ball_mm;
+  /// The values come in Hounsfield units, from a volume that is being converted.
+  bool given_hounsfield = false;
 
   bool operator==(const OutputOptions&) const = default;
 };

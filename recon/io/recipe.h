@@ -13,6 +13,8 @@ struct Recipe {
   std::filesystem::path scan;
   Options options;
   OutputOptions output;  ///< `overwrite`, `resume` and `flush` are not stored.
+
+  bool operator==(const Recipe&) const = default;
 };
 
 /// The recipe that a scan's folder may hold.

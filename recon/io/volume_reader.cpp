@@ -5,71 +5,85 @@
 #include "recon/core/parallel.h"
 #include "recon/core/system.h"
 #include "recon/core/text.h"
-#include "recon/io/images/dicom_file.h"
+#include "recon/io/input_file.h"
+#include "recon/io/volume_file.h"
 
 namespace feldspar {
 namespace {
 
-ImageFile open_volume(const fs::path& named) {
-  const fs::path path = without_final_slash(named);
-  const std::string extension = lower_extension(path);
-  if (extension == ".vgi") return open_vgi(path);
-  if (extension == ".zarr") return open_zarr(path);
-  std::error_code ignored;
-  const bool dicom = fs::is_directory(path, ignored) || is_dicom_file(path);
-  return dicom ? open_dicom_volume(path) : open_image(path);
+constexpr std::int64_t most_reduced_voxels = std::int64_t{32} << 20;
+
+std::int64_t float_bytes(std::int64_t voxels) { return voxels * sizeof(float); }
+
+Volume read_whole(const VolumeFile& file, const std::stop_token& stop) {
+  const Index3& size = file.grid().size;
+  Volume volume(file.grid());
+  parallel_for(size[2], [&](std::int64_t k) {
+    throw_if_stopped(stop);
+    file.read({{0, 0, k}, {size[0], size[1], 1}},
+              volume.voxels().subspan(volume.offset(0, 0, k), size[0] * size[1]));
+  });
+  return volume;
 }
 
-Grid grid_of(const fs::path& path, const ImageFile& image) {
-  const StackLayout layout = image.pixels->layout();
-  Grid grid = image.grid.value_or(Grid{});
-  grid.size = {layout.columns, layout.rows, layout.views};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!std::isnormal(length(grid.step(axis))) || !std::isfinite(grid.origin[axis])) {
-      throw damaged_file(path, "its spacing, origin or axes are not usable");
-    }
-  }
-  return grid;
+/// Readers and writers hold a slice as stored and as floats; OME-Zarr's writer, 64 x 64 rows.
+int threads_within(std::int64_t memory_bytes, const Index3& size) {
+  const std::int64_t thread_bytes =
+      3 * float_bytes(size[0] * std::max<std::int64_t>(size[1], 4096));
+  return static_cast<int>(
+      std::clamp<std::int64_t>(memory_bytes / thread_bytes, 1, current_threads()));
 }
 
 }  // namespace
 
-Grid read_grid(const fs::path& path) { return grid_of(path, open_volume(path)); }
+Grid read_grid(const fs::path& path) { return VolumeFile(path).grid(); }
 
 Volume read_volume(const fs::path& path) {
-  const ImageFile image = open_volume(path);
-  const Grid grid = grid_of(path, image);
-  const std::int64_t bytes = grid.voxels() * sizeof(float);
+  const VolumeFile file(path);
+  const std::int64_t bytes = float_bytes(file.grid().voxels());
   if (bytes > available_host_bytes()) {
     throw machine_error(fmt::format("{} needs {} of memory, and only {} are free.", path_text(path),
                                     bytes_text(bytes), bytes_text(available_host_bytes())),
                         "Close other programs, or use a smaller region or a coarser grid.");
   }
-  Volume volume(grid);
-  const StackLayout layout = image.pixels->layout();
-  parallel_for(layout.views, [&](std::int64_t k) {
-    const int view = static_cast<int>(k);
-    const std::span<float> slice =
-        volume.voxels().subspan(volume.offset(0, 0, k), grid.size[0] * grid.size[1]);
-    if (layout.type == PixelType::f32) {
-      image.pixels->read(view, {0, layout.rows}, std::as_writable_bytes(slice));
-    } else {
-      std::ranges::copy(read_image(*image.pixels, view).pixels, slice.begin());
-    }
-  });
-  return volume;
+  return read_whole(file, {});
 }
 
-void copy_volume(const fs::path& path, VolumeSink& sink, const std::stop_token& stop) {
-  const ImageFile image = open_volume(path);
-  const Grid grid = grid_of(path, image);
-  sink.begin(grid);
-  parallel_for(grid.size[2], [&](std::int64_t k) {
-    throw_if_stopped(stop);
-    sink.write({{0, 0, k}, {grid.size[0], grid.size[1], 1}},
-               read_image(*image.pixels, static_cast<int>(k)).pixels);
-  });
-  sink.commit();
+std::int64_t volume_memory_bytes(std::optional<std::int64_t> limit_bytes) {
+  const std::int64_t most_of_free = available_host_bytes() / 10 * 7;
+  return std::min(limit_bytes.value_or(most_of_free), most_of_free);
+}
+
+VolumeSource open_volume(const fs::path& path, std::int64_t memory_bytes,
+                         const std::stop_token& stop) {
+  const VolumeFile file(path);
+  if (float_bytes(file.grid().voxels()) <= memory_bytes) {
+    return {std::make_shared<Volume>(read_whole(file, stop)), file.unit()};
+  }
+  const std::int64_t voxels = std::min(most_reduced_voxels, memory_bytes / 4 / float_bytes(1));
+  return {file, memory_bytes, std::make_shared<Volume>(reduced_copy(file, voxels, stop))};
+}
+
+VolumeSource stream_volume(const fs::path& path) { return {VolumeFile(path), 0}; }
+
+void copy_volume(const VolumeSource& volume, VolumeSink& sink, const Copying& copying,
+                 const std::stop_token& stop) {
+  const Box box = copying.box.value_or(Box{.size = volume.grid().size});
+  const Index3 slice_size{box.size[0], box.size[1], 1};
+  const auto copy_slice = [&](std::int64_t k) {
+    std::vector<float> values(box.size[0] * box.size[1]);
+    volume.read({{box.first[0], box.first[1], box.first[2] + k}, slice_size}, values, stop);
+    sink.write({{0, 0, k}, slice_size}, values);
+  };
+  const int threads = threads_within(volume_memory_bytes(copying.memory_limit_bytes), box.size);
+  sink.begin(grid_of(volume.grid(), box));
+  for (std::int64_t first = 0; first < box.size[2]; first += threads) {
+    const std::int64_t count = std::min<std::int64_t>(threads, box.size[2] - first);
+    parallel_for(count, [&](std::int64_t n) { copy_slice(first + n); });
+    if (copying.progress) copying.progress(1.0 * (first + count) / box.size[2]);
+  }
+  throw_if_stopped(stop);
+  with_threads(threads, [&] { sink.commit(); });
 }
 
 }  // namespace feldspar

@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "recon/core/error.h"
-#include "recon/core/parallel.h"
 #include "recon/io/open_scan.h"
 
 namespace feldspar {
@@ -38,31 +35,15 @@ double calibration_factor(const Measurement& measured, double true_length_mm) {
 }
 
 QaSubject calibrated(const QaSubject& subject, double factor, const std::stop_token& stop) {
-  Grid grid = subject.volume->grid();
-  grid.spacing = factor * grid.spacing;
-  grid.origin = factor * grid.origin;
-
+  // Hounsfield units are ratios, which a change of scale leaves alone.
+  const bool per_mm = subject.recipe && subject.volume.unit() != hounsfield_unit;
   QaSubject result = subject;
+  result.volume = subject.volume.scaled(factor, per_mm ? 1 / factor : 1, stop);
   result.file.clear();
   for (Measurement& measurement : result.measurements) {
     for (Vec3& point : measurement.points) point = factor * point;
   }
-  if (subject.recipe) result.recipe = corrected(*subject.recipe, grid, factor);
-
-  // Hounsfield units are ratios, which a change of scale leaves alone.
-  const bool ratios =
-      subject.recipe && !subject.file.empty() &&
-      (subject.recipe->output.water_attenuation || subject.recipe->output.water_ball_mm);
-  const float gain = subject.recipe && !ratios ? 1 / factor : 1;
-  auto volume = std::make_shared<Volume>(grid);
-  const std::int64_t slice = grid.size[0] * grid.size[1];
-  parallel_for(grid.size[2], [&](std::int64_t k) {
-    throw_if_stopped(stop);
-    std::ranges::transform(subject.volume->voxels().subspan(k * slice, slice),
-                           volume->voxels().begin() + k * slice,
-                           [gain](float value) { return gain * value; });
-  });
-  result.volume = std::move(volume);
+  if (subject.recipe) result.recipe = corrected(*subject.recipe, result.volume.grid(), factor);
   return result;
 }
 

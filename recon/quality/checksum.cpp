@@ -63,6 +63,17 @@ std::string checksum(std::span<const std::byte> bytes, const std::stop_token& st
   return sum.finish();
 }
 
+std::string checksum(const VolumeSource& volume, const std::stop_token& stop) {
+  const Index3& size = volume.grid().size;
+  std::vector<float> slice(size[0] * size[1]);
+  Sha256 sum;
+  for (std::int64_t k = 0; k < size[2]; ++k) {
+    volume.read({{0, 0, k}, {size[0], size[1], 1}}, slice, stop);
+    sum.add(std::as_bytes(std::span(slice)));
+  }
+  return sum.finish();
+}
+
 std::string checksum(const ProjectionSource& source, const std::stop_token& stop) {
   const StackLayout layout = source.layout();
   std::vector<std::string> sums(layout.views);

@@ -150,7 +150,7 @@ Vec3 axis_point(const Grid& grid) {
   return starts_at_origin ? bounds_of(grid).centre() : Vec3{};
 }
 
-void measure_disk(ImageQuality& quality, const Section& section, const Disk& disk) {
+void measure_disk(ImageQuality& quality, const Section& section, const Disk& disk, Vec3 axis) {
   measure_edge(quality, section, disk);
   // Percentages are of the contrast against air, so they are the same in Hounsfield units.
   const double air = quality.edge.outside;
@@ -161,12 +161,12 @@ void measure_disk(ImageQuality& quality, const Section& section, const Disk& dis
   set(quality, Metric::snr, mean / noise);
   if (!quality.edge.mtf.empty()) set(quality, Metric::cnr, (mean - air) / noise);
 
-  const Rings rings = find_rings(section, disk, axis_point(section.voxels.grid));
+  const Rings rings = find_rings(section, disk, axis);
   set(quality, Metric::rings, 100 * rings.rms / (mean - air));
   for (const auto [x, y] : rings.profile) quality.rings.push_back({x, 100 * y / (mean - air)});
 }
 
-void measure_marked(ImageQuality& quality, const Voxels& voxels,
+void measure_marked(ImageQuality& quality, const VolumeSource& volume,
                     std::span<const Measurement> marked) {
   const auto with_role = [&](Role role) {
     return std::ranges::find_if(marked, [&](const Measurement& each) {
@@ -175,13 +175,13 @@ void measure_marked(ImageQuality& quality, const Voxels& voxels,
   };
   const auto signal = with_role(Role::signal), background = with_role(Role::background);
   if (signal == marked.end()) return;
-  const Statistics inside = measure(voxels, *signal).values;
+  const Statistics inside = measure(volume, *signal).values;
   set(quality, Metric::mean, inside.mean());
   set(quality, Metric::noise, inside.deviation());
   set(quality, Metric::snr, inside.mean() / inside.deviation());
   std::string message = fmt::format("Mean, noise and SNR are those of \"{}\".", signal->name);
   if (background != marked.end()) {
-    const Statistics around = measure(voxels, *background).values;
+    const Statistics around = measure(volume, *background).values;
     const double noise = std::hypot(inside.deviation(), around.deviation()) / std::sqrt(2);
     set(quality, Metric::cnr, std::abs(inside.mean() - around.mean()) / noise);
     message += fmt::format(" CNR is against \"{}\".", background->name);
@@ -191,23 +191,28 @@ void measure_marked(ImageQuality& quality, const Voxels& voxels,
 
 }  // namespace
 
-ImageQuality measure_quality(const Voxels& voxels, Frame frame, std::optional<double> height_mm,
-                             std::span<const Measurement> marked) {
-  const Section section{voxels, slice_axes(SliceKind::axial, frame)};
-  const Vec3 point = slice_point(voxels.grid, section.axes.normal(), height_mm);
+ImageQuality measure_quality(const VolumeSource& volume, Frame frame,
+                             std::optional<double> height_mm, std::span<const Measurement> marked) {
+  const PlaneAxes axes = slice_axes(SliceKind::axial, frame);
+  const Vec3 point = slice_point(volume.grid(), axes.normal(), height_mm);
+  Bounds slice = bounds_of(volume.grid());
+  const int up = nearest_axis(axes.normal());
+  slice.low[up] = slice.high[up] = point[up];
+  const auto held = volume.part(slice, "Raise --memory-limit, or export a region and judge that.");
+  const Section section{voxels_of(*held), axes};
   ImageQuality quality{.height_mm = dot(point, section.axes.normal()),
                        .slice_centre = point,
                        .disk = find_disk(section, point)};
   if (quality.disk) {
     quality.slice_centre = quality.disk->centre;
-    measure_disk(quality, section, *quality.disk);
+    measure_disk(quality, section, *quality.disk, axis_point(volume.grid()));
   } else {
     quality.notes.push_back(
         {Severity::info, "no-cylinder",
          "This slice holds no solid, round object at least 24 voxels across, which the figures "
          "need. Try another height, or mark regions as signal and background for SNR and CNR."});
   }
-  measure_marked(quality, voxels, marked);
+  measure_marked(quality, volume, marked);
   return quality;
 }
 

@@ -24,7 +24,7 @@ struct ImageQuality {
 
 /// Measures the slice nearest `height_mm` along the rotation axis, or the middle one. Regions among
 /// `marked` that have a role take the cylinder's place in mean, noise, SNR and CNR.
-ImageQuality measure_quality(const Voxels& voxels, Frame frame,
+ImageQuality measure_quality(const VolumeSource& volume, Frame frame,
                              std::optional<double> height_mm = {},
                              std::span<const Measurement> marked = {});
 

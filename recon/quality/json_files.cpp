@@ -93,7 +93,7 @@ Json metrics_json(const QaReport& report) {
     const Limit limit = report.limits[spec.metric];
     const std::optional<double> value = report.quality.values[spec.metric];
     json[std::string(spec.name)] = {{"value", json_of(value)},
-                                    {"unit", spec.unit},
+                                    {"unit", spec.unit_for(report.subject.volume.unit())},
                                     {"minimum", json_of(limit.minimum)},
                                     {"maximum", json_of(limit.maximum)},
                                     {"result", outcome_name(limit.judge(value))}};
@@ -149,7 +149,7 @@ void save_measurements(const fs::path& file, std::span<const Measurement> measur
 
 std::string qa_report_json(const QaReport& report) {
   const ImageQuality& quality = report.quality;
-  const Grid& grid = report.subject.volume->grid();
+  const Grid& grid = report.subject.volume.grid();
   Json measurements = Json::array();
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
     measurements.push_back(json_of(report.subject.measurements[index], report.readings[index]));

@@ -32,6 +32,19 @@ Curve profile_between(const Voxels& voxels, Vec3 from, Vec3 to) {
   return curve;
 }
 
+Bounds bounds_around(const Measurement& measurement) {
+  Bounds bounds{measurement.points[0], measurement.points[0]};
+  for (const Vec3 point : outline_of(measurement)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      bounds.low[axis] = std::min(bounds.low[axis], point[axis]);
+      bounds.high[axis] = std::max(bounds.high[axis], point[axis]);
+    }
+  }
+  // A circle bulges beyond its outline's corners.
+  const Vec3 margin = 0.001 * bounds.size();
+  return {bounds.low - margin, bounds.high + margin};
+}
+
 /// Quoted, and with an apostrophe before what a spreadsheet would take for a formula.
 std::string text_cell(std::string_view text) {
   std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
@@ -99,6 +112,16 @@ Reading measure(const Voxels& voxels, const Measurement& measurement) {
   return reading;
 }
 
+Reading measure(const VolumeSource& volume, const Measurement& measurement,
+                const std::stop_token& stop) {
+  if (measurement.shape == Shape::distance || measurement.shape == Shape::angle) {
+    return dimensions_of(measurement);
+  }
+  const std::string remedy =
+      fmt::format("Make \"{}\" smaller, or draw it on a straight slice.", measurement.name);
+  return measure(voxels_of(*volume.part(bounds_around(measurement), remedy, stop)), measurement);
+}
+
 std::string reading_text(const Reading& reading) {
   if (reading.angle_deg) return fmt::format("{:.1f}°", *reading.angle_deg);
   if (!reading.area_mm2) return fmt::format("{:.4g} mm", reading.length_mm.value_or(0));
@@ -106,13 +129,14 @@ std::string reading_text(const Reading& reading) {
   return fmt::format("{:.4g} ± {:.3g}", reading.values.mean(), reading.values.deviation());
 }
 
-std::string measurements_csv(const Voxels& voxels, std::span<const Measurement> measurements) {
+std::string measurements_csv(const VolumeSource& volume,
+                             std::span<const Measurement> measurements) {
   std::string csv(byte_order_mark);
   csv +=
       "name,shape,role,length_mm,angle_deg,area_mm2,samples,mean,deviation,minimum,maximum,"
       "x1_mm,y1_mm,z1_mm,x2_mm,y2_mm,z2_mm,x3_mm,y3_mm,z3_mm\r\n";
   for (const Measurement& each : measurements) {
-    const Reading reading = measure(voxels, each);
+    const Reading reading = measure(volume, each);
     const Statistics& values = reading.values;
     csv += fmt::format("{},{},{}", text_cell(each.name), shape_names[static_cast<int>(each.shape)],
                        each.role == Role::none ? "" : role_names[static_cast<int>(each.role)]);
@@ -132,11 +156,11 @@ std::string measurements_csv(const Voxels& voxels, std::span<const Measurement> 
   return csv;
 }
 
-std::string profiles_csv(const Voxels& voxels, std::span<const Measurement> measurements) {
+std::string profiles_csv(const VolumeSource& volume, std::span<const Measurement> measurements) {
   std::string csv = fmt::format("{}name,distance_mm,value\r\n", byte_order_mark);
   for (const Measurement& each : measurements) {
     if (each.shape != Shape::profile) continue;
-    for (const auto [distance_mm, value] : measure(voxels, each).profile) {
+    for (const auto [distance_mm, value] : measure(volume, each).profile) {
       csv += text_cell(each.name) + number_cell(distance_mm) + number_cell(value) + "\r\n";
     }
   }

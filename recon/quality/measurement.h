@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "recon/io/volume_source.h"
 #include "recon/quality/statistics.h"
 
 namespace feldspar {
@@ -54,13 +55,16 @@ struct Reading {
 /// Lengths, angles and areas alone, which need no voxels.
 Reading dimensions_of(const Measurement& measurement);
 Reading measure(const Voxels& voxels, const Measurement& measurement);
+/// Reads only the voxels around the measurement.
+Reading measure(const VolumeSource& volume, const Measurement& measurement,
+                const std::stop_token& stop = {});
 
 /// Such as "12.34 mm" or "0.02001 ± 0.00042".
 std::string reading_text(const Reading& reading);
 
 /// A row for each measurement.
-std::string measurements_csv(const Voxels& voxels, std::span<const Measurement> measurements);
+std::string measurements_csv(const VolumeSource& volume, std::span<const Measurement> measurements);
 /// A row for each point of each profile.
-std::string profiles_csv(const Voxels& voxels, std::span<const Measurement> measurements);
+std::string profiles_csv(const VolumeSource& volume, std::span<const Measurement> measurements);
 
 }  // namespace feldspar

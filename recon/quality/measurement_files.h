@@ -14,7 +14,7 @@ void save_measurements(const std::filesystem::path& file,
                        std::span<const Measurement> measurements);
 
 /// Writes the table to `file`, and the profiles, if there are any, to "NAME.profiles.csv".
-void export_measurements(const std::filesystem::path& file, const Voxels& voxels,
+void export_measurements(const std::filesystem::path& file, const VolumeSource& volume,
                          std::span<const Measurement> measurements);
 
 }  // namespace feldspar

@@ -15,6 +15,11 @@ struct MetricSpec {
   std::string_view label;
   std::string_view unit;
   std::string_view help;
+
+  /// For a volume whose values are in `value_unit`.
+  std::string_view unit_for(std::string_view value_unit) const {
+    return unit == "1/mm" ? value_unit : unit;
+  }
 };
 
 inline constexpr std::array<MetricSpec, 10> metric_table{{

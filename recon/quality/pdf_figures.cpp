@@ -25,11 +25,11 @@ std::string tick_text(double tick, double step) {
 
 void draw_slice(PdfCanvas& pdf, const Area& area, const QaReport& report, SliceKind kind,
                 ValueRange window) {
-  const Voxels voxels = voxels_of(*report.subject.volume);
-  const Vec3 through = nearest_voxel(voxels.grid, report.quality.slice_centre);
-  const Plane plane = plane_across(bounds_of(voxels.grid), slice_axes(kind, report.subject.frame),
+  const VolumeSource& volume = report.subject.volume;
+  const Vec3 through = nearest_voxel(volume.grid(), report.quality.slice_centre);
+  const Plane plane = plane_across(bounds_of(volume.grid()), slice_axes(kind, report.subject.frame),
                                    through, slice_pixels);
-  pdf.image(area, sample_plane(voxels, plane), window);
+  pdf.image(area, volume.sample(plane), window);
 
   const double points_per_mm = area.width / (plane.pixel_mm * slice_pixels);
   const auto on_page = [&](Vec3 point) {
@@ -39,7 +39,7 @@ void draw_slice(PdfCanvas& pdf, const Area& area, const QaReport& report, SliceK
         std::clamp(area.y + area.height / 2 - dot(offset, plane.axes.up), area.y, area.bottom())};
   };
   const auto draw = [&](const Measurement& shape, std::uint32_t rgb) {
-    if (!lies_in(shape, plane.axes, through, voxel_pitch_mm(voxels.grid, plane.axes.normal())))
+    if (!lies_in(shape, plane.axes, through, voxel_pitch_mm(volume.grid(), plane.axes.normal())))
       return;
     Curve line;
     std::ranges::transform(outline_of(shape), std::back_inserter(line), on_page);
@@ -93,7 +93,7 @@ void draw_plot(PdfCanvas& pdf, const Area& area, const Curve& curve, const PlotL
 }
 
 void draw_slices(PdfCanvas& pdf, const Area& area, const QaReport& report) {
-  const ValueRange window = histogram_of(voxels_of(*report.subject.volume)).window;
+  const ValueRange window = histogram_of(voxels_of(*report.subject.volume.resident())).window;
   const double side = (area.width - 2 * gap) / 3;
   for (const SliceKind kind : slice_kinds) {
     const Area square{area.x + static_cast<int>(kind) * (side + gap), area.y, side, side};

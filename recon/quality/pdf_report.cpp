@@ -97,7 +97,7 @@ Type outcome_type(Outcome outcome) {
 
 void write_summary(Flow& flow, const QaReport& report) {
   const auto& [operator_name, verdict, notes] = report.sign_off;
-  const Grid& grid = report.subject.volume->grid();
+  const Grid& grid = report.subject.volume.grid();
   const Outcome outcome = judge(report.limits, report.quality.values);
   const auto line = [&](const char* name, const std::string& text, const Type& type = {}) {
     if (!text.empty()) flow.row({{name, 0.22, {.rgb = ink::muted}}, {text, 0.78, type}});
@@ -130,7 +130,10 @@ void write_metrics(Flow& flow, const QaReport& report) {
       return number ? fmt::format("{:g}", *number) : "";
     };
     flow.row({{std::string(spec.label), 0.22},
-              {value ? fmt::format("{} {}", metric_text(value), spec.unit) : "not measured", 0.24},
+              {value ? fmt::format("{} {}", metric_text(value),
+                                   spec.unit_for(report.subject.volume.unit()))
+                     : "not measured",
+               0.24},
               {bound(limit.minimum), 0.18},
               {bound(limit.maximum), 0.18},
               {std::string(outcome == Outcome::no_limit ? "" : outcome_name(outcome)), 0.18,
@@ -152,10 +155,12 @@ void write_findings(Flow& flow, const QaReport& report) {
 
 void write_plots(Flow& flow, const QaReport& report) {
   const ImageQuality& quality = report.quality;
+  const std::string& value_unit = report.subject.volume.unit();
+  const std::string unit = value_unit.empty() ? "" : " (" + value_unit + ")";
   std::vector<std::pair<const Curve*, PlotLabels>> plots{
       {&quality.edge.mtf, {"MTF", "Frequency (lp/mm)"}},
-      {&quality.edge.response, {"Edge response (1/mm)", "Distance from the edge (mm)"}},
-      {&quality.radial, {"Radial mean (1/mm)", "Distance from the centre (mm)"}},
+      {&quality.edge.response, {"Edge response" + unit, "Distance from the edge (mm)"}},
+      {&quality.radial, {"Radial mean" + unit, "Distance from the centre (mm)"}},
       {&quality.rings, {"Rings (%)", "Distance from the axis (mm)"}}};
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
     plots.push_back({&report.readings[index].profile,

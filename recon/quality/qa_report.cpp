@@ -88,9 +88,10 @@ TextPairs describe_machine(const QaSubject& subject) {
 
 }  // namespace
 
-QaSubject open_qa_subject(const fs::path& file) {
+QaSubject open_qa_subject(const fs::path& file, std::optional<std::int64_t> memory_limit_bytes,
+                          const std::stop_token& stop) {
   QaSubject subject{.name = path_text(without_final_slash(file).filename()),
-                    .volume = std::make_shared<Volume>(read_volume(file)),
+                    .volume = open_volume(file, volume_memory_bytes(memory_limit_bytes), stop),
                     .file = fs::absolute(file)};
   if (fs::exists(recipe_path_for(file))) subject.recipe = load_recipe(recipe_path_for(file));
   std::string ignored;
@@ -119,18 +120,18 @@ QaReport assess(QaSubject subject, std::optional<double> height_mm, const std::s
 
 void remeasure(QaReport& report, std::optional<double> height_mm) {
   const QaSubject& subject = report.subject;
-  const Voxels voxels = voxels_of(*subject.volume);
-  report.quality = measure_quality(voxels, subject.frame, height_mm, subject.measurements);
+
+  report.quality = measure_quality(subject.volume, subject.frame, height_mm, subject.measurements);
   report.readings.clear();
   for (const Measurement& each : subject.measurements) {
-    report.readings.push_back(measure(voxels, each));
+    report.readings.push_back(measure(subject.volume, each));
   }
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   report.created = fmt::format("{:%FT%TZ}", now);
 }
 
 TextPairs input_checksums(const QaSubject& subject, const std::stop_token& stop) {
-  TextPairs sums{{"voxels", checksum(std::as_bytes(subject.volume->voxels()), stop)}};
+  TextPairs sums{{"voxels", checksum(subject.volume, stop)}};
   const auto add_file = [&](const std::string& name, const fs::path& file) {
     if (fs::is_regular_file(file)) sums.emplace_back(name, checksum(file, stop));
   };

@@ -12,7 +12,7 @@ namespace feldspar {
 /// A volume, and what is known about it.
 struct QaSubject {
   std::string name;
-  std::shared_ptr<const Volume> volume;
+  VolumeSource volume;
   Frame frame = Frame::axis_z;
   std::filesystem::path file;  ///< Empty if it is in memory alone.
   std::optional<Recipe> recipe;
@@ -54,7 +54,9 @@ struct QaReport {
 };
 
 /// With the recipe and the measurements that lie beside the file.
-QaSubject open_qa_subject(const std::filesystem::path& file);
+QaSubject open_qa_subject(const std::filesystem::path& file,
+                          std::optional<std::int64_t> memory_limit_bytes = {},
+                          const std::stop_token& stop = {});
 
 /// A scan that can no longer be read becomes a finding.
 QaReport assess(QaSubject subject, std::optional<double> height_mm = {},

@@ -9,7 +9,7 @@ namespace feldspar {
 namespace {
 
 ImageQuality quality_of(const TestCylinder& cylinder, std::span<const Measurement> marked = {}) {
-  return measure_quality(voxels_of(*cylinder.volume()), cylinder.frame, {}, marked);
+  return measure_quality(cylinder.volume(), cylinder.frame, {}, marked);
 }
 
 double figure(const TestCylinder& cylinder, Metric metric) {
@@ -128,9 +128,9 @@ TEST(Figures, OfAnObjectThatIsNotRoundComeFromMarkedRegions) {
 }
 
 TEST(Figures, OfAnEmptyVolumeOrOutsideItAreRefusedInWords) {
-  const Volume blank(centred_grid({30, 30, 4}, {1, 1, 1}));
-  EXPECT_EQ(measure_quality(voxels_of(blank), Frame::axis_z).notes.at(0).id, "no-cylinder");
-  EXPECT_THROW(measure_quality(voxels_of(blank), Frame::axis_z, 2.5), Error);
+  const auto blank = std::make_shared<Volume>(centred_grid({30, 30, 4}, {1, 1, 1}));
+  EXPECT_EQ(measure_quality(blank, Frame::axis_z).notes.at(0).id, "no-cylinder");
+  EXPECT_THROW(measure_quality(blank, Frame::axis_z, 2.5), Error);
 }
 
 TEST(Measurement, ReadsEachVoxelOfARegionOnceOnAnUnevenGrid) {

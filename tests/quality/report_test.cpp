@@ -114,7 +114,7 @@ TEST_F(Report, MeasurementsComeBackAsSavedAndExportAsText) {
   save_measurements(folder / "m.json", measurements);
   EXPECT_EQ(load_measurements(folder / "m.json"), measurements);
 
-  export_measurements(folder / "m.csv", voxels_of(*TestCylinder{}.volume()), measurements);
+  export_measurements(folder / "m.csv", TestCylinder{}.volume(), measurements);
   EXPECT_NE(
       read_text(folder / "m.csv").find("\n\"'=1+\"\"x\"\", y\",distance,,5,,,,,,,,0,0,0,3,4,0,,,"),
       std::string::npos);
@@ -125,12 +125,39 @@ TEST_F(Report, MeasurementsComeBackAsSavedAndExportAsText) {
             ErrorKind::input);
 }
 
+TEST_F(Report, OfAVolumeThatStaysOnDiskIsThatOfTheVolumeInMemory) {
+  const fs::path file = write_result();
+  const auto report_within = [&](std::optional<std::int64_t> limit_bytes) {
+    QaSubject subject = open_qa_subject(file, limit_bytes);
+    EXPECT_EQ(subject.volume.on_disk(), limit_bytes.has_value());
+    subject.measurements.push_back({"Round", Shape::circle, {{1, 2, 0}, {4.03, 3, 0}}});
+    subject.measurements.push_back(
+        {"Side", Shape::rectangle, {{1.05, -3, -1}, {1.05, 3, 1}}, {{0, 1, 0}, {0, 0, 1}}});
+    QaReport report = assess(calibrated(subject, 1.25));
+    report.checksums = input_checksums(subject);
+    return report;
+  };
+  const QaReport held = report_within({}), stored = report_within(400'000);
+  for (const MetricSpec& spec : metric_table) {
+    const double expected = held.quality.values[spec.metric].value();
+    EXPECT_NEAR(stored.quality.values[spec.metric].value(), expected, 1e-4 * std::abs(expected))
+        << spec.name;
+  }
+  for (std::size_t row = held.readings.size() - 2; row < held.readings.size(); ++row) {
+    EXPECT_EQ(stored.readings[row].values.count(), held.readings[row].values.count());
+    EXPECT_NEAR(stored.readings[row].values.mean(), held.readings[row].values.mean(), 1e-9);
+  }
+  EXPECT_EQ(stored.checksums, held.checksums);
+  EXPECT_TRUE(qa_report_pdf(stored).starts_with("%PDF"));
+}
+
 TEST_F(Report, CalibrationScalesLengthsValuesAndTheRecipe) {
   const QaSubject before = open_qa_subject(write_result());
   const QaSubject after = calibrated(before, calibration_factor(before.measurements[0], 5.1));
-  EXPECT_NEAR(after.volume->grid().spacing.x, 0.102, 1e-9);
+  EXPECT_NEAR(after.volume.grid().spacing.x, 0.102, 1e-9);
   EXPECT_NEAR(dimensions_of(after.measurements[0]).length_mm.value(), 5.1, 1e-9);
-  EXPECT_FLOAT_EQ(after.volume->at(128, 128, 1) * 1.02, before.volume->at(128, 128, 1));
+  EXPECT_FLOAT_EQ(after.volume.resident()->at(128, 128, 1) * 1.02,
+                  before.volume.resident()->at(128, 128, 1));
   EXPECT_NEAR(*after.recipe->options.source_to_axis_mm / *before.recipe->options.source_to_axis_mm,
               1.02, 1e-9);
   EXPECT_THROW(calibration_factor(before.measurements[0], -1), Error);

@@ -12,11 +12,14 @@
 namespace feldspar {
 namespace {
 
+constexpr DicomTag modality = 0x0008'0060;
+constexpr DicomTag series_description = 0x0008'103E;
 constexpr DicomTag series_uid = 0x0020'000E;
 constexpr DicomTag instance_number = 0x0020'0013;
 constexpr DicomTag image_position = 0x0020'0032;
 constexpr DicomTag image_orientation = 0x0020'0037;
 constexpr DicomTag pixel_spacing = 0x0028'0030;
+constexpr DicomTag rescale_type = 0x0028'1054;
 constexpr DicomTag pixel_data = 0x7FE0'0010;
 
 void keep_library_quiet() {
@@ -53,6 +56,13 @@ Vec3 vector_of(const DicomFile& file, DicomTag tag, std::size_t first = 0) {
   if (values.size() >= first + 3) return {values[first], values[first + 1], values[first + 2]};
   throw bad_file(file.path(), "states no position and orientation, so it is no slice of a volume",
                  "Open projections as a scan.");
+}
+
+/// A CT image that names no rescale type is in Hounsfield units.
+std::string unit_of(const DicomFile& slice) {
+  const std::string type = slice.text(rescale_type);
+  if (type == "HU" || (type.empty() && slice.text(modality) == "CT")) return "HU";
+  return slice.text(series_description).ends_with("values in 1/mm") ? "1/mm" : "";
 }
 
 }  // namespace
@@ -193,7 +203,7 @@ ImageFile open_dicom_volume(const fs::path& path) {
   spacing.resize(2, 1);
   grid.spacing = {spacing[1], spacing[0], length(step)};
   grid.axes[2] = normalised(step);
-  return {pixels_of(slices), grid, true};
+  return {pixels_of(slices), grid, true, unit_of(slices[0])};
 }
 
 }  // namespace feldspar

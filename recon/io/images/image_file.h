@@ -14,6 +14,8 @@ struct ImageFile {
   std::optional<Grid> grid;
   /// False if the grid's origin is only a default.
   bool has_origin = false;
+  /// Of the values, such as "HU"; empty if the file states none.
+  std::string unit;
 };
 
 /// The format that the extension names, such as "TIFF"; empty if it is not one of images.

@@ -91,6 +91,15 @@ double stated_number(const itk::ImageIOBase& reader, const char* key, double abs
   return parse_number(text).value_or(absent);
 }
 
+std::string stated_unit(const itk::ImageIOBase& reader) {
+  // NIfTI has no keys, so Feldspar names the unit in its description.
+  constexpr std::string_view lead = "Feldspar; values in ";
+  std::string text;
+  if (itk::ExposeMetaData(reader.GetMetaDataDictionary(), "value_unit", text)) return text;
+  itk::ExposeMetaData(reader.GetMetaDataDictionary(), "descrip", text);
+  return text.starts_with(lead) ? text.substr(lead.size()) : "";
+}
+
 void decode(const fs::path& path, std::string_view format, std::span<std::byte> out) {
   with_reader(path, format, [&](itk::ImageIOBase& reader) {
     if (reader.GetImageSizeInBytes() != std::ssize(out)) {
@@ -139,6 +148,7 @@ ImageFile open_with_itk(const fs::path& path) {
                             stated_number(reader, "rescale_intercept", 0));
     if (!is_picture(format)) image.grid = grid;
     image.has_origin = !is_picture(format);
+    image.unit = stated_unit(reader);
   });
   return image;
 }

@@ -79,7 +79,8 @@ ImageFile open_vgi(const fs::path& path) {
   const std::optional<Grid> exact = grid_from_numbers(keys.numbers("description/grid_mm"));
   return {rescaled(stored, keys.number("description/rescale_slope").value_or(1),
                    keys.number("description/rescale_intercept").value_or(0)),
-          exact.value_or(Grid{.spacing = {spacing[0], spacing[1], spacing[2]}}), exact.has_value()};
+          exact.value_or(Grid{.spacing = {spacing[0], spacing[1], spacing[2]}}), exact.has_value(),
+          keys.text("description/value_unit")};
 }
 
 }  // namespace feldspar

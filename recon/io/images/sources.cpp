@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "recon/core/corrections/reduced_sources.h"
+#include "recon/io/images/pixel_runs.h"
 
 namespace feldspar {
 namespace {
@@ -95,6 +96,9 @@ SourcePointer raw_source(const fs::path& path, StackSize size, SampleFormat form
 
   const bool as_stored = !format.big_endian && format.channels == 1 &&
                          (format.scalar == Scalar::u16 || format.scalar == Scalar::f32);
+  auto runs = [=](int view, std::span<const PixelRun> wanted, std::span<float> out) {
+    read_plain_runs(File::open(path), offsets[view], size.columns, format, wanted, out);
+  };
   auto read = [=, offsets = std::move(offsets)](int view, RowRange rows, std::span<std::byte> out) {
     // Opened anew, because a series has more files than a process may hold open.
     const File file = File::open(path);
@@ -104,7 +108,7 @@ SourcePointer raw_source(const fs::path& path, StackSize size, SampleFormat form
     file.read_at(offset, stored);
     decode_pixels(stored.data(), format, out);
   };
-  return file_source(path, layout, Access::rows, std::move(read));
+  return with_runs(file_source(path, layout, Access::rows, std::move(read)), std::move(runs));
 }
 
 SourcePointer joined(std::vector<SourcePointer> parts) {
@@ -118,12 +122,15 @@ SourcePointer joined(std::vector<SourcePointer> parts) {
   }
   StackLayout layout = parts.front()->layout();
   layout.views = static_cast<int>(views->size());
-  return std::make_shared<FunctionSource>(
+  auto all = std::make_shared<FunctionSource>(
       layout, access,
       [views](int view, RowRange rows, std::span<std::byte> out) {
         (*views)[view].first->read((*views)[view].second, rows, out);
       },
       [views](int view) { return (*views)[view].first->name((*views)[view].second); });
+  return with_runs(std::move(all), [views](int view, auto runs, std::span<float> out) {
+    read_runs(*(*views)[view].first, (*views)[view].second, runs, out);
+  });
 }
 
 SourcePointer selected(SourcePointer source, std::vector<int> views) {
@@ -160,9 +167,14 @@ SourcePointer edited(const SourcePointer& source, EditRows edit) {
 
 SourcePointer rescaled(const SourcePointer& source, double slope, double intercept) {
   if (slope == 1 && intercept == 0) return source;
-  return edited(source, [=](int, RowRange, std::span<float> pixels) {
+  const auto rescale = [=](std::span<float> pixels) {
     for (float& pixel : pixels) pixel = static_cast<float>(slope * pixel + intercept);
-  });
+  };
+  return with_runs(edited(source, [=](int, RowRange, std::span<float> pixels) { rescale(pixels); }),
+                   [=](int view, std::span<const PixelRun> runs, std::span<float> out) {
+                     read_runs(*source, view, runs, out);
+                     rescale(out);
+                   });
 }
 
 }  // namespace feldspar

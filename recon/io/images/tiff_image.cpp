@@ -73,7 +73,8 @@ ImageFile open_tiff(const fs::path& path) {
   const TiffFile tiff(path);
   const KeyValues description = description_of(tiff);
   ImageFile image{.grid = stated_grid(tiff, description),
-                  .has_origin = !description.text("grid_mm").empty()};
+                  .has_origin = !description.text("grid_mm").empty(),
+                  .unit = description.text("value_unit")};
   const int views = description.number("images") ? description.count("images", max_views) : 1;
   image.pixels = rescaled(pixels_of(path, read_pages(tiff), views),
                           description.number("rescale_slope").value_or(1),

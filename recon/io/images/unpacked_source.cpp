@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "recon/io/images/pixel_runs.h"
 #include "recon/io/images/plain_pixels.h"
 
 namespace feldspar {
@@ -74,14 +75,19 @@ SourcePointer unpacked_source(const fs::path& path, const PlainPixels& packed, S
   const fs::space_info space = fs::space(fs::temp_directory_path(error), error);
   if (bytes <= small_bytes || error || std::cmp_greater(bytes, space.available)) return nullptr;
 
-  auto read = [=, unpacked = std::make_shared<UnpackedFile>()](int view, RowRange rows,
-                                                               std::span<std::byte> out) {
+  const auto unpacked = std::make_shared<UnpackedFile>();
+  auto runs = [=](int view, std::span<const PixelRun> wanted, std::span<float> out) {
+    read_plain_runs(unpacked->get(packed, bytes), packed.offset + view * size.rows * row_bytes,
+                    size.columns, format, wanted, out);
+  };
+  auto read = [=](int view, RowRange rows, std::span<std::byte> out) {
     std::vector<std::byte> stored(rows.count * row_bytes);
     unpacked->get(packed, bytes)
         .read_at(packed.offset + (view * size.rows + rows.first) * row_bytes, stored);
     decode_pixels(stored.data(), format, out);
   };
-  return file_source(packed.file, layout, Access::rows, std::move(read));
+  return with_runs(file_source(packed.file, layout, Access::rows, std::move(read)),
+                   std::move(runs));
 }
 
 }  // namespace feldspar

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "recon/io/images/image_file.h"
+#include "recon/io/images/pixel_runs.h"
 #include "recon/io/key_values.h"
 
 namespace feldspar {
@@ -11,6 +12,36 @@ namespace {
 
 std::int64_t count_in(const nlohmann::json& number) {
   return static_cast<std::int64_t>(std::clamp(number.get<double>(), 0.0, 1e9));
+}
+
+struct Chunks {
+  fs::path folder;
+  std::int64_t side = 0;
+  SampleFormat format;
+};
+
+/// Chunk by chunk, so that each is opened once.
+void read_chunk_runs(const Chunks& chunks, int view, std::span<const PixelRun> runs,
+                     std::span<float> out) {
+  const std::int64_t side = chunks.side;
+  using Piece = std::pair<std::int64_t, std::span<float>>;  // Its place in the chunk, and in `out`.
+  std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Piece>> pieces;
+  for (const PixelRun& run : runs) {
+    for (std::int64_t column = run.first; column < run.first + run.count;) {
+      const std::int64_t count = std::min(side - column % side, run.first + run.count - column);
+      const std::int64_t place = (view % side * side + run.row % side) * side + column % side;
+      pieces[{run.row / side, column / side}].emplace_back(place, out.first(count));
+      out = out.subspan(count);
+      column += count;
+    }
+  }
+  for (const auto& [chunk, list] : pieces) {
+    const File file =
+        File::open(chunks.folder / fmt::format("{}/{}/{}", view / side, chunk.first, chunk.second));
+    for (const auto& [place, values] : list) {
+      read_values(file, place * chunks.format.pixel_bytes(), chunks.format, values);
+    }
+  }
 }
 
 SourcePointer level_source(const fs::path& folder, const nlohmann::json& array) {
@@ -39,7 +70,8 @@ SourcePointer level_source(const fs::path& folder, const nlohmann::json& array) 
       }
     }
   };
-  return file_source(folder, layout, Access::rows, read);
+  return with_runs(file_source(folder, layout, Access::rows, read),
+                   std::bind_front(read_chunk_runs, Chunks{folder, side, format}));
 }
 
 }  // namespace
@@ -57,7 +89,7 @@ ImageFile open_zarr(const fs::path& path) {
     const KeyValues grid(path, "grid=" + own.at("grid_mm").get<std::string>());
     return {rescaled(level_source(path / "0", array), own.at("rescale_slope"),
                      own.at("rescale_intercept")),
-            grid_from_numbers(grid.numbers("grid")), true};
+            grid_from_numbers(grid.numbers("grid")), true, own.value("value_unit", "")};
   } catch (const nlohmann::json::exception&) {
     throw refusal();
   } catch (const std::out_of_range&) {

@@ -69,7 +69,9 @@ std::vector<std::pair<std::string_view, std::string>> Coding::fields() const {
 
 std::optional<Coding> fixed_coding(SampleType type, const OutputOptions& options) {
   if (options.water_ball_mm) return std::nullopt;
-  Coding coding{.type = type, .water_attenuation = options.water_attenuation};
+  Coding coding{.type = type,
+                .water_attenuation = options.water_attenuation,
+                .given_hounsfield = options.given_hounsfield};
   if (type == SampleType::float32) return coding;
   if (options.range) {
     const auto [lowest, highest] = coding.sample_range();
@@ -77,7 +79,7 @@ std::optional<Coding> fixed_coding(SampleType type, const OutputOptions& options
     coding.intercept = (*options.range)[0] - coding.slope * lowest;
     return coding;
   }
-  if (!options.water_attenuation || type == SampleType::uint8) return std::nullopt;
+  if (!coding.hounsfield() || type == SampleType::uint8) return std::nullopt;
   coding.intercept = type == SampleType::uint16 ? -1024 : 0;
   return coding;
 }

@@ -15,8 +15,10 @@ struct Coding {
   double intercept = 0;
   /// In 1/mm. If it is given, values are Hounsfield units.
   std::optional<double> water_attenuation;
+  bool given_hounsfield = false;
 
-  std::string_view unit() const { return water_attenuation ? "HU" : "1/mm"; }
+  bool hounsfield() const { return water_attenuation || given_hounsfield; }
+  std::string_view unit() const { return hounsfield() ? "HU" : "1/mm"; }
   std::size_t sample_bytes() const;
   double value_of(double attenuation) const;
   /// The lowest and highest sample of an integer type.

@@ -72,9 +72,9 @@ std::vector<Attribute> series_attributes(const Grid& grid, const Coding& coding)
       {0x0028'0103, Kind::US, unsigned_short(coding.type == SampleType::int16 ? 1 : 0)},
       {0x0028'1052, Kind::DS, decimal(coding.intercept)},
       {0x0028'1053, Kind::DS, decimal(coding.slope)},
-      {0x0028'1054, Kind::LO, coding.water_attenuation ? "HU" : "US"}};
+      {0x0028'1054, Kind::LO, coding.hounsfield() ? "HU" : "US"}};
   // Attenuation spans less than the narrowest window that DICOM allows, so viewers find their own.
-  if (coding.water_attenuation) {
+  if (coding.hounsfield()) {
     attributes.push_back({0x0028'1050, Kind::DS, "200"});
     attributes.push_back({0x0028'1051, Kind::DS, "1500"});
   }

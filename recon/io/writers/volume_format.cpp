@@ -50,6 +50,8 @@ SampleType checked_type(const VolumeFormat& format, const OutputOptions& options
           "Give --water or --water-ball, not both.");
   require(!options.water_ball_mm || (*options.water_ball_mm)[3] > 0,
           "The ball of water has no size.", "Give --water-ball as X,Y,Z,RADIUS in mm.");
+  require(!options.given_hounsfield || !(options.water_ball_mm || options.water_attenuation),
+          "The volume is in Hounsfield units already.", "Leave --water and --water-ball out.");
   return type;
 }
 
