@@ -44,11 +44,14 @@ Arguments parse_arguments(const QStringList& words) {
   parser.setApplicationDescription("Reconstructs and shows cone-beam CT scans.");
   parser.addPositionalArgument("SCAN", "A scan, a recipe or a volume. Several go into the queue.",
                                "[SCAN...]");
-  parser.addOptions({{{"h", "help"}, "Shows this text."},
-                     {"version", "Shows the version."},
-                     {"demo", "Opens the simulated demo scan."},
-                     {"reconstruct", "Starts at once; with no SCAN, on the demo scan."},
-                     {"screenshot", "Saves the window when work is done, and exits.", "FILE.png"}});
+  parser.addOptions(
+      {{{"h", "help"}, "Shows this text."},
+       {"version", "Shows the version."},
+       {"demo", "Opens the simulated demo scan."},
+       {"reconstruct", "Starts at once; with no SCAN, on the demo scan."},
+       {{"o", "output"}, "With --reconstruct, writes straight to a new file.", "FILE"},
+       {"restore", "Takes up the work that a window left in this folder.", "FOLDER"},
+       {"screenshot", "Saves the window when work is done, and exits.", "FILE.png"}});
   add_options(parser);
   if (!parser.parse(words)) throw input_error(parser.errorText().toStdString(), "See --help.");
   if (parser.isSet("help")) parser.showHelp();
@@ -56,7 +59,12 @@ Arguments parse_arguments(const QStringList& words) {
 
   Arguments arguments{.demo = parser.isSet("demo"),
                       .reconstruct = parser.isSet("reconstruct"),
-                      .screenshot = parser.value("screenshot")};
+                      .screenshot = parser.value("screenshot"),
+                      .restore = parser.value("restore")};
+  if (parser.isSet("output")) arguments.output = absolute(parser.value("output"));
+  if (parser.isSet("output") && !arguments.reconstruct) {
+    throw input_error("--output was given without --reconstruct.", "Give both, or neither.");
+  }
   for (const QString& path : parser.positionalArguments()) arguments.paths << absolute(path);
   Options checked;
   for (const OptionSpec& spec : option_table()) {

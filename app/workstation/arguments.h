@@ -12,6 +12,8 @@ struct Arguments {
   bool demo = false;
   bool reconstruct = false;
   QString screenshot;
+  QString restore;
+  QString output;  ///< Absolute.
 };
 
 /// Throws an input error for bad usage. Answers --help and --version, and then exits.

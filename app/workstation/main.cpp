@@ -1,4 +1,6 @@
 #include <QApplication>
+#include <QDir>
+#include <QProcess>
 #include <QTimer>
 #include <clocale>
 #include <cstdio>
@@ -9,6 +11,7 @@
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/preferences.h"
+#include "ui/window/recovery.h"
 
 namespace feldspar {
 namespace {
@@ -40,8 +43,23 @@ void open(MainWindow& window, const Arguments& arguments) {
   }
   if (!arguments.reconstruct) return;
   QObject::connect(
-      &workspace, &Workspace::opened, &window, [&window] { commands::reconstruct(window); },
+      &workspace, &Workspace::opened, &window,
+      [&window, file = std_path(arguments.output)] {
+        // Without its geometry the scan cannot start, which the command explains.
+        if (file.empty() || !window.workspace().ready()) return commands::reconstruct(window);
+        window.workspace().reconstruct_to(file, {});
+      },
       Qt::SingleShotConnection);
+}
+
+void connect_recovery(Recovery& recovery, const Arguments& arguments) {
+  QObject::connect(&recovery, &Recovery::restart_wanted, [](const std::filesystem::path& session) {
+    QProcess::startDetached(QApplication::applicationFilePath(), {"--restore", qt_path(session)});
+  });
+  // Nobody is there to answer an offer while a script takes a screenshot.
+  if (arguments.screenshot.isEmpty() || !arguments.restore.isEmpty()) {
+    recovery.session().look_for_work(std_path(QDir::cleanPath(arguments.restore)));
+  }
 }
 
 /// Exits with the status of the last failure that the window showed.
@@ -90,6 +108,7 @@ int run(int argc, char** argv) {
   MainWindow window(workspace);
   if (!display) window.resize(1600, 1000);
   window.show();
+  connect_recovery(window.recovery(), arguments);
   open(window, arguments);
   if (arguments.screenshot.isEmpty()) return QApplication::exec();
   return run_until_screenshot(window, arguments.screenshot);

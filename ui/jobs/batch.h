@@ -9,6 +9,8 @@ namespace feldspar {
 
 /// How a queue treats its scans.
 struct BatchSettings {
+  /// Whoever starts the queue is to make the open scan's recipe the `pattern`.
+  bool like_open_scan = false;
   /// A recipe whose way of working every scan gets: filter, corrections, voxel type. With neither
   /// this nor `template_file`, each scan keeps its own.
   std::optional<Recipe> pattern;
@@ -18,9 +20,24 @@ struct BatchSettings {
   /// Empty puts each volume beside its scan.
   std::filesystem::path folder;
   std::string extension = ".mha";
+
+  bool operator==(const BatchSettings&) const = default;
 };
 
-/// Opens `scan` and writes it to a file named after it. Never replaces a file.
-RunRequest batch_request(const std::filesystem::path& scan, const BatchSettings& settings);
+struct QueueItem {
+  enum class State { waiting, running, done, failed };
+
+  std::filesystem::path scan;
+  State state = State::waiting;
+  std::filesystem::path output;  ///< Empty until its first run begins.
+  QString detail;                ///< Progress, the time taken, or cause and remedy.
+
+  bool operator==(const QueueItem&) const = default;
+};
+
+/// Opens `scan` and writes it to a file named after it. Never replaces a file. `begun` is the
+/// file of an earlier attempt, which is continued if the settings still lead there.
+RunRequest batch_request(const std::filesystem::path& scan, const BatchSettings& settings,
+                         const std::filesystem::path& begun = {});
 
 }  // namespace feldspar

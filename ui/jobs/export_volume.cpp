@@ -1,8 +1,6 @@
 #include "ui/jobs/export_volume.h"
 
-#include <algorithm>
-
-#include "recon/core/error.h"
+#include "recon/io/volume_reader.h"
 #include "recon/io/volume_writer.h"
 #include "ui/jobs/regions.h"
 
@@ -10,30 +8,23 @@ namespace feldspar {
 
 void export_volume(const Result& result, const ExportRequest& request, const std::stop_token& stop,
                    const std::function<void(double)>& progress) {
-  const Volume& volume = *result.volume;
-  const Box box = request.region ? box_of_region(volume.grid(), *request.region)
-                                 : Box{.size = volume.grid().size};
-  const Grid grid = grid_of(volume.grid(), box);
-  const auto [columns, rows, slices] = box.size;
-
-  const auto sink = open_volume_sink(request.file, request.output);
-  sink->begin(grid);
-  std::vector<float> slice(columns * rows);
-  for (std::int64_t k = 0; k < slices; ++k) {
-    throw_if_stopped(stop);
-    for (std::int64_t j = 0; j < rows; ++j) {
-      const std::int64_t first = volume.offset(box.first[0], box.first[1] + j, box.first[2] + k);
-      std::ranges::copy(volume.voxels().subspan(first, columns), slice.begin() + j * columns);
-    }
-    sink->write({.first = {0, 0, k}, .size = {columns, rows, 1}}, slice);
-    if (progress) progress((k + 1.0) / slices);
-  }
-  sink->commit();
+  const Grid& whole = result.volume.grid();
+  const Box box = request.region ? box_of_region(whole, *request.region) : Box{.size = whole.size};
+  if (result.volume.on_disk()) require_not_an_input(request.file, std::array{result.file});
+  OutputOptions output = request.output;
+  output.given_hounsfield = result.volume.unit() == hounsfield_unit;
+  copy_volume(result.volume, *open_volume_sink(request.file, output),
+              {.box = box, .memory_limit_bytes = request.memory_limit_bytes, .progress = progress},
+              stop);
 
   if (!result.recipe) return;
   Recipe recipe = *result.recipe;
-  if (request.region) set_grid(recipe.options, grid);
+  if (request.region) set_grid(recipe.options, grid_of(whole, box));
   recipe.output = request.output;
+  if (output.given_hounsfield) {
+    recipe.output.water_attenuation = result.recipe->output.water_attenuation;
+    recipe.output.water_ball_mm = result.recipe->output.water_ball_mm;
+  }
   save_recipe(recipe_path_for(request.file), recipe);
 }
 

@@ -13,6 +13,7 @@ struct ExportRequest {
   std::filesystem::path file;
   OutputOptions output;
   std::optional<Bounds> region;  ///< Empty is the whole volume.
+  std::optional<std::int64_t> memory_limit_bytes;
 };
 
 /// Writes the volume, and beside it the recipe that makes that file again. `progress` gets the

@@ -1,6 +1,9 @@
 #include "ui/jobs/input.h"
 
+#include <algorithm>
+
 #include "recon/core/error.h"
+#include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/volume_reader.h"
 #include "recon/simulation.h"
@@ -9,14 +12,16 @@
 namespace feldspar {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool is_3d_image(const fs::path& path) {
   try {
     return !fs::is_directory(path) && read_grid(path).size[2] > 1;
   } catch (const Error&) {
     return false;
   }
+}
+
+bool is_dicom_export(const fs::path& path) {
+  return fs::is_directory(path) && lower_extension(without_final_slash(path)) == ".dcm";
 }
 
 bool states_geometry(const fs::path& path) {
@@ -29,12 +34,17 @@ bool states_geometry(const fs::path& path) {
 }
 
 bool looks_like_volume(const fs::path& path) {
-  return fs::exists(recipe_path_for(path)) || (is_3d_image(path) && !states_geometry(path));
+  return fs::exists(recipe_path_for(path)) ||
+         lower_extension(without_final_slash(path)) == ".zarr" || is_dicom_export(path) ||
+         (is_3d_image(path) && !states_geometry(path));
 }
 
-Result open_volume(const fs::path& path) {
-  Result result{.name = qt_path(path.filename()),
-                .volume = std::make_shared<Volume>(read_volume(path)),
+}  // namespace
+
+Result open_result(const fs::path& path, std::optional<std::int64_t> memory_limit_bytes,
+                   const std::stop_token& stop) {
+  Result result{.name = qt_path(without_final_slash(path).filename()),
+                .volume = open_volume(path, volume_memory_bytes(memory_limit_bytes), stop),
                 .file = path};
   if (!fs::exists(recipe_path_for(path))) return result;
   try {
@@ -47,8 +57,6 @@ Result open_volume(const fs::path& path) {
   return result;
 }
 
-}  // namespace
-
 OpenedScan open_scan_with(const fs::path& path, const std::vector<Setting>& settings) {
   Recipe recipe = recipe_for(path);
   const Options file_options = recipe.options;
@@ -59,9 +67,14 @@ OpenedScan open_scan_with(const fs::path& path, const std::vector<Setting>& sett
           .folder_options = recipe_for(recipe.scan).options};
 }
 
-Input open_input(const fs::path& path, OpenAs as, const std::vector<Setting>& settings) {
-  const bool guess = as == OpenAs::either && settings.empty();
-  if (as == OpenAs::volume || (guess && looks_like_volume(path))) return open_volume(path);
+Input open_input(const fs::path& path, OpenAs as, const std::vector<Setting>& settings,
+                 std::optional<std::int64_t> memory_limit_bytes, const std::stop_token& stop) {
+  const bool about_a_scan = std::ranges::any_of(
+      settings, [](const Setting& setting) { return setting.spec->name != "memory-limit"; });
+  const bool guess = as == OpenAs::either && !about_a_scan;
+  if (as == OpenAs::volume || (guess && looks_like_volume(path))) {
+    return open_result(path, memory_limit_bytes, stop);
+  }
   return open_scan_with(path, settings);
 }
 

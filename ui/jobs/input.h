@@ -34,10 +34,17 @@ using Input = std::variant<OpenedScan, Result>;
 OpenedScan open_scan_with(const std::filesystem::path& path,
                           const std::vector<Setting>& settings = {});
 
+/// A volume with its recipe. It stays on disk if it is too large for memory, or for the limit.
+Result open_result(const std::filesystem::path& path,
+                   std::optional<std::int64_t> memory_limit_bytes = {},
+                   const std::stop_token& stop = {});
+
 /// Nothing in a 3D image says whether it holds projections or slices. `either` takes it for a
 /// volume unless a geometry comes with it or is among the settings.
 Input open_input(const std::filesystem::path& path, OpenAs as,
-                 const std::vector<Setting>& settings = {});
+                 const std::vector<Setting>& settings = {},
+                 std::optional<std::int64_t> memory_limit_bytes = {},
+                 const std::stop_token& stop = {});
 
 /// Whether a change of this option means opening the scan's files again.
 bool read_on_opening(const OptionSpec& spec);

@@ -4,6 +4,7 @@
 #include "recon/core/phantom.h"
 #include "recon/core/recorder.h"
 #include "recon/core/system.h"
+#include "recon/io/volume_source.h"
 #include "recon/reconstructor.h"
 #include "ui/jobs/regions.h"
 

@@ -4,15 +4,9 @@
 
 #include "recon/core/error.h"
 #include "recon/core/job.h"
+#include "recon/io/volume_source.h"
 
 namespace feldspar {
-
-Grid grid_of(const Grid& grid, const Box& box) {
-  Grid part = grid;
-  part.size = box.size;
-  part.origin = grid.position(box.first[0], box.first[1], box.first[2]);
-  return part;
-}
 
 Box box_of_region(const Grid& grid, const Bounds& region) {
   const Box box = voxels_within(grid, region);

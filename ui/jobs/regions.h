@@ -6,9 +6,6 @@
 
 namespace feldspar {
 
-/// The grid of just the voxels in `box`.
-Grid grid_of(const Grid& grid, const Box& box);
-
 /// The voxels within `region`; throws an input error if there are none.
 Box box_of_region(const Grid& grid, const Bounds& region);
 

@@ -35,7 +35,7 @@ void Reprojector::measure(const Result& result) {
         const auto take = [&](const ProjectedView& view) {
           residuals.at(view.index) = view.residual();
         };
-        reconstructor_->project(*result.volume, scan, options,
+        reconstructor_->project(*result.volume.resident(), scan, options,
                                 {.take = take, .with_measured = true}, stop);
         return std::pair{std::move(scan), std::move(residuals)};
       },
@@ -53,7 +53,7 @@ void Reprojector::compare(int view) {
         const auto take = [&](const ProjectedView& projected) {
           pictures = comparison_of(projected);
         };
-        reconstructor_->project(*result.volume, scan, result.recipe->options,
+        reconstructor_->project(*result.volume.resident(), scan, result.recipe->options,
                                 {.take = take, .with_measured = true, .only_view = view}, stop);
         return pictures;
       },

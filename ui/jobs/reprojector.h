@@ -22,7 +22,7 @@ class Reprojector : public QObject {
   Reprojector();
   ~Reprojector() override;
 
-  /// Goes through all views, and ends in measured(). The result must have a recipe.
+  /// Goes through all views, and ends in measured(). The result must be in memory, with a recipe.
   void measure(const Result& result);
   /// One view of the result that was last measured.
   void compare(int view);

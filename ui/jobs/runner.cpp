@@ -1,8 +1,8 @@
 #include "ui/jobs/runner.h"
 
 #include "recon/core/error.h"
-#include "recon/core/system.h"
 #include "recon/core/text.h"
+#include "recon/io/volume_reader.h"
 #include "recon/io/volume_writer.h"
 #include "recon/profile/run_monitor.h"
 #include "recon/reconstructor.h"
@@ -21,12 +21,12 @@ class WatchedSink final : public VolumeSink {
  public:
   using Begun = std::function<void(const std::shared_ptr<const Volume>&)>;
 
-  explicit WatchedSink(Begun begun) : begun_(std::move(begun)) {}
+  WatchedSink(const Options& options, Begun begun) : options_(options), begun_(std::move(begun)) {}
 
   void begin(const Grid& grid) override {
-    if (!fits_in_memory(grid)) {
+    if (!fits_in_memory(grid, options_)) {
       throw machine_error(
-          "The volume (" + bytes_text(grid.voxels() * 4) + ") does not fit in the free memory.",
+          "The volume (" + bytes_text(grid.voxels() * 4) + ") is too large for memory.",
           "Choose Reconstruct to File, a smaller region or larger voxels, or remove earlier "
           "results.");
     }
@@ -37,6 +37,7 @@ class WatchedSink final : public VolumeSink {
   void commit() override { memory_.commit(); }
 
  private:
+  const Options& options_;
   Begun begun_;
   MemorySink memory_;
 };
@@ -49,8 +50,8 @@ auto relay(Runner* runner, void (Runner::*signal)(const Value&), const Worker::C
 
 }  // namespace
 
-bool fits_in_memory(const Grid& grid) {
-  return grid.voxels() * 4.0 < 0.7 * static_cast<double>(available_host_bytes());
+bool fits_in_memory(const Grid& grid, const Options& options) {
+  return grid.voxels() * 4 <= volume_memory_bytes(options.memory_limit_bytes);
 }
 
 Runner::Runner(QObject* parent) : QObject(parent), reconstructor_(make_engine()) {
@@ -104,13 +105,15 @@ Result Runner::run(const RunRequest& request, const Worker::Context& context) {
   std::unique_ptr<VolumeSink> sink;
   if (request.output) {
     result.file = request.output();
+    relay(this, &Runner::writing, context)(result.file);
     sink = open_volume_sink(result.file, recipe.output);
   } else {
     events.slab_written = relay(this, &Runner::box_filled, context);
-    sink = std::make_unique<WatchedSink>([&](const std::shared_ptr<const Volume>& volume) {
-      result.volume = volume;
-      context.post([this, volume, frame = scan.frame] { Q_EMIT volume_begun(volume, frame); });
-    });
+    sink = std::make_unique<WatchedSink>(
+        opened.recipe.options, [&](const std::shared_ptr<const Volume>& volume) {
+          result.volume = volume;
+          context.post([this, volume, frame = scan.frame] { Q_EMIT volume_begun(volume, frame); });
+        });
   }
 
   result.profile = run_monitored(opened, *sink, result.file, events, context);

@@ -21,8 +21,16 @@ struct RunRequest {
   std::function<std::filesystem::path()> output;
 };
 
+/// A reconstruction straight to disk: all that it takes to start it, or to take it up again.
+struct FileRun {
+  Recipe recipe;
+  std::filesystem::path file;
+
+  bool operator==(const FileRun&) const = default;
+};
+
 /// Whether a volume can be held in memory beside the run that makes it.
-bool fits_in_memory(const Grid& grid);
+bool fits_in_memory(const Grid& grid, const Options& options);
 
 /// Runs one reconstruction at a time. Each ends in finished() or failed().
 class Runner : public QObject {
@@ -44,6 +52,8 @@ class Runner : public QObject {
   void busy_changed(bool busy);
   /// The scan is open and the reconstruction begins.
   void began(const feldspar::Recipe& recipe);
+  /// Of a run into a file, once that is chosen.
+  void writing(const std::filesystem::path& file);
   /// Of a run into memory. Only the boxes that box_filled() names may be read before the end.
   void volume_begun(const std::shared_ptr<const feldspar::Volume>& volume, feldspar::Frame frame);
   void box_filled(const feldspar::Box& box);

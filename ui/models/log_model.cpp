@@ -11,6 +11,8 @@ QIcon level_icon(Level level) {
 }
 
 void LogModel::add(Level level, const QString& message) {
+  constexpr int most_entries = 10'000;
+  if (rowCount() == most_entries) erase_row(0);
   append_row({.time = QDateTime::currentDateTime(), .level = level, .message = message});
 }
 

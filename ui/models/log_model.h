@@ -16,7 +16,7 @@ struct LogEntry {
   QString message;
 };
 
-/// What happened since the window opened.
+/// What happened since the window opened; of a window that stays open for weeks, the latest part.
 class LogModel : public TableModel<LogEntry> {
  public:
   LogModel() : TableModel({"Time", "Message"}) {}

@@ -12,6 +12,7 @@ namespace feldspar {
 using State = QueueItem::State;
 
 QueueModel::QueueModel(Runner& runner) : TableModel({"Scan", "State", "Details"}), runner_(runner) {
+  connect(&runner, &Runner::writing, this, &QueueModel::take_output);
   connect(&runner, &Runner::finished, this, &QueueModel::take_result);
   connect(&runner, &Runner::failed, this, &QueueModel::take_failure);
   connect(&runner, &Runner::progressed, this, [this](const Progress& progress) {
@@ -20,17 +21,30 @@ QueueModel::QueueModel(Runner& runner) : TableModel({"Scan", "State", "Details"}
   });
 }
 
-void QueueModel::add(const std::filesystem::path& scan) { append_row({.scan = scan}); }
+void QueueModel::set_settings(const BatchSettings& settings) {
+  if (std::exchange(settings_, settings) != settings) Q_EMIT settings_changed();
+}
+
+void QueueModel::add(QueueItem item) {
+  if (item.state == State::running) {
+    item.state = State::waiting;
+    item.detail = "Interrupted. Start goes on from the last slab on disk.";
+  }
+  append_row(std::move(item));
+}
 
 void QueueModel::remove(int row) {
   if (row == running_) return;
   if (row < running_) --running_;
+  const QueueItem& item = rows().at(row);
+  if (item.state != State::done && !item.output.empty()) Q_EMIT abandoned(item.output);
   erase_row(row);
 }
 
-void QueueModel::start(const BatchSettings& settings) {
+void QueueModel::start(const Recipe& open_scan) {
   if (runner_.busy()) return;
-  settings_ = settings;
+  started_with_ = settings_;
+  if (settings_.like_open_scan) started_with_.pattern = open_scan;
   for (int row = 0; row < rowCount(); ++row) {
     if (rows()[row].state == State::failed) set_state(row, State::waiting);
   }
@@ -41,9 +55,18 @@ int QueueModel::count(State state) const {
   return static_cast<int>(std::ranges::count(rows(), state, &QueueItem::state));
 }
 
-void QueueModel::set_state(int row, State state, const QString& detail,
-                           const std::filesystem::path& output) {
-  replace_row(row, {.scan = rows()[row].scan, .state = state, .output = output, .detail = detail});
+void QueueModel::set_state(int row, State state, const QString& detail) {
+  QueueItem item = rows()[row];
+  item.state = state;
+  item.detail = detail;
+  replace_row(row, item);
+}
+
+void QueueModel::take_output(const std::filesystem::path& file) {
+  if (!running()) return;
+  QueueItem item = rows()[running_];
+  item.output = file;
+  replace_row(running_, item);
 }
 
 void QueueModel::run_next() {
@@ -55,7 +78,7 @@ void QueueModel::run_next() {
   }
   running_ = static_cast<int>(next - rows().begin());
   set_state(running_, State::running);
-  runner_.start(batch_request(next->scan, settings_));
+  runner_.start(batch_request(next->scan, started_with_, next->output));
 }
 
 void QueueModel::take_result(const Result& result) {
@@ -64,14 +87,16 @@ void QueueModel::take_result(const Result& result) {
   for (const Note& note : result.profile->notes) {
     if (note.severity == Severity::warning) detail += " " + in_window_words(qt_text(note.message));
   }
-  set_state(running_, State::done, detail, result.file);
+  set_state(running_, State::done, detail);
   run_next();
 }
 
 void QueueModel::take_failure(const Failure& failure) {
   if (!running()) return;
-  if (failure.cancelled) {
-    set_state(std::exchange(running_, -1), State::waiting, "Cancelled");
+  const bool first_loss = failure.gpu_lost && !std::exchange(gpu_lost_, true);
+  if (failure.cancelled || first_loss) {
+    set_state(std::exchange(running_, -1), State::waiting,
+              first_loss ? failure.message : "Cancelled");
     return;
   }
   set_state(running_, State::failed, failure_text(failure));

@@ -5,15 +5,6 @@
 
 namespace feldspar {
 
-struct QueueItem {
-  enum class State { waiting, running, done, failed };
-
-  std::filesystem::path scan;
-  State state = State::waiting;
-  std::filesystem::path output;
-  QString detail;  ///< Progress, the time taken, or cause and remedy.
-};
-
 /// Scans that are reconstructed to files one after another. One that fails does not stop the rest.
 class QueueModel : public TableModel<QueueItem> {
   Q_OBJECT
@@ -21,11 +12,17 @@ class QueueModel : public TableModel<QueueItem> {
  public:
   explicit QueueModel(Runner& runner);
 
-  void add(const std::filesystem::path& scan);
+  const BatchSettings& settings() const { return settings_; }
+  /// They hold from the next start on.
+  void set_settings(const BatchSettings& settings);
+
+  /// One that was running elsewhere waits.
+  void add(QueueItem item);
   /// The running item stays.
   void remove(int row);
-  /// Runs all that are not done, so a second start retries the failures. Runner::cancel() pauses.
-  void start(const BatchSettings& settings);
+  /// Runs all that are not done, so a second start retries the failures. Runner::cancel() pauses,
+  /// and so does the loss of the GPU. A scan that was begun goes on from its last slab.
+  void start(const Recipe& open_scan);
 
   bool running() const { return running_ >= 0; }
   int count(QueueItem::State state) const;
@@ -33,19 +30,24 @@ class QueueModel : public TableModel<QueueItem> {
  Q_SIGNALS:
   /// Not sent after a pause.
   void drained();
+  void settings_changed();
+  /// An item was removed whose output may be partly written.
+  void abandoned(const std::filesystem::path& output);
 
  protected:
   QVariant cell(const QueueItem& item, int column, int role) const override;
 
  private:
-  void set_state(int row, QueueItem::State state, const QString& detail = {},
-                 const std::filesystem::path& output = {});
+  void set_state(int row, QueueItem::State state, const QString& detail = {});
+  void take_output(const std::filesystem::path& file);
   void run_next();
   void take_result(const Result& result);
   void take_failure(const Failure& failure);
 
   Runner& runner_;
   BatchSettings settings_;
+  BatchSettings started_with_;
+  bool gpu_lost_ = false;
   int running_ = -1;
 };
 

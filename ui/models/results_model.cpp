@@ -13,10 +13,11 @@ namespace feldspar {
 namespace {
 
 QString description(const Result& result) {
-  const Grid& grid = result.volume->grid();
+  const Grid& grid = result.volume.grid();
   QStringList lines{
       QString("%1 voxels of %2 mm").arg(size_text(grid.size)).arg(grid.spacing.x, 0, 'g', 4),
-      result.file.empty() ? "Not exported" : qt_path(result.file)};
+      result.exported() ? qt_path(result.file) : "Not exported"};
+  if (result.volume.on_disk()) lines << "Too large for memory, so it is read from disk as needed";
   if (!result.recipe) return lines.join('\n');
   for (const OptionSpec& spec : option_table()) {
     const OptionValue value = spec.get(result.recipe->options);
@@ -50,21 +51,24 @@ void ResultsModel::set_current(int row) {
   Q_EMIT current_changed();
 }
 
-void ResultsModel::set_file(const Volume* volume, const std::filesystem::path& file) {
+void ResultsModel::set_file(const VolumeSource& volume, const std::filesystem::path& file,
+                            bool rescued) {
   for (int row = 0; row < rowCount(); ++row) {
-    if (rows()[row].volume.get() != volume) continue;
+    if (rows()[row].volume != volume || (rescued && rows()[row].exported())) continue;
     Result result = rows()[row];
     result.file = file;
+    result.rescued = rescued;
     replace_row(row, std::move(result));
   }
 }
 
 QVariant ResultsModel::cell(const Result& result, int column, int role) const {
   if (role == Qt::ToolTipRole) return plain_tip(description(result));
-  if (role == Qt::DecorationRole && column == 0)
-    return icon(result.file.empty() ? "volume" : "save");
+  if (role == Qt::DecorationRole && column == 0) return icon(result.exported() ? "save" : "volume");
   if (role != Qt::DisplayRole) return {};
-  return column == 0 ? result.name : qt_text(bytes_text(result.volume->grid().voxels() * 4));
+  if (column == 0) return result.name;
+  const QString bytes = qt_text(bytes_text(result.volume.grid().voxels() * 4));
+  return result.volume.on_disk() ? bytes + " on disk" : bytes;
 }
 
 }  // namespace feldspar

@@ -5,7 +5,7 @@
 
 namespace feldspar {
 
-/// The volumes in memory, and which of them is shown.
+/// The volumes that were made or opened, and which of them is shown.
 class ResultsModel : public TableModel<Result> {
   Q_OBJECT
 
@@ -17,7 +17,8 @@ class ResultsModel : public TableModel<Result> {
   void remove(int row);
   void set_current(int row);
   /// Notes where a volume was exported to, if it is still listed.
-  void set_file(const Volume* volume, const std::filesystem::path& file);
+  void set_file(const VolumeSource& volume, const std::filesystem::path& file,
+                bool rescued = false);
 
   int current_row() const { return current_; }
   /// Null if there are none.

@@ -62,6 +62,10 @@ QString size_text(const Index3& size) {
   return QString("%1 × %2 × %3").arg(size[0]).arg(size[1]).arg(size[2]);
 }
 
+QString count_text(qsizetype count, const QString& noun) {
+  return QString("%1 %2%3").arg(count).arg(noun, count == 1 ? "" : "s");
+}
+
 QString capitalised(QString text) {
   if (!text.isEmpty()) text[0] = text[0].toUpper();
   return text;
@@ -69,6 +73,8 @@ QString capitalised(QString text) {
 
 QString in_window_words(QString text) {
   if (!text.contains("--")) return text;
+  text.replace("leave out --resume to start again",
+               "discard that run, or remove it from the queue, to start again");
   for (const OptionSpec& spec : option_table()) {
     const QRegularExpression flag(R"((?<!\S)--)" + qt_text(spec.name) + R"((?![\w-]))");
     text.replace(flag, "“" + qt_text(spec.label) + "”");

@@ -5,6 +5,7 @@
 
 #include "recon/core/error.h"
 #include "recon/io/open_scan.h"
+#include "recon/io/volume_writer.h"
 #include "ui/jobs/regions.h"
 #include "ui/models/wording.h"
 #include "ui/tasks/qt_text.h"
@@ -13,11 +14,21 @@ namespace feldspar {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+Options not_insisting_on_gpu(Options options) {
+  if (options.backend == BackendChoice::cuda) options.backend = BackendChoice::automatic;
+  return options;
+}
+
+}  // namespace
+
 Workspace::Workspace() {
-  for (const Worker* worker : {&opener_, &rereader_, &exporter_, &saver_}) {
+  for (const Worker* worker : {&opener_, &rereader_, &exporter_, &saver_, &discarder_}) {
     connect(worker, &Worker::busy_changed, this, &Workspace::state_changed);
   }
   connect(&scan_, &ScanModel::options_changed, this, &Workspace::take_options);
+  connect(&queue_, &QueueModel::abandoned, this, &Workspace::discard_run);
   connect_previewer();
   connect_runner();
 }
@@ -53,7 +64,19 @@ void Workspace::connect_runner() {
 }
 
 void Workspace::open(const fs::path& path, OpenAs as, const std::vector<Setting>& settings) {
-  start_opening(path, [=](const std::stop_token&) { return open_input(path, as, settings); });
+  for (const Setting& setting : settings) {
+    if (setting.spec != find_option("memory-limit")) continue;
+    Options given;
+    set_option(given, *setting.spec, setting.value);
+    given_memory_limit_bytes_ = given.memory_limit_bytes;
+  }
+  start_opening(path, [=, limit = memory_limit_bytes()](const std::stop_token& stop) {
+    return open_input(path, as, settings, limit, stop);
+  });
+}
+
+std::optional<std::int64_t> Workspace::memory_limit_bytes() const {
+  return scan_.has_scan() ? scan_.options().memory_limit_bytes : given_memory_limit_bytes_;
 }
 
 void Workspace::open_demo(const std::vector<Setting>& settings) {
@@ -131,23 +154,49 @@ void Workspace::set_preview_height(double height) {
   preview();
 }
 
-void Workspace::start_run(const OpenedScan& opened, const fs::path& file) {
-  // The preview's estimates are not worth making twice.
-  OpenedScan settled = opened;
+/// The preview's estimates are not worth making twice.
+OpenedScan Workspace::settled_scan() const {
+  OpenedScan settled = scan_.opened();
   if (scan_.job() && !previewer_.busy()) settled.recipe.options = scan_.job()->options;
-  RunRequest request{.open = [settled] { return settled; }};
-  if (!file.empty()) request.output = [file] { return file; };
-  runner_.start(request);
+  return settled;
 }
 
 void Workspace::reconstruct() {
-  if (!runner_.busy()) start_run(scan_.opened());
+  if (!runner_.busy()) runner_.start({.open = [opened = settled_scan()] { return opened; }});
 }
 
-void Workspace::reconstruct_to(const fs::path& file) {
-  OpenedScan opened = scan_.opened();
-  opened.recipe.output.overwrite = true;  // The file dialog has asked.
-  if (!runner_.busy()) start_run(opened, file);
+void Workspace::reconstruct_to(const fs::path& file, const OutputOptions& how) {
+  if (runner_.busy()) return;
+  OpenedScan opened = settled_scan();
+  opened.recipe.output.overwrite = how.overwrite;
+  opened.recipe.output.resume = how.resume;
+  runner_.start({.open = [opened] { return opened; }, .output = [file] { return file; }});
+  Q_EMIT file_run_began({opened.recipe, file});
+}
+
+void Workspace::resume(const FileRun& run) {
+  if (runner_.busy()) return;
+  Recipe recipe = run.recipe;
+  if (without_gpu_) recipe.options = not_insisting_on_gpu(recipe.options);
+  const auto open = [recipe] {
+    OpenedScan opened{.scan = open_scan(recipe.scan, recipe.options), .recipe = recipe};
+    opened.recipe.output.resume = true;
+    return opened;
+  };
+  runner_.start({.open = open, .output = [file = run.file] { return file; }});
+  Q_EMIT file_run_began(run);
+}
+
+void Workspace::discard_run(const fs::path& file) {
+  // A waiting task gives way to the next, so each has all the files that are still to go.
+  if (!discarder_.busy()) discarded_.clear();
+  discarded_.push_back(file);
+  discarder_.start_next(
+      [files = discarded_](const std::stop_token&) {
+        std::ranges::for_each(files, discard_interrupted_run);
+        return true;
+      },
+      [](bool) {}, [this](const Failure& failure) { report(Activity::save, failure); });
 }
 
 void Workspace::make_overview() {
@@ -176,19 +225,30 @@ void Workspace::take_result(const Result& result) {
   }
   const QString what = result.volume ? result.name : qt_path(result.file);
   announce("Reconstructed " + what + " in " + duration_text(result.profile->wall_s));
-  if (result.volume) results_.add(result);
+  if (result.volume) return results_.add(result);
+  if (std::ranges::count(queue_.rows(), result.file, &QueueItem::output) == 0) open_written(result);
+}
+
+void Workspace::open_written(const Result& written) {
+  start_opening(written.file, [written](const std::stop_token& stop) {
+    Result result = open_result(written.file, written.recipe->options.memory_limit_bytes, stop);
+    result.profile = written.profile;
+    return result;
+  });
 }
 
 void Workspace::export_result(const Result& result, const ExportRequest& request) {
+  ExportRequest limited = request;
+  limited.memory_limit_bytes = memory_limit_bytes();
   exporter_.start(
-      [this, result, request](const Worker::Context& context) {
-        export_volume(result, request, context, [&](double fraction) {
+      [this, result, limited](const Worker::Context& context) {
+        export_volume(result, limited, context, [&](double fraction) {
           context.post([this, fraction] { Q_EMIT export_progressed(fraction); });
         });
-        return request.file;
+        return limited.file;
       },
-      [this, volume = result.volume.get()](const fs::path& file) {
-        results_.set_file(volume, file);
+      [this, volume = result.volume, whole = !request.region](const fs::path& file) {
+        if (whole) results_.set_file(volume, file);
         announce("Exported " + qt_path(file));
         Q_EMIT succeeded(Activity::save);
       },
@@ -208,6 +268,12 @@ void Workspace::save_recipe(const fs::path& file) {
       [this](const Failure& failure) { report(Activity::save, failure); });
 }
 
+void Workspace::go_on_without_gpu() {
+  without_gpu_ = true;
+  scan_.set_options(not_insisting_on_gpu(scan_.options()), "Backend");
+  preview();
+}
+
 void Workspace::cancel() {
   opener_.drop();
   exporter_.stop();
@@ -215,7 +281,8 @@ void Workspace::cancel() {
 }
 
 bool Workspace::busy() const {
-  return cancellable() || previewer_.busy() || rereader_.busy() || saver_.busy();
+  return cancellable() || previewer_.busy() || rereader_.busy() || saver_.busy() ||
+         discarder_.busy();
 }
 
 void Workspace::report(Activity activity, const Failure& failure) {

@@ -31,6 +31,8 @@ class Workspace : public QObject {
   /// If this fails, what was open stays open.
   void open(const std::filesystem::path& path, OpenAs as = OpenAs::either,
             const std::vector<Setting>& settings = {});
+  /// Shows what was opened elsewhere.
+  void take_input(const std::filesystem::path& path, Input input);
   void open_demo(const std::vector<Setting>& settings = {});
 
   /// Runs by itself after each change of a setting.
@@ -42,8 +44,13 @@ class Workspace : public QObject {
   /// Whether the scan is open and nothing is missing.
   bool ready() const;
   void reconstruct();
-  /// Straight to disk, for a volume that memory cannot hold.
-  void reconstruct_to(const std::filesystem::path& file);
+  /// Straight to disk, for a volume that memory cannot hold; it is then opened from there. Of
+  /// `how`, only `overwrite` and `resume` count.
+  void reconstruct_to(const std::filesystem::path& file, const OutputOptions& how);
+  /// Goes on from the last slab on disk.
+  void resume(const FileRun& run);
+  /// Frees the disk space of an interrupted run.
+  void discard_run(const std::filesystem::path& file);
   /// Ends in overview_made() instead of a result.
   void make_overview();
   void set_region(const Bounds& region);
@@ -51,8 +58,14 @@ class Workspace : public QObject {
   void export_result(const Result& result, const ExportRequest& request);
   void save_recipe(const std::filesystem::path& file);
 
+  /// After the loss of the GPU: lets settings that ask for it fall back to the CPU.
+  void go_on_without_gpu();
+
   /// Stops opening, reconstructing and exporting.
   void cancel();
+  /// That of the open scan or, until there is one, of the command line.
+  std::optional<std::int64_t> memory_limit_bytes() const;
+
   bool opening() const { return opener_.busy(); }
   bool exporting() const { return exporter_.busy(); }
   bool cancellable() const { return opening() || exporting() || runner_.busy(); }
@@ -65,6 +78,7 @@ class Workspace : public QObject {
 
  Q_SIGNALS:
   void opened(const std::filesystem::path& path, bool as_volume);
+  void file_run_began(const feldspar::FileRun& run);
   void overview_made(const feldspar::Result& overview);
   void export_progressed(double fraction);
   void failed(feldspar::Activity activity, const feldspar::Failure& failure);
@@ -78,10 +92,10 @@ class Workspace : public QObject {
   void connect_runner();
   void start_opening(const std::filesystem::path& path,
                      const std::function<Input(const std::stop_token&)>& open);
-  void take_input(const std::filesystem::path& path, Input input);
   void take_options();
   void take_result(const Result& result);
-  void start_run(const OpenedScan& opened, const std::filesystem::path& file = {});
+  OpenedScan settled_scan() const;
+  void open_written(const Result& written);
   bool files_are_current() const;
 
   ScanModel scan_;
@@ -90,6 +104,8 @@ class Workspace : public QObject {
   Options files_options_;  ///< Those that the scan's files were last read with.
   double preview_height_ = 0.5;
   bool making_overview_ = false;
+  bool without_gpu_ = false;
+  std::optional<std::int64_t> given_memory_limit_bytes_;
 
   Previewer previewer_;
   Runner runner_;
@@ -97,6 +113,8 @@ class Workspace : public QObject {
   Worker rereader_;
   Worker exporter_;
   Worker saver_;
+  Worker discarder_;
+  std::vector<std::filesystem::path> discarded_;
   QueueModel queue_{runner_};
 };
 

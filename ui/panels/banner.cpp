@@ -12,10 +12,10 @@
 
 namespace feldspar {
 
-Banner::Banner(const Workspace& workspace)
+Banner::Banner()
     : message_(wrapping(heading_label({}))),
       remedy_(wrapping(plain_label())),
-      button_(new QPushButton) {
+      buttons_(new QHBoxLayout) {
   auto* words = new QVBoxLayout;
   words->setSpacing(1);
   for (QLabel* label : {message_, remedy_}) {
@@ -30,23 +30,9 @@ Banner::Banner(const Workspace& workspace)
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(38, 6, 6, 6);
   layout->addLayout(words, 1);
-  layout->addWidget(button_);
+  layout->addLayout(buttons_);
   layout->addWidget(dismiss);
   hide();
-
-  connect(button_, &QPushButton::clicked, this, [this] {
-    hide();
-    std::exchange(notice_, {}).pressed();
-  });
-  connect(&workspace, &Workspace::failed, this, [this](Activity activity, const Failure& failure) {
-    show_notice({.level = Level::error,
-                 .message = failure.message,
-                 .remedy = failure.remedy,
-                 .about = activity});
-  });
-  connect(&workspace, &Workspace::succeeded, this, [this](Activity activity) {
-    if (notice_.about == activity || activity == Activity::open) hide();
-  });
 }
 
 void Banner::show_notice(Notice notice) {
@@ -54,8 +40,21 @@ void Banner::show_notice(Notice notice) {
   message_->setText(in_window_words(notice_.message));
   remedy_->setText(in_window_words(notice_.remedy));
   remedy_->setVisible(!notice_.remedy.isEmpty());
-  button_->setText(notice_.button);
-  button_->setVisible(!notice_.button.isEmpty());
+  while (const std::unique_ptr<QLayoutItem> item{buttons_->takeAt(0)}) {
+    item->widget()->hide();
+    item->widget()->setObjectName({});
+    item->widget()->deleteLater();
+  }
+  for (const Notice::Choice& choice : notice_.choices) {
+    auto* button = new QPushButton(choice.button);
+    button->setObjectName(choice.button);
+    buttons_->addWidget(button);
+    button->show();
+    connect(button, &QPushButton::clicked, this, [this, pressed = choice.pressed] {
+      hide();
+      pressed();
+    });
+  }
   show();
   update();
 }

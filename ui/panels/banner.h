@@ -3,28 +3,33 @@
 #include <QWidget>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "ui/models/workspace.h"
 
+class QHBoxLayout;
 class QLabel;
-class QPushButton;
 
 namespace feldspar {
 
 struct Notice {
+  struct Choice {
+    QString button;
+    std::function<void()> pressed;
+  };
+
   Level level = Level::info;
   QString message;
   QString remedy;
   /// The notice goes away when this next succeeds.
   std::optional<Activity> about;
-  QString button;  ///< Empty for none.
-  std::function<void()> pressed;
+  std::vector<Choice> choices;
 };
 
 /// Cause and remedy across the top of the window. Unlike a dialog, it lets the user mend the cause.
 class Banner : public QWidget {
  public:
-  explicit Banner(const Workspace& workspace);
+  Banner();
 
   void show_notice(Notice notice);
   const Notice& notice() const { return notice_; }
@@ -36,7 +41,7 @@ class Banner : public QWidget {
   Notice notice_;
   QLabel* message_;
   QLabel* remedy_;
-  QPushButton* button_;
+  QHBoxLayout* buttons_;
 };
 
 }  // namespace feldspar

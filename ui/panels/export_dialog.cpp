@@ -20,8 +20,8 @@
 namespace feldspar {
 namespace {
 
-ValueBox* attenuation_box(const char* name) {
-  auto* box = new ValueBox("1/mm", false);
+ValueBox* value_box(const char* name, const QString& unit) {
+  auto* box = new ValueBox(unit, false);
   box->setObjectName(name);
   box->setMinimumWidth(130);
   return box;
@@ -51,9 +51,9 @@ ExportDialog::ExportDialog(const Subject& subject, QWidget* parent)
       format_(new QComboBox),
       type_(new QComboBox),
       range_(new QWidget),
-      low_(attenuation_box("range low")),
-      high_(attenuation_box("range high")),
-      water_(attenuation_box("water")),
+      low_(value_box("range low", subject.unit)),
+      high_(value_box("range high", subject.unit)),
+      water_(value_box("water", attenuation_unit)),
       summary_(muted_label()) {
   setWindowTitle("Export");
   file_->setObjectName("export file");
@@ -69,13 +69,13 @@ ExportDialog::ExportDialog(const Subject& subject, QWidget* parent)
   type_->addItems({"32-bit float (exact)", "8-bit", "16-bit", "16-bit signed"});
   type_->setCurrentIndex(static_cast<int>(subject.last_output.type.value_or(SampleType::float32)));
   water_->lineEdit()->setPlaceholderText("Only for Hounsfield units");
-  if (const auto water = subject.last_output.water_attenuation) {
+  if (const auto water = subject.last_output.water_attenuation; water && !in_hounsfield_units()) {
     water_->show_value(QString::number(*water));
   }
   water_->setToolTip("With water's attenuation given, the file holds Hounsfield units.");
   range_->setLayout(make_range_row());
   const auto last_range = subject.last_output.range;
-  const bool reuse = last_range && !subject.last_output.water_attenuation;
+  const bool reuse = last_range && !in_hounsfield_units() && !subject.last_output.water_attenuation;
   set_range(reuse ? ValueRange{(*last_range)[0], (*last_range)[1]} : subject.display_window);
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
@@ -86,6 +86,7 @@ ExportDialog::ExportDialog(const Subject& subject, QWidget* parent)
   form->addRow("Voxels", type_);
   form->addRow("Range", range_);
   form->addRow("Water", water_);
+  form->setRowVisible(water_, !in_hounsfield_units());
   form->addRow(summary_);
   form->addRow(buttons);
 
@@ -142,7 +143,8 @@ std::optional<SampleType> ExportDialog::sample_type() const {
 void ExportDialog::refresh() {
   const auto type = sample_type();
   // Signed Hounsfield units are stored as they are.
-  range_->setEnabled(type && (type != SampleType::int16 || !number_in(water_)));
+  range_->setEnabled(type &&
+                     (type != SampleType::int16 || !(number_in(water_) || in_hounsfield_units())));
   const int bytes = !type ? 4 : type == SampleType::uint8 ? 1 : 2;
   const auto [x, y, z] = subject_.size;
   summary_->setForegroundRole(QPalette::PlaceholderText);

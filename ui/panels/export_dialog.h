@@ -21,6 +21,7 @@ class ExportDialog : public QDialog {
   struct Subject {
     QString name;
     Index3 size{};
+    QString unit;  ///< Of the values and the window.
     ValueRange display_window;
     OutputOptions last_output;
   };
@@ -37,6 +38,7 @@ class ExportDialog : public QDialog {
   void follow_format();
   void follow_file_name();
   void refresh();
+  bool in_hounsfield_units() const { return subject_.unit == hounsfield_unit; }
   std::optional<SampleType> sample_type() const;
   /// What is wrong with the entries; empty if nothing is.
   QString objection() const;

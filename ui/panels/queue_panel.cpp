@@ -45,17 +45,22 @@ QueuePanel::QueuePanel(Workspace& workspace)
   layout->addLayout(controls);
   layout->addWidget(view_);
 
+  connect(lend_, &QCheckBox::clicked, this, &QueuePanel::store_settings);
+  connect(folder_, &QLineEdit::textChanged, this, &QueuePanel::store_settings);
+  connect(format_, &QComboBox::activated, this, &QueuePanel::store_settings);
+  connect(&workspace.queue(), &QueueModel::settings_changed, this, &QueuePanel::show_settings);
+  show_settings();
   accept_drops(this, [this](const QStringList& paths) { add(paths); });
   connect(view_, &QTreeView::doubleClicked, this, [this](const QModelIndex& index) {
     const QueueItem& item = workspace_.queue().rows().at(index.row());
-    if (item.output.empty()) return workspace_.open(item.scan, OpenAs::scan);
+    if (item.state != QueueItem::State::done) return workspace_.open(item.scan, OpenAs::scan);
     workspace_.open(item.output, OpenAs::volume);
   });
 }
 
 void QueuePanel::add(const QStringList& paths) {
   for (const QString& path : paths) {
-    if (!path.isEmpty()) workspace_.queue().add(std_path(remember_folder_of(path)));
+    if (!path.isEmpty()) workspace_.queue().add({.scan = std_path(remember_folder_of(path))});
   }
 }
 
@@ -70,8 +75,9 @@ QLayout* QueuePanel::make_buttons() {
   QAction* remove =
       make_action(this, "unqueue", "remove", "Remove", "Take the selected scans out of the queue",
                   [this] { remove_selected(); });
-  QAction* run = make_action(this, "start queue", "play", "Start",
-                             "Reconstruct every scan that is not done", [this] { start(); });
+  QAction* run =
+      make_action(this, "start queue", "play", "Start", "Reconstruct every scan that is not done",
+                  [this] { workspace_.queue().start(workspace_.scan().recipe()); });
   const auto enable = [this, run] {
     const QueueModel& queue = workspace_.queue();
     run->setEnabled(!workspace_.runner().busy() &&
@@ -94,7 +100,7 @@ QLayout* QueuePanel::make_settings() {
   template_->setToolTip(plain_tip(
       "Filter, corrections and voxel type for every scan. Each keeps its own geometry and grid."));
   connect(template_, &QComboBox::activated, this, &QueuePanel::choose_template);
-  lend_->setEnabled(false);
+
   lend_->setToolTip(plain_tip(
       "Scans that state no distances or pixel pitch take the geometry of these settings. Use it "
       "only if nothing was moved between the scans."));
@@ -108,7 +114,7 @@ QLayout* QueuePanel::make_settings() {
   for (const VolumeFormatName& format : volume_format_names()) {
     format_->addItem(qt_text(format.label), qt_text(format.extension));
   }
-  format_->setCurrentIndex(format_->findData(".mha"));
+
   format_->setToolTip("Format of the volumes");
   for (QComboBox* box : {template_, format_}) {
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -133,7 +139,8 @@ void QueuePanel::choose_template(int index) {
     if (!file.isEmpty()) template_->addItem(QFileInfo(file).fileName(), file);
     template_->setCurrentIndex(file.isEmpty() ? own_settings : template_->count() - 1);
   }
-  lend_->setEnabled(template_->currentIndex() != own_settings);
+  store_settings();
+  show_settings();
 }
 
 void QueuePanel::remove_selected() {
@@ -142,13 +149,29 @@ void QueuePanel::remove_selected() {
   }
 }
 
-void QueuePanel::start() {
-  BatchSettings settings{.template_file = std_path(template_->currentData().toString()),
-                         .lend_geometry = lend_->isChecked(),
-                         .folder = std_path(folder_->text().trimmed()),
-                         .extension = format_->currentData().toString().toStdString()};
-  if (template_->currentIndex() == current_settings) settings.pattern = workspace_.scan().recipe();
-  workspace_.queue().start(settings);
+void QueuePanel::store_settings() {
+  workspace_.queue().set_settings({.like_open_scan = template_->currentIndex() == current_settings,
+                                   .template_file = std_path(template_->currentData().toString()),
+                                   .lend_geometry = lend_->isChecked(),
+                                   .folder = std_path(folder_->text().trimmed()),
+                                   .extension = format_->currentData().toString().toStdString()});
+}
+
+void QueuePanel::show_settings() {
+  const BatchSettings& settings = workspace_.queue().settings();
+  const QString file = qt_path(settings.template_file);
+  if (file.isEmpty()) {
+    template_->setCurrentIndex(settings.like_open_scan ? current_settings : own_settings);
+  } else {
+    if (template_->findData(file) < 0) template_->addItem(QFileInfo(file).fileName(), file);
+    template_->setCurrentIndex(template_->findData(file));
+  }
+  lend_->setChecked(settings.lend_geometry);
+  lend_->setEnabled(template_->currentIndex() != own_settings);
+  format_->setCurrentIndex(format_->findData(qt_text(settings.extension)));
+  const QSignalBlocker quiet(folder_);
+  if (folder_->text().trimmed() != qt_path(settings.folder))
+    folder_->setText(qt_path(settings.folder));
 }
 
 }  // namespace feldspar

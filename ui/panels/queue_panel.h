@@ -23,7 +23,8 @@ class QueuePanel : public QWidget {
   QLayout* make_settings();
   void choose_template(int index);
   void remove_selected();
-  void start();
+  void store_settings();
+  void show_settings();
 
   Workspace& workspace_;
   QTreeView* view_;

@@ -12,6 +12,25 @@
 #include "ui/viewer/viewer_model.h"
 
 namespace feldspar {
+namespace {
+
+/// Empty if it can be projected.
+QString why_not_projectable(const Result* result) {
+  if (result == nullptr) return "Reconstruct a scan, to compare the result with it here.";
+  if (!result->recipe) return "This volume has no recipe beside it, so its scan is not known.";
+  if (result->volume.on_disk()) {
+    return "Reprojection needs the whole volume in memory, and this one is too large. Reconstruct "
+           "the scan with larger voxels, and reproject that.";
+  }
+  if (result->volume.unit() == hounsfield_unit) {
+    return "This volume is in Hounsfield units, and reprojection needs attenuation. Open its "
+           "recipe "
+           "and reconstruct it again.";
+  }
+  return {};
+}
+
+}  // namespace
 
 ReprojectionPage::ReprojectionPage(Workspace& workspace)
     : workspace_(workspace),
@@ -65,11 +84,13 @@ void ReprojectionPage::reset() {
   measuring_ = false;
   const Result* result = workspace_.results().current();
   button_->setText("Reproject");
-  button_->setEnabled(result != nullptr && result->recipe);
+  const QString obstacle = why_not_projectable(result);
+  button_->setEnabled(obstacle.isEmpty());
   position_->setEnabled(false);
   plot_->set_series({});
   plot_->set_cursor(std::nullopt);
   for (ImageView* view : views_) view->clear();
+  if (!obstacle.isEmpty()) return caption_->setText(obstacle);
   caption_->setText(
       "Compares the current result with its scan. Movement and wrong geometry show as differences, "
       "and so does whatever lies outside the volume.");

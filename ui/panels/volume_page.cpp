@@ -71,13 +71,13 @@ void VolumePage::show_current() {
   region_bar_->hide();
   viewer_->edit_region(std::nullopt);
   const Result* result = workspace_.results().current();
-  if (result == nullptr) return viewer_->set_volume(nullptr, Frame::axis_z);
+  if (result == nullptr) return viewer_->set_volume({}, Frame::axis_z);
   viewer_->set_volume(result->volume, result->frame);
 }
 
 void VolumePage::show_overview(const Result& overview) {
   viewer_->set_volume(overview.volume, overview.frame);
-  Bounds start = bounds_of(overview.volume->grid());
+  Bounds start = bounds_of(overview.volume.grid());
   if (const auto& job = workspace_.scan().job()) {
     const Bounds chosen = bounds_of(job->grid);
     start = {.low = start.clamped(chosen.low), .high = start.clamped(chosen.high)};

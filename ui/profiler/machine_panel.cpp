@@ -4,12 +4,12 @@
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QLabel>
-#include <QSplitter>
 #include <QTimer>
 #include <QToolButton>
 
+#include "ui/jobs/machine_model.h"
 #include "ui/panels/widgets.h"
-#include "ui/profiler/machine_model.h"
+#include "ui/profiler/findings_layout.h"
 #include "ui/profiler/page_view.h"
 #include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
@@ -24,15 +24,7 @@ class MachinePanel : public QWidget {
   explicit MachinePanel(MachineModel& model) : model_(model) {
     findings_->setObjectName("machine findings");
     lines_->setObjectName("machine report");
-    auto* body = new QSplitter;
-    body->addWidget(findings_);
-    body->addWidget(lines_);
-    body->setSizes({2400, 7600});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(4, 4, 4, 4);
-    layout->setSpacing(4);
-    layout->addLayout(make_bar());
-    layout->addWidget(body, 1);
+    lay_out_findings(*this, make_bar(), findings_, lines_);
 
     connect(&model, &MachineModel::changed, this, &MachinePanel::show_model);
     connect(&timer_, &QTimer::timeout, &model, &MachineModel::refresh);
@@ -53,7 +45,8 @@ class MachinePanel : public QWidget {
                            "Takes a few seconds.",
                            [this] { model_.test_and_measure(); });
     tune_ = make_action(this, "tune", "chip", "Tune for This GPU",
-                        "Try the kernels' variants and keep the fastest. Takes under 30 seconds.",
+                        "Try the kernels' variants and keep the fastest. Needs a usable GPU, and "
+                        "takes under 30 seconds.",
                         [this] { model_.tune(); });
     support_ = make_action(
         this, "support report", "save", "Save Support Report…",

@@ -11,6 +11,7 @@
 #include "recon/profile/report_text.h"
 #include "ui/panels/widgets.h"
 #include "ui/profiler/figure_table.h"
+#include "ui/profiler/findings_layout.h"
 #include "ui/profiler/page_view.h"
 #include "ui/profiler/timeline_view.h"
 #include "ui/style/theme.h"
@@ -57,15 +58,7 @@ ProfilerPanel::ProfilerPanel(ProfilerModel& model)
   figures_->addWidget(timeline_);
   figures_->addWidget(differences_);
   figures_->setSizes({5500, 4500, 4500});
-  auto* body = new QSplitter;
-  body->addWidget(findings_);
-  body->addWidget(figures_);
-  body->setSizes({2400, 7600});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 4, 4, 4);
-  layout->setSpacing(4);
-  layout->addLayout(make_bar());
-  layout->addWidget(body, 1);
+  lay_out_findings(*this, make_bar(), findings_, figures_);
 
   connect(&model, &ProfilerModel::changed, this, &ProfilerPanel::show_model);
   connect(&model, &ProfilerModel::history_changed, this, &ProfilerPanel::show_history);

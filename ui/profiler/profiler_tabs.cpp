@@ -3,9 +3,9 @@
 #include <QMenu>
 #include <QTabWidget>
 
+#include "ui/jobs/machine_model.h"
 #include "ui/models/workspace.h"
 #include "ui/panels/widgets.h"
-#include "ui/profiler/machine_model.h"
 #include "ui/profiler/machine_panel.h"
 #include "ui/profiler/profiler_panel.h"
 #include "ui/style/theme.h"

@@ -32,6 +32,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     return;
   }
   paint_axis(painter);
+  painter.setClipRect(plot().adjusted(-label_width_, 0, 0, 0));
   paint_labels(painter);
   painter.setClipRect(plot());
   paint_spans(painter);
@@ -79,6 +80,7 @@ void TimelineView::paint_spans(QPainter& painter) const {
     if (!is_first && std::abs(end_s - last->second) < pixel_s / 2) continue;
     last->second = end_s;
     QRectF box = rectangle_of(span) & area;
+    if (box.isNull()) continue;
     if (box.width() > 6) box.adjust(0, 0, -1, 0);
     painter.fillRect(box, stage_colour(span.stage));
     if (box.width() < 24) continue;

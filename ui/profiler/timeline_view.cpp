@@ -1,6 +1,7 @@
 #include "ui/profiler/timeline_view.h"
 
 #include <QHelpEvent>
+#include <QScrollBar>
 #include <QToolTip>
 #include <algorithm>
 #include <cmath>
@@ -25,7 +26,10 @@ QString span_description(const Span& span) {
 
 }  // namespace
 
-TimelineView::TimelineView() {
+TimelineView::TimelineView() : scroll_bar_(new QScrollBar(this)) {
+  scroll_bar_->setCursor(Qt::ArrowCursor);
+  scroll_bar_->hide();
+  connect(scroll_bar_, &QScrollBar::valueChanged, this, qOverload<>(&QWidget::update));
   setFocusPolicy(Qt::ClickFocus);
   setMinimumSize(160, 50);
   setAccessibleName("Timeline");
@@ -68,11 +72,23 @@ void TimelineView::set_report(std::shared_ptr<const RunReport> report) {
     curves_ = curves_of(report_->samples);
   }
   const auto make_room = [&](const QString& name) {
-    label_width_ = std::clamp(fontMetrics().horizontalAdvance(name) + 14, label_width_, 140);
+    label_width_ = std::clamp(fontMetrics().horizontalAdvance(name) + 14, label_width_, 180);
   };
   for (const std::string& lane : lanes_) make_room(qt_text(lane));
   for (const Curve& curve : curves_) make_room(curve.name);
+  fit_scroll_bar();
   look_at(first_s_, keep_zoom ? shown_s() : whole_s());
+}
+
+void TimelineView::resizeEvent(QResizeEvent* /*event*/) { fit_scroll_bar(); }
+
+void TimelineView::fit_scroll_bar() {
+  const int fitting = std::max(1, static_cast<int>(plot().height() / fontMetrics().height()));
+  scroll_bar_->setRange(0, std::max(0, static_cast<int>(lanes_.size()) - fitting));
+  scroll_bar_->setPageStep(fitting);
+  const int bar_width = scroll_bar_->sizeHint().width();
+  scroll_bar_->setGeometry(width() - bar_width, 0, bar_width, height());
+  scroll_bar_->setVisible(scroll_bar_->maximum() > 0);
 }
 
 double TimelineView::whole_s() const {
@@ -94,7 +110,8 @@ void TimelineView::zoom(double factor, double x) {
 }
 
 QRectF TimelineView::plot() const {
-  return QRectF(rect()).adjusted(label_width_, fontMetrics().height() + 6, -8, -2);
+  const int right_margin = 8 + (scroll_bar_->isHidden() ? 0 : scroll_bar_->width());
+  return QRectF(rect()).adjusted(label_width_, fontMetrics().height() + 6, -right_margin, -2);
 }
 
 int TimelineView::rows() const {
@@ -105,8 +122,10 @@ int TimelineView::rows() const {
 
 QRectF TimelineView::row(int index) const {
   const QRectF area = plot();
-  const double height = std::min(tallest_row, area.height() / std::max(1, rows()));
-  return {area.left(), area.top() + index * height + 1, area.width(), height - 2};
+  const int shown = std::max(1, rows() - scroll_bar_->maximum());
+  const double height = std::min(tallest_row, area.height() / shown);
+  return {area.left(), area.top() + (index - scroll_bar_->value()) * height + 1, area.width(),
+          height - 2};
 }
 
 double TimelineView::x_of(double time_s) const {

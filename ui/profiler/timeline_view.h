@@ -5,10 +5,13 @@
 
 #include "recon/profile/run_report.h"
 
+class QScrollBar;
+
 namespace feldspar {
 
 /// A lane for each thread and stream, and under them the sensors, as far as there is room. The
-/// wheel zooms, dragging pans, and a double click shows the whole run.
+/// wheel zooms, dragging pans, and a double click shows the whole run. Lanes that do not fit
+/// scroll.
 class TimelineView : public QWidget {
  public:
   TimelineView();
@@ -24,6 +27,7 @@ class TimelineView : public QWidget {
  protected:
   bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
@@ -45,6 +49,7 @@ class TimelineView : public QWidget {
   void look_at(double first_s, double shown_s);
   void zoom(double factor, double x);
 
+  void fit_scroll_bar();
   QRectF plot() const;
   int rows() const;
   QRectF row(int index) const;
@@ -55,6 +60,7 @@ class TimelineView : public QWidget {
   void paint_spans(QPainter& painter) const;
   void paint_curve(QPainter& painter, const Curve& curve, const QRectF& area) const;
 
+  QScrollBar* scroll_bar_;
   std::shared_ptr<const RunReport> report_;
   std::vector<std::string> lanes_;
   std::vector<Curve> curves_;

@@ -19,7 +19,8 @@ Assessment::Assessment(Workspace& workspace, const MeasurementsModel& measuremen
 
 void Assessment::show(std::optional<QaReport> report) {
   report_ = std::move(report);
-  figures_.set_values(report_ ? std::optional(report_->quality.values) : std::nullopt);
+  figures_.set_values(report_ ? std::optional(report_->quality.values) : std::nullopt,
+                      measurements_.volume().unit());
   Q_EMIT changed();
 }
 

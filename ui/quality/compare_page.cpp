@@ -21,6 +21,22 @@ namespace {
 
 constexpr std::array parts{ComparePage::first, ComparePage::second, ComparePage::difference};
 
+/// Empty if they can be compared.
+QString why_not_comparable(const Result& a, const Result& b) {
+  if (!a.volume || !b.volume) {
+    return QObject::tr(
+        "Reconstruct again with other settings, or open a second volume, to compare two results "
+        "here.");
+  }
+  if (a.frame != b.frame) {
+    return QObject::tr("These two turn about different axes, so their places do not match.");
+  }
+  const std::string &first = a.volume.unit(), &second = b.volume.unit();
+  if (first == second || first.empty() || second.empty()) return {};
+  return QObject::tr("A is in %1 and B in %2. Export one in the other's unit, and open that.")
+      .arg(qt_text(first), qt_text(second));
+}
+
 void show_data(ViewerModel& model, ViewData wanted) {
   const ViewData& shown = model.data();
   if (shown.volume == wanted.volume && shown.subtracted == wanted.subtracted) return;
@@ -146,16 +162,14 @@ void ComparePage::show_results() {
     return usable ? results_.rows()[row] : Result{};
   };
   const Result a = chosen(first), b = chosen(second);
-  const bool comparable = a.volume && b.volume && a.frame == b.frame;
+  const QString obstacle = why_not_comparable(a, b);
+  const bool comparable = obstacle.isEmpty();
   const auto mode = comparable ? static_cast<Mode>(mode_->currentIndex()) : Mode::wipe;
-  view(first).set_placeholder(
-      a.frame != b.frame ? tr("These two turn about different axes, so their places do not match.")
-                         : tr("Reconstruct again with other settings, or open a second volume, to "
-                              "compare two results here."));
+  view(first).set_placeholder(obstacle);
   {
     const QScopedValueRollback guard(leading_, true);
-    show_data(model(first), comparable ? view_data(a.volume, a.frame) : ViewData{});
-    show_data(model(second), comparable ? view_data(b.volume, b.frame) : ViewData{});
+    show_data(model(first), comparable ? ViewData{a.volume, a.frame} : ViewData{});
+    show_data(model(second), comparable ? ViewData{b.volume, b.frame} : ViewData{});
     ViewData subtraction = mode == Mode::difference ? model(first).data() : ViewData{};
     if (mode == Mode::difference) subtraction.subtracted = b.volume;
     show_data(model(difference), subtraction);
@@ -174,8 +188,9 @@ void ComparePage::show_results() {
 void ComparePage::show_difference_title() {
   const ValueRange window = model(difference).window();
   view(difference)
-      .set_title(
-          tr("A − B: blue %1, red %2 1/mm").arg(value_text(window.low), value_text(window.high)));
+      .set_title(tr("A − B: blue %1, red %2 %3")
+                     .arg(value_text(window.low), value_text(window.high),
+                          model(difference).data().unit()));
 }
 
 void ComparePage::showEvent(QShowEvent*) { show_results(); }

@@ -33,7 +33,9 @@ FiguresModel::FiguresModel() : TableModel({"Figure", "Value", "At least", "At mo
   }
 }
 
-void FiguresModel::set_values(const std::optional<MetricValues>& values) {
+void FiguresModel::set_values(const std::optional<MetricValues>& values,
+                              const std::string& value_unit) {
+  value_unit_ = value_unit;
   assessed_ = values.has_value();
   for (int row = 0; row < rowCount(); ++row) {
     FigureRow figure = rows()[row];
@@ -93,7 +95,8 @@ QVariant FiguresModel::cell(const FigureRow& row, int column, int role) const {
   switch (column) {
     case name_column: return qt_text(row.spec.label);
     case value_column:
-      return row.value ? value_text(*row.value) + ' ' + qt_text(row.spec.unit) : QString("–");
+      return row.value ? value_text(*row.value) + ' ' + qt_text(row.spec.unit_for(value_unit_))
+                       : QString("–");
 
     default:
       return bound_text(column == minimum_column ? row.limit.minimum : row.limit.maximum,

@@ -19,7 +19,7 @@ class FiguresModel : public TableModel<FigureRow> {
   FiguresModel();
 
   /// Empty while nothing is assessed, when no limit is judged.
-  void set_values(const std::optional<MetricValues>& values);
+  void set_values(const std::optional<MetricValues>& values, const std::string& value_unit);
   Limits limits() const;
   void set_limits(const Limits& limits);
 
@@ -33,6 +33,7 @@ class FiguresModel : public TableModel<FigureRow> {
   void set_limit(int row, const Limit& limit);
 
   bool assessed_ = false;
+  std::string value_unit_;
 };
 
 }  // namespace feldspar

@@ -28,7 +28,8 @@ constexpr std::array instructions{
     "Line profile: drag along the line", "Round region: drag from its centre outward",
     "Rectangular region: drag from corner to corner"};
 
-QString details_of(const MeasuredRow& row) {
+QString details_of(const MeasuredRow& row, const QString& unit) {
+  if (!row.problem.isEmpty()) return row.problem;
   const Reading& reading = row.reading;
   const Statistics& values = reading.values;
   QStringList lines;
@@ -41,8 +42,8 @@ QString details_of(const MeasuredRow& row) {
                  .arg(values.count());
   }
   if (values.count() > 0) {
-    lines << QObject::tr("Mean %1 1/mm").arg(value_text(values.mean()))
-          << QObject::tr("Deviation %1 1/mm").arg(value_text(values.deviation()))
+    lines << QObject::tr("Mean %1 %2").arg(value_text(values.mean()), unit)
+          << QObject::tr("Deviation %1 %2").arg(value_text(values.deviation()), unit)
           << QObject::tr("From %1 to %2")
                  .arg(value_text(values.minimum()), value_text(values.maximum()));
   }
@@ -65,7 +66,6 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
   table_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
   table_->setFixedHeight(7 * fontMetrics().height() + 40);
   details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  plot_->set_labels(tr("Distance (mm)"), "1/mm");
   plot_->setObjectName("profile");
   plot_->setMinimumHeight(150);
   role_ =
@@ -155,7 +155,7 @@ void MeasurePanel::add_actions() {
 }
 
 void MeasurePanel::show_selected() {
-  setEnabled(model_.volume() != nullptr);
+  setEnabled(static_cast<bool>(model_.volume()));
   const std::optional<Shape> armed = tool_->armed();
   hint_->setText(armed ? tr("%1. Esc cancels.").arg(tr(instructions[static_cast<int>(*armed)]))
                        : tr("Choose a tool and draw on a slice. Drag a dot to move it."));
@@ -168,7 +168,9 @@ void MeasurePanel::show_selected() {
   if (!row) return details_->clear();
   role_->setCurrentIndex(static_cast<int>(row->measurement.role));
   if (!row->read) return;
-  details_->setText(details_of(*row));
+  const QString unit = qt_text(model_.volume().unit());
+  details_->setText(details_of(*row, unit));
+  plot_->set_labels(tr("Distance (mm)"), unit);
   plot_->set_series({{.points = qt_points(row->reading.profile)}});
 }
 
@@ -181,7 +183,7 @@ void MeasurePanel::go_to(int row) {
 
 void MeasurePanel::ask_for_length() {
   const int row = model_.selected();
-  const std::shared_ptr<const Volume> volume = model_.volume();
+  const VolumeSource volume = model_.volume();
   const double measured_mm = model_.rows().at(row).reading.length_mm.value_or(0);
   bool accepted = false;
   const double true_mm = QInputDialog::getDouble(

@@ -17,7 +17,7 @@ bool is_in_view(const SliceView& view, const Measurement& measurement) {
   const ViewerModel& model = view.model();
   const PlaneAxes& axes = model.axes(view.kind());
   return lies_in(measurement, axes, model.crosshair(),
-                 voxel_pitch_mm(model.data().voxels.grid, axes.normal()));
+                 voxel_pitch_mm(model.data().grid(), axes.normal()));
 }
 
 void draw_measurement(QPainter& painter, const SliceView& view, const Measurement& measurement,

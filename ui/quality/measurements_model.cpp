@@ -4,11 +4,25 @@
 
 #include "recon/quality/calibration.h"
 #include "recon/quality/measurement_files.h"
+#include "ui/models/wording.h"
 #include "ui/models/workspace.h"
 #include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
 
 namespace feldspar {
+namespace {
+
+MeasuredRow measured(const VolumeSource& volume, const Measurement& measurement,
+                     const std::stop_token& stop) {
+  try {
+    return {measurement, measure(volume, measurement, stop), true};
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    return {measurement, dimensions_of(measurement), true, failure_text(current_failure())};
+  }
+}
+
+}  // namespace
 
 MeasurementsModel::MeasurementsModel(Workspace& workspace, QObject* parent)
     : TableModel({"Name", "Value"}), workspace_(workspace) {
@@ -39,7 +53,7 @@ QaSubject MeasurementsModel::subject() const {
 /// An export gives a result its file.
 void MeasurementsModel::follow_results() {
   for (const Result& result : workspace_.results().rows()) {
-    const auto record = records_.find(result.volume);
+    const auto record = records_.find(result.volume.resident());
     if (record == records_.end() || record->second.file == result.file) continue;
     record->second.file = result.file;
     record->second.may_save = true;
@@ -49,12 +63,13 @@ void MeasurementsModel::follow_results() {
 
 void MeasurementsModel::show_current() {
   const Result* result = workspace_.results().current();
-  if ((result ? result->volume : nullptr) == volume_) return;
-  volume_ = result ? result->volume : nullptr;
+  if ((result ? result->volume : VolumeSource()) == volume_) return;
+  volume_ = result ? result->volume : VolumeSource();
   std::erase_if(records_, [](const auto& entry) { return entry.first.expired(); });
   if (volume_) {
-    records_.try_emplace(volume_, Record{.file = result->file, .may_save = result->file.empty()});
-    if (!records_[volume_].may_save) load();
+    records_.try_emplace(volume_.resident(),
+                         Record{.file = result->file, .may_save = result->file.empty()});
+    if (!records_[volume_.resident()].may_save) load();
   }
   show_record();
 }
@@ -63,7 +78,7 @@ void MeasurementsModel::show_record() {
   while (rowCount() > 0) erase_row(rowCount() - 1);
   selected_ = -1;
   if (volume_) {
-    for (const Measurement& each : records_[volume_].measurements) {
+    for (const Measurement& each : records_[volume_.resident()].measurements) {
       append_row({each, dimensions_of(each)});
     }
   }
@@ -73,20 +88,20 @@ void MeasurementsModel::show_record() {
 
 void MeasurementsModel::load() {
   loader_.start(
-      [file = measurements_path_for(records_[volume_].file)](const std::stop_token&) {
+      [file = measurements_path_for(records_[volume_.resident()].file)](const std::stop_token&) {
         return std::filesystem::exists(file) ? load_measurements(file) : std::vector<Measurement>();
       },
-      [this, owner = std::weak_ptr(volume_)](const std::vector<Measurement>& loaded) {
+      [this, owner = std::weak_ptr(volume_.resident())](const std::vector<Measurement>& loaded) {
         Record& record = records_[owner];
         record.measurements.insert(record.measurements.begin(), loaded.begin(), loaded.end());
         record.may_save = true;
-        if (volume_ == owner.lock() && !loaded.empty()) show_record();
+        if (volume_.resident() == owner.lock() && !loaded.empty()) show_record();
       },
       reporter());
 }
 
 void MeasurementsModel::commit() {
-  Record& record = records_[volume_];
+  Record& record = records_[volume_.resident()];
   record.measurements = measurements();
   save(record);
   Q_EMIT committed();
@@ -104,18 +119,19 @@ void MeasurementsModel::save(const Record& record) {
 
 void MeasurementsModel::read_values() {
   Q_EMIT changed();
-  if (!volume_) return reader_.drop();
+  // Reading from disk takes too long to finish for a measurement that has moved on.
+  if (!volume_ || volume_.on_disk()) reader_.drop();
+  if (!volume_) return;
   reader_.start_next(
-      [volume = volume_, wanted = rows()](const std::stop_token&) {
+      [volume = volume_, wanted = rows()](const std::stop_token& stop) {
         std::vector<MeasuredRow> done;
         for (const MeasuredRow& row : wanted) {
-          if (row.read) continue;
-          done.push_back({row.measurement, measure(voxels_of(*volume), row.measurement), true});
+          if (!row.read) done.push_back(measured(volume, row.measurement, stop));
         }
         return done;
       },
-      [this, owner = std::weak_ptr(volume_)](const std::vector<MeasuredRow>& done) {
-        if (owner.lock() != volume_) return;
+      [this, owner = std::weak_ptr(volume_.resident())](const std::vector<MeasuredRow>& done) {
+        if (owner.lock() != volume_.resident()) return;
         for (const MeasuredRow& row : done) {
           const auto found = std::ranges::find(rows(), row.measurement, &MeasuredRow::measurement);
           if (found != rows().end()) replace_row(static_cast<int>(found - rows().begin()), row);
@@ -172,7 +188,7 @@ void MeasurementsModel::select(int row) {
 void MeasurementsModel::export_csv(const std::filesystem::path& file) {
   exporter_.start_next(
       [file, volume = volume_, list = measurements()](const std::stop_token&) {
-        export_measurements(file, voxels_of(*volume), list);
+        export_measurements(file, volume, list);
         return qt_path(file);
       },
       [this](const QString& path) { workspace_.announce(tr("Saved %1").arg(path)); }, reporter());
@@ -185,12 +201,12 @@ void MeasurementsModel::calibrate(int row, double true_length_mm) {
                           stop);
       },
       [this](const QaSubject& copy) {
-        records_[copy.volume] = {.measurements = copy.measurements};
+        records_[copy.volume.resident()] = {.measurements = copy.measurements};
         workspace_.results().add({.name = tr("%1 calibrated").arg(qt_text(copy.name)),
                                   .volume = copy.volume,
                                   .frame = copy.frame,
                                   .recipe = copy.recipe});
-        QString message = tr("The voxel size is now %1 mm.").arg(copy.volume->grid().spacing.x);
+        QString message = tr("The voxel size is now %1 mm.").arg(copy.volume.grid().spacing.x);
         if (copy.recipe && copy.recipe->options.source_to_axis_mm) {
           message += tr(" For scans in this position, set source to axis to %1 mm.")
                          .arg(*copy.recipe->options.source_to_axis_mm);

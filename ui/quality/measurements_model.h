@@ -15,6 +15,7 @@ struct MeasuredRow {
   Measurement measurement;
   Reading reading;
   bool read = false;  ///< Until then, `reading` has only the dimensions.
+  QString problem;    ///< Why the values could not be read.
 };
 
 /// The current result's measurements. Each result keeps its own, and once it has a file they are
@@ -25,8 +26,8 @@ class MeasurementsModel : public TableModel<MeasuredRow> {
  public:
   explicit MeasurementsModel(Workspace& workspace, QObject* parent = nullptr);
 
-  /// Null if there is no result.
-  const std::shared_ptr<const Volume>& volume() const { return volume_; }
+  /// Empty if there is no result.
+  const VolumeSource& volume() const { return volume_; }
   std::vector<Measurement> measurements() const;
   /// The current result with its measurements. There must be one.
   QaSubject subject() const;
@@ -76,7 +77,7 @@ class MeasurementsModel : public TableModel<MeasuredRow> {
   Worker::Failed reporter() const;
 
   Workspace& workspace_;
-  std::shared_ptr<const Volume> volume_;
+  VolumeSource volume_;
   std::map<std::weak_ptr<const Volume>, Record, std::owner_less<>> records_;
   int selected_ = -1;
   Worker reader_, loader_, saver_, exporter_, calibrator_;

@@ -3,31 +3,25 @@
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QLabel>
-#include <QLineEdit>
-#include <QPlainTextEdit>
-#include <QPushButton>
-#include <QSettings>
-#include <QTabWidget>
 #include <QToolButton>
 #include <QTreeView>
 
 #include "ui/panels/widgets.h"
 #include "ui/quality/assessment.h"
-#include "ui/quality/curves.h"
 #include "ui/quality/measure_tool.h"
 #include "ui/quality/measurements_model.h"
+#include "ui/quality/quality_plots.h"
+#include "ui/quality/sign_off_form.h"
+#include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
 #include "ui/viewer/actions.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/pane.h"
 #include "ui/viewer/panel_parts.h"
-#include "ui/viewer/plot_widget.h"
 #include "ui/viewer/slice_view.h"
 
 namespace feldspar {
 namespace {
-
-constexpr auto operator_key = "quality/operator";
 
 /// Shows the circles that the figures come from.
 class RegionMarks final : public SliceTool {
@@ -64,7 +58,9 @@ QWidget* finding_line(const QIcon& mark, const QString& text) {
 QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
     : measurements_(measurements),
       assessment_(new Assessment(workspace, measurements, this)),
-      view_(new SliceView(*new ViewerModel(this), SliceKind::axial)) {
+      view_(new SliceView(*new ViewerModel(this), SliceKind::axial)),
+      plots_(new QualityPlots),
+      sign_off_(new SignOffForm(*assessment_)) {
   auto* right = new QWidget;
   auto* column = new QVBoxLayout(right);
   column->setContentsMargins(6, 4, 8, 6);
@@ -72,7 +68,7 @@ QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
   column->addLayout(make_figures());
   column->addLayout(findings_);
   column->addStretch();
-  column->addLayout(make_sign_off());
+  column->addWidget(sign_off_);
   auto* scrolling = new QWidget;
   fill_scrolling(*scrolling, right);
   scrolling->setMinimumWidth(26 * fontMetrics().height());
@@ -96,27 +92,11 @@ QLayout* QualityPage::make_pictures() {
   QWidget* slider = make_slice_slider(*view_);
   slider->setContentsMargins(8, 4, 4, 4);
 
-  constexpr std::array<std::array<const char*, 3>, 4> labels{{
-      {"MTF", "Frequency (lp/mm)", "Modulation"},
-      {"Edge", "Distance from the edge (mm)", "1/mm"},
-      {"Radial", "Distance from the centre (mm)", "1/mm"},
-      {"Rings", "Distance from the axis (mm)", "%"},
-  }};
-  auto* tabs = new QTabWidget;
-  tabs->setDocumentMode(true);
-  for (std::size_t index = 0; index < plots_.size(); ++index) {
-    const auto [title, x, y] = labels[index];
-    plots_[index] = new PlotWidget;
-    plots_[index]->setObjectName(title);
-    plots_[index]->set_labels(tr(x), tr(y));
-    plots_[index]->set_placeholder(tr("Needs a cylinder or a ball in this slice"));
-    tabs->addTab(plots_[index], tr(title));
-  }
   auto* layout = new QVBoxLayout;
   layout->setSpacing(0);
   layout->addWidget(slider);
   layout->addWidget(view_, 3);
-  layout->addWidget(tabs, 2);
+  layout->addWidget(plots_, 2);
   return layout;
 }
 
@@ -159,51 +139,13 @@ QLayout* QualityPage::make_figures() {
   return layout;
 }
 
-QLayout* QualityPage::make_sign_off() {
-  operator_ = new QLineEdit(QSettings().value(operator_key).toString());
-  operator_->setObjectName("operator");
-  verdict_ = choice_box("verdict", {tr("Not given"), tr("Accepted"), tr("Rejected")},
-                        tr("Your own judgement, recorded beside the limits"), [](int) {});
-  notes_ = new QPlainTextEdit;
-  notes_->setObjectName("report notes");
-  notes_->setTabChangesFocus(true);
-  notes_->setFixedHeight(3 * fontMetrics().height() + 12);
-  save_ = new QPushButton(icon("export"), {});
-  save_->setObjectName("save report");
-  save_->setToolTip(tr("As PDF and JSON, with the recipe and checksums of the inputs"));
-  connect(save_, &QPushButton::clicked, this, [this] {
-    const QString name = QFileInfo(qt_text(assessment_->report()->subject.name)).completeBaseName();
-    const QString path =
-        ask_save_path(this, tr("Save the report"), name + "-qa.pdf", "PDF (*.pdf)");
-    if (!path.isEmpty()) save_report(path);
-  });
-  auto* last = new QHBoxLayout;
-  last->addWidget(verdict_, 1);
-  last->addWidget(save_);
-  auto* form = new QFormLayout;
-  form->addRow(tr("Operator"), operator_);
-  form->addRow(tr("Notes"), notes_);
-  form->addRow(tr("Verdict"), last);
-  return form;
-}
-
-void QualityPage::save_report(const QString& path) {
-  QSettings().setValue(operator_key, operator_->text());
-  assessment_->save_report(std_path(path),
-                           {.operator_name = operator_->text().toStdString(),
-                            .verdict = static_cast<Verdict>(verdict_->currentIndex()),
-                            .notes = notes_->toPlainText().toStdString()});
-}
-
 void QualityPage::showEvent(QShowEvent*) { follow_result(); }
 
 void QualityPage::follow_result() {
-  const std::shared_ptr<const Volume>& volume = measurements_.volume();
+  const VolumeSource& volume = measurements_.volume();
   if (volume != view_->model().data().volume) {
-    // A verdict must not pass from one volume to the next.
-    verdict_->setCurrentIndex(0);
-    notes_->clear();
-    view_->model().set_data(volume ? view_data(volume, measurements_.subject().frame) : ViewData{});
+    sign_off_->clear_verdict();
+    view_->model().set_data(volume ? ViewData{volume, measurements_.subject().frame} : ViewData{});
   }
   reassess();
 }
@@ -219,10 +161,9 @@ bool QualityPage::busy() const {
 }
 
 void QualityPage::show_report() {
-  save_->setEnabled(assessment_->report() && !assessment_->busy());
-  save_->setText(assessment_->saving() ? tr("Saving…") : tr("Save Report…"));
+  const std::optional<QaReport>& report = assessment_->report();
+  plots_->show_curves(report ? report->quality : ImageQuality{}, view_->model().data().unit());
   show_summary();
-  show_plots();
   show_findings();
   view_->update();
 }
@@ -233,19 +174,6 @@ void QualityPage::show_summary() {
   constexpr std::array words{"No limits set", "All limits met", "Limits not met"};
   const Outcome outcome = judge(assessment_->figures().limits(), report->quality.values);
   summary_->setText(tr(words[static_cast<int>(outcome)]));
-}
-
-void QualityPage::show_plots() {
-  const ImageQuality quality =
-      assessment_->report() ? assessment_->report()->quality : ImageQuality{};
-  QPolygonF marks;
-  if (const auto half = quality.values[Metric::mtf50]) marks << QPointF(*half, 0.5);
-  if (const auto tenth = quality.values[Metric::mtf10]) marks << QPointF(*tenth, 0.1);
-  plots_[0]->set_series({{.points = qt_points(quality.edge.mtf)},
-                         {.points = marks, .style = PlotSeries::Style::dots}});
-  plots_[1]->set_series({{.points = qt_points(quality.edge.response)}});
-  plots_[2]->set_series({{.points = qt_points(quality.radial)}});
-  plots_[3]->set_series({{.points = qt_points(quality.rings)}});
 }
 
 void QualityPage::show_findings() {

@@ -1,20 +1,16 @@
 #pragma once
 
 #include <QWidget>
-#include <array>
 
-class QComboBox;
 class QLabel;
-class QLineEdit;
-class QPlainTextEdit;
-class QPushButton;
 class QVBoxLayout;
 
 namespace feldspar {
 
 class Assessment;
 class MeasurementsModel;
-class PlotWidget;
+class QualityPlots;
+class SignOffForm;
 class SliceView;
 class Workspace;
 
@@ -25,7 +21,7 @@ class QualityPage : public QWidget {
   QualityPage(Workspace& workspace, MeasurementsModel& measurements);
 
   Assessment& assessment() const { return *assessment_; }
-  void save_report(const QString& path);
+
   bool busy() const;
 
  protected:
@@ -34,24 +30,20 @@ class QualityPage : public QWidget {
  private:
   QLayout* make_pictures();
   QLayout* make_figures();
-  QLayout* make_sign_off();
+
   void follow_result();
   void reassess();
   void show_report();
   void show_summary();
-  void show_plots();
   void show_findings();
 
   MeasurementsModel& measurements_;
   Assessment* assessment_;
   SliceView* view_;
-  std::array<PlotWidget*, 4> plots_{};
+  QualityPlots* plots_;
+  SignOffForm* sign_off_;
   QLabel* summary_ = nullptr;
   QVBoxLayout* findings_ = nullptr;
-  QLineEdit* operator_ = nullptr;
-  QComboBox* verdict_ = nullptr;
-  QPlainTextEdit* notes_ = nullptr;
-  QPushButton* save_ = nullptr;
 };
 
 }  // namespace feldspar

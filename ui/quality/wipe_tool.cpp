@@ -37,9 +37,10 @@ void WipeTool::paint(QPainter& painter, const SliceView& view) const {
   painter.setPen(QPen(view_text, 1.5));
   painter.drawLine(QLineF(x, 0, x, view.height()));
   draw_label(painter, {x, 0.25 * view.height()}, {}, "◂ ▸");
-  const QString value = other_.data().describe(view.point_read_out()).section('\n', 0, 0);
-  draw_corner_text(painter, view.rect(), Qt::AlignRight | Qt::AlignTop,
-                   (title_ + '\n' + value).trimmed());
+  const QString value = picture_.describe(view.point_read_out()).section('\n', 0, 0);
+  draw_corner_text(
+      painter, view.rect(), Qt::AlignRight | Qt::AlignTop,
+      (title_ + '\n' + (picture_.caveat().isEmpty() ? value : picture_.caveat())).trimmed());
 }
 
 std::optional<Qt::CursorShape> WipeTool::wants(const SliceView& view, QPointF point) const {

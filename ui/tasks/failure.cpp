@@ -1,5 +1,7 @@
 #include "ui/tasks/failure.h"
 
+#include "recon/core/gpu_errors.h"
+
 namespace feldspar {
 
 Failure current_failure() {
@@ -9,7 +11,8 @@ Failure current_failure() {
     return {.message = QString::fromUtf8(error.what()),
             .remedy = QString::fromStdString(error.remedy()),
             .cancelled = error.kind() == ErrorKind::interrupted,
-            .kind = error.kind()};
+            .kind = error.kind(),
+            .gpu_lost = dynamic_cast<const GpuLost*>(&error) != nullptr};
   } catch (const std::bad_alloc&) {
     return {.message = "The computer ran out of memory.",
             .remedy = "Remove results that you no longer need, or choose a smaller region."};

@@ -12,6 +12,8 @@ struct Failure {
   QString remedy;
   bool cancelled = false;
   ErrorKind kind = ErrorKind::machine;
+  /// This process cannot use the GPU again.
+  bool gpu_lost = false;
 
   bool operator==(const Failure&) const = default;
 };

@@ -43,7 +43,7 @@ Bounds with_outline(Bounds box, const SliceView& view, const QRectF& outline) {
   const PlaneAxes& axes = view.model().axes(view.kind());
   for (const Vec3 direction : {axes.right, axes.up}) {
     const int axis = nearest_axis(direction);
-    const double voxel_mm = voxel_pitch_mm(view.model().data().voxels.grid, direction);
+    const double voxel_mm = voxel_pitch_mm(view.model().data().grid(), direction);
     box.low[axis] = std::min({a[axis], b[axis], limits.high[axis] - voxel_mm});
     box.high[axis] = std::max({a[axis], b[axis], box.low[axis] + voxel_mm});
   }

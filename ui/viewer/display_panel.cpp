@@ -55,8 +55,8 @@ void add_window_controls(QFormLayout& form, ViewerModel& model) {
 
   const auto show = [=, &model] {
     const ValueRange window = model.window();
-    level->show_value(window.middle(), window.width(), model.data().unit);
-    width->show_value(window.width(), window.width(), model.data().unit);
+    level->show_value(window.middle(), window.width(), model.data().unit());
+    width->show_value(window.width(), window.width(), model.data().unit());
     automatic->setChecked(model.automatic_window());
     colours->setCurrentIndex(static_cast<int>(model.colour_map()));
   };
@@ -74,7 +74,7 @@ void add_slice_controls(QFormLayout& form, ViewerModel& model) {
                    Sampling sampling = model.sampling();
                    sampling.slab = static_cast<SlabMode>(index);
                    if (sampling.thickness_mm == 0)
-                     sampling.thickness_mm = 9 * model.data().voxels.grid.spacing.z;
+                     sampling.thickness_mm = 9 * model.data().grid().spacing.z;
                    model.set_sampling(sampling);
                  });
   auto* thickness =
@@ -101,7 +101,7 @@ void add_slice_controls(QFormLayout& form, ViewerModel& model) {
   const auto show = [=, &model, &form] {
     const Sampling& sampling = model.sampling();
     slab->setCurrentIndex(static_cast<int>(sampling.slab));
-    thickness->show_value(sampling.thickness_mm, 100 * model.data().voxels.grid.spacing.z, "mm");
+    thickness->show_value(sampling.thickness_mm, 100 * model.data().grid().spacing.z, "mm");
     form.setRowVisible(thickness, sampling.slab != SlabMode::single);
     smooth->setChecked(sampling.interpolation == Interpolation::linear);
   };

@@ -1,6 +1,7 @@
 #include "ui/viewer/image_view.h"
 
 #include <QVBoxLayout>
+#include <algorithm>
 
 #include "ui/viewer/slice_view.h"
 
@@ -19,27 +20,24 @@ ImageView::ImageView(QWidget* parent)
   connect(view_, &SliceView::double_clicked, view_, [this] { view_->set_viewport({}); });
 }
 
-void ImageView::set_image(Image image, const Labels& labels) {
+void ImageView::set_image(const Image& image, const Labels& labels) {
   if (image.empty()) return clear();
   const auto [column_mm, row_mm] = labels.pixel_mm;
   const bool scaled = column_mm > 0 && row_mm > 0;
   const Grid grid{.size = {image.columns, image.rows, 1},
                   .spacing = scaled ? Vec3{column_mm, row_mm, column_mm} : Vec3{1, 1, 1},
                   .axes = {{{1, 0, 0}, {0, -1, 0}, {0, 0, 1}}}};
-  auto owned = std::make_shared<const Image>(std::move(image));
-  const bool other_unit = labels.unit != model_->data().unit;
+  const auto volume = std::make_shared<Volume>(grid);
+  std::ranges::copy(image.pixels, volume->voxels().begin());
   view_->set_kind(SliceKind::axial);
   view_->set_title(labels.title);
-  model_->set_data({.image = owned,
-                    .voxels = {owned->pixels.data(), grid, {.size = grid.size}},
-                    .coordinates = scaled ? Coordinates::image : Coordinates::unscaled_image,
-                    .unit = labels.unit});
-  if (other_unit) reset_window();
+  model_->set_data({.volume = {volume, labels.unit.toStdString()},
+                    .coordinates = scaled ? Coordinates::image : Coordinates::unscaled_image});
 }
 
 void ImageView::set_slice(std::shared_ptr<const Volume> volume, Frame frame, SliceKind kind) {
   view_->set_kind(kind);
-  model_->set_data(view_data(std::move(volume), frame));
+  model_->set_data({.volume = std::move(volume), .frame = frame});
   model_->centre_crosshair();
 }
 

@@ -28,7 +28,7 @@ class ImageView : public QWidget {
   explicit ImageView(QWidget* parent = nullptr);
 
   /// A projection or sinogram, with row 0 at the top; positions are read out as column and row.
-  void set_image(Image image, const Labels& labels);
+  void set_image(const Image& image, const Labels& labels);
   /// The middle of a thin volume, oriented and marked as the volume viewer would.
   void set_slice(std::shared_ptr<const Volume> volume, Frame frame,
                  SliceKind kind = SliceKind::axial);

@@ -29,7 +29,7 @@ void show_position(const SliceView& view, QSlider& slider, QLabel& label) {
   if (model.data().empty()) return label.clear();
 
   const Vec3 forward = model.forward(view.kind());
-  const double pitch_mm = voxel_pitch_mm(model.data().voxels.grid, forward);
+  const double pitch_mm = voxel_pitch_mm(model.data().grid(), forward);
   const double position_mm = dot(model.crosshair(), forward);
   ValueRange reach{position_mm, position_mm};
   for (int corner = 0; corner < 8; ++corner) {

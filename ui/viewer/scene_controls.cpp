@@ -73,7 +73,7 @@ void add_surface_rows(QFormLayout& form, ViewerModel& model) {
   follow(form, model, [=, &form, &model] {
     const ValueRange range = model.histogram().range;
     const double value = model.scene().iso_value;
-    number->show_value(value, range.width(), model.data().unit);
+    number->show_value(value, range.width(), model.data().unit());
     const QSignalBlocker blocker(slider);
     slider->setValue(qRound(slider_steps * std::clamp(range.fraction_of(value), 0.0, 1.0)));
     form.setRowVisible(number, model.scene().mode == RenderMode::isosurface);

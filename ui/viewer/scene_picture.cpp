@@ -71,7 +71,12 @@ void ScenePicture::reduce() {
   reducer_.start(
       [source = model_.data(), range = model_.histogram().range,
        detail = model_.detail()](const std::stop_token& stop) {
-        return std::make_shared<const ReducedVolume>(reduced(source.voxels, range, detail, stop));
+        // The copy of a volume on disk is small enough as it is.
+        const Voxels voxels = source.voxels();
+        auto copy = std::make_shared<ReducedVolume>(
+            reduced(voxels, range, source.on_disk() ? Detail::high : detail, stop));
+        copy->factor *= qRound(voxels.grid.spacing.x / source.grid().spacing.x);
+        return copy;
       },
       [this](std::shared_ptr<const ReducedVolume> copy) {
         copy_ = std::move(copy);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QImage>
+#include <optional>
 
 #include "recon/core/plane.h"
 #include "ui/tasks/worker.h"
@@ -9,7 +10,8 @@ namespace feldspar {
 
 class ViewerModel;
 
-/// A plane through a model's data, sampled in the background and coloured as the model says.
+/// A plane through a model's data, sampled in the background and coloured as the model says. Of a
+/// volume on disk, the reduced copy is shown until the voxels themselves have been read.
 class SlicePicture : public QObject {
   Q_OBJECT
 
@@ -18,7 +20,13 @@ class SlicePicture : public QObject {
 
   void request(const Plane& plane);
   void clear();
-  bool busy() const { return worker_.busy(); }
+  bool busy() const { return sampler_.busy() || reader_.busy() || prober_.busy(); }
+  /// Why the picture is only a stand-in; empty if it is not.
+  const QString& caveat() const { return caveat_; }
+
+  /// ViewData::describe(). From disk the answer comes with changed(), and until then the last
+  /// stands.
+  QString describe(Vec3 point);
 
   /// The last one that arrived, and where it lies.
   const QImage& image();
@@ -28,6 +36,8 @@ class SlicePicture : public QObject {
   void changed();
 
  private:
+  void read_from_disk(const Plane& plane);
+  void show_values(Image values, const Plane& plane);
   void mark_stale();
 
   const ViewerModel& model_;
@@ -36,7 +46,10 @@ class SlicePicture : public QObject {
   bool stale_ = false;
   QImage image_;
   Plane shown_plane_;
-  Worker worker_;
+  QString caveat_;
+  std::optional<Vec3> probed_;
+  QString description_;
+  Worker sampler_, reader_, prober_;
 };
 
 }  // namespace feldspar

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <algorithm>
 
+#include "ui/style/theme.h"
 #include "ui/viewer/annotations.h"
 
 namespace feldspar {
@@ -130,11 +131,11 @@ Vec3 SliceView::point_read_out() const {
 
 QString SliceView::readout() const {
   const bool marked = pointer_ || (has_depth() && model_.crosshair_shown());
-  return marked ? model_.data().describe(point_read_out()) : QString();
+  return marked ? picture_.describe(point_read_out()) : QString();
 }
 
 bool SliceView::has_depth() const {
-  return !model_.data().empty() && std::ranges::min(model_.data().voxels.grid.size) > 1;
+  return !model_.data().empty() && std::ranges::min(model_.data().grid().size) > 1;
 }
 
 void SliceView::refresh_soon() {
@@ -145,7 +146,7 @@ void SliceView::refresh_soon() {
 /// The screen's pixels; for a slab that would take long, little finer than the voxels.
 Plane SliceView::raster() const {
   Plane result = plane();
-  const Vec3 spacing = model_.data().voxels.grid.spacing;
+  const Vec3 spacing = model_.data().grid().spacing;
   double scale = devicePixelRatioF();
   if (model_.sampling().slab != SlabMode::single) {
     const double voxel_mm = std::min({spacing.x, spacing.y, spacing.z});
@@ -171,6 +172,8 @@ void SliceView::refresh() {
 bool SliceView::event(QEvent* event) {
   if (changes_pixels(*event)) {
     refresh_soon();
+  } else if (event->type() == QEvent::ToolTip) {
+    setToolTip(caveat().isEmpty() ? QString() : plain_tip(caveat()));
   } else if (event->type() == QEvent::Leave) {
     show_pointer(std::nullopt);
     Q_EMIT pointer_moved(pointer_);
@@ -210,7 +213,10 @@ void SliceView::paintEvent(QPaintEvent*) {
   if (shown.coordinates == Coordinates::volume) draw_orientation(painter, rect(), plane().axes);
   draw_scale_bar(painter, rect(), plane().pixel_mm,
                  shown.coordinates != Coordinates::unscaled_image);
-  draw_corner_text(painter, rect(), Qt::AlignLeft | Qt::AlignTop, title_);
+  draw_corner_text(
+      painter, rect(), Qt::AlignLeft | Qt::AlignTop,
+      (title_ + '\n' + fontMetrics().elidedText(caveat(), Qt::ElideMiddle, width() - 24))
+          .trimmed());
   draw_corner_text(painter, rect(), Qt::AlignLeft | Qt::AlignBottom, readout());
 }
 

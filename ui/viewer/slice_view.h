@@ -58,6 +58,8 @@ class SliceView : public QWidget {
   Vec3 point_read_out() const;
   /// Its position and value.
   QString readout() const;
+  const QString& caveat() const { return picture_.caveat(); }
+
   bool busy() const { return refresh_.isActive() || picture_.busy(); }
 
   QSize sizeHint() const override { return {360, 300}; }
@@ -106,7 +108,7 @@ class SliceView : public QWidget {
   /// What was last asked of the picture; empty if the data have changed since.
   std::optional<std::pair<Plane, Sampling>> requested_;
   QTimer refresh_;
-  SlicePicture picture_;
+  mutable SlicePicture picture_;
 };
 
 }  // namespace feldspar

@@ -8,24 +8,38 @@
 
 namespace feldspar {
 
+Voxels ViewData::voxels() const {
+  Voxels held = voxels_of(*volume.resident());
+  if (filled) held.readable = *filled;
+  return held;
+}
+
+ViewData ViewData::stand_in() const {
+  ViewData quick = *this;
+  quick.volume = {volume.resident(), volume.unit()};
+  quick.subtracted = subtracted.resident();
+  return quick;
+}
+
 Image ViewData::sample(const Plane& plane, const Sampling& sampling,
                        const std::stop_token& stop) const {
-  Image result = sample_plane(voxels, plane, sampling, stop);
+  Image result =
+      filled ? sample_plane(voxels(), plane, sampling, stop) : volume.sample(plane, sampling, stop);
   if (subtracted) {
-    const Image other = sample_plane(voxels_of(*subtracted), plane, sampling, stop);
+    const Image other = subtracted.sample(plane, sampling, stop);
     std::ranges::transform(result.pixels, other.pixels, result.pixels.begin(), std::minus());
   }
   return result;
 }
 
-Histogram ViewData::histogram() const {
-  if (!subtracted) return histogram_of(voxels);
+Histogram ViewData::histogram(const std::stop_token& stop) const {
+  if (!subtracted) return histogram_of(voxels());
   constexpr int pixels = 256;
-  const Bounds bounds = bounds_of(voxels.grid);
+  const Bounds bounds = bounds_of(grid());
   std::vector<float> values;
   for (const SliceKind kind : slice_kinds) {
     const Plane plane = plane_across(bounds, slice_axes(kind, frame), bounds.centre(), pixels);
-    const Image slice = sample(plane, {.interpolation = Interpolation::nearest}, {});
+    const Image slice = sample(plane, {.interpolation = Interpolation::nearest}, stop);
     values.insert(values.end(), slice.pixels.begin(), slice.pixels.end());
   }
   const Grid stack{.size = {pixels, pixels, 3}};
@@ -37,25 +51,22 @@ Histogram ViewData::histogram() const {
 
 QString ViewData::describe(Vec3 point) const {
   if (empty()) return {};
-  double value = value_at(voxels, point, Interpolation::nearest);
-  if (subtracted) value -= value_at(voxels_of(*subtracted), point, Interpolation::linear);
+  const Plane spot{.centre = point, .pixel_mm = 0, .columns = 1, .rows = 1};
+  double value = volume.on_disk()
+                     ? volume.sample(spot, {.interpolation = Interpolation::nearest}).pixels[0]
+                     : value_at(voxels(), point, Interpolation::nearest);
+  if (subtracted) value -= subtracted.sample(spot).pixels[0];
   if (std::isnan(value)) return {};
 
-  const Vec3 index = index_of(voxels.grid, point);
+  const Vec3 index = index_of(grid(), point);
   const auto whole = [&](int axis) { return QString::number(std::floor(index[axis] + 0.5)); };
-  const QString amount = (value_text(value) + ' ' + unit).trimmed();
+  const QString amount = (value_text(value) + ' ' + unit()).trimmed();
   if (coordinates != Coordinates::volume) {
     return QObject::tr("%1\ncolumn %2  row %3").arg(amount, whole(0), whole(1));
   }
-  const auto mm = [&](int axis) { return fixed_text(point[axis], 0.5 * voxels.grid.spacing.x); };
+  const auto mm = [&](int axis) { return fixed_text(point[axis], 0.5 * grid().spacing.x); };
   return QObject::tr("%1  at voxel %2, %3, %4\nx %5  y %6  z %7 mm")
       .arg(amount, whole(0), whole(1), whole(2), mm(0), mm(1), mm(2));
-}
-
-ViewData view_data(std::shared_ptr<const Volume> volume, Frame frame) {
-  if (!volume || volume->grid().voxels() == 0) return {};
-  const Voxels voxels = voxels_of(*volume);
-  return {.volume = std::move(volume), .voxels = voxels, .frame = frame};
 }
 
 }  // namespace feldspar

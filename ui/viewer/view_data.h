@@ -1,10 +1,11 @@
 #pragma once
 
 #include <QString>
-#include <memory>
+#include <optional>
 
 #include "recon/core/geometry.h"
 #include "recon/core/histogram.h"
+#include "recon/io/volume_source.h"
 
 namespace feldspar {
 
@@ -16,26 +17,30 @@ enum class Coordinates {
 
 /// What a viewer shows. A copy keeps the values alive, so worker threads take one.
 struct ViewData {
-  std::shared_ptr<const Volume> volume;  ///< This or `image` owns the voxels.
-  std::shared_ptr<const Image> image;
-  Voxels voxels;
-  /// Subtracted from the voxels wherever they are shown in a slice; it may be on another grid.
-  std::shared_ptr<const Volume> subtracted;
+  VolumeSource volume;
   Frame frame = Frame::axis_z;
+  /// The part that a run has written so far; empty once there is no run.
+  std::optional<Box> filled;
+  /// Subtracted from the voxels wherever they are shown in a slice; it may be on another grid.
+  VolumeSource subtracted;
   Coordinates coordinates = Coordinates::volume;
-  QString unit = QStringLiteral("1/mm");
 
-  bool empty() const { return voxels.values == nullptr; }
-  bool complete() const { return !empty() && voxels.readable.size == voxels.grid.size; }
+  const Grid& grid() const { return volume.grid(); }
+  QString unit() const { return QString::fromStdString(volume.unit()); }
+  bool empty() const { return grid().voxels() == 0; }
+  bool complete() const { return !empty() && (!filled || filled->size == grid().size); }
+  /// If so, sample() and describe() are for worker threads alone.
+  bool on_disk() const { return volume.on_disk() || subtracted.on_disk(); }
+  /// Those in memory: of a volume on disk, its reduced copy.
+  Voxels voxels() const;
+  /// With the reduced copies in place of volumes on disk.
+  ViewData stand_in() const;
 
   Image sample(const Plane& plane, const Sampling& sampling, const std::stop_token& stop) const;
   /// A difference gets a window that is centred on zero.
-  Histogram histogram() const;
+  Histogram histogram(const std::stop_token& stop) const;
   /// Position and value of the voxel at `point`, on two lines; empty outside.
   QString describe(Vec3 point) const;
 };
-
-/// Empty for null.
-ViewData view_data(std::shared_ptr<const Volume> volume, Frame frame);
 
 }  // namespace feldspar

@@ -36,8 +36,10 @@ void ViewerModel::set_data(ViewData data) {
     histogram_ = {};
     window_ready_ = false;
   } else {
-    const bool same = data_.frame == frame_ && same_space(data_.voxels.grid, bounds_);
-    bounds_ = bounds_of(data_.voxels.grid);
+    // A window in one unit means nothing in another.
+    if (std::exchange(unit_, data_.unit()) != data_.unit()) forget_values();
+    const bool same = data_.frame == frame_ && same_space(data_.grid(), bounds_);
+    bounds_ = bounds_of(data_.grid());
     frame_ = data_.frame;
     if (!same) enter_space();
     set_crosshair(crosshair_);
@@ -46,12 +48,16 @@ void ViewerModel::set_data(ViewData data) {
   Q_EMIT data_changed();
 }
 
-void ViewerModel::enter_space() {
+void ViewerModel::forget_values() {
   histogram_worker_.drop();
   window_ready_ = false;
   automatic_window_ = true;
   automatic_iso_value_ = true;
   preset_ = preset_.value_or(Preset::translucent);
+}
+
+void ViewerModel::enter_space() {
+  forget_values();
   scene_.clip.reset();
   sampling_ = {.interpolation = sampling_.interpolation};
   crosshair_ = bounds_.centre();
@@ -62,15 +68,15 @@ void ViewerModel::enter_space() {
 void ViewerModel::box_filled(const Box& box) {
   if (data_.empty() || data_.complete()) return;
   filled_.add(box);
-  data_.voxels.readable = filled_.largest();
+  data_.filled = filled_.largest();
   update_histogram();
   Q_EMIT data_grew();
 }
 
 void ViewerModel::update_histogram() {
-  if (data_.voxels.readable.voxels() == 0) return;
+  if (data_.voxels().readable.voxels() == 0) return;
   histogram_worker_.start_next(
-      [data = data_](const std::stop_token&) { return data.histogram(); },
+      [data = data_](const std::stop_token& stop) { return data.histogram(stop); },
       [this](Histogram histogram) { take_histogram(std::move(histogram)); });
 }
 
@@ -86,10 +92,9 @@ void ViewerModel::take_histogram(Histogram histogram) {
 
 void ViewerModel::set_crosshair(Vec3 point) {
   if (data_.empty()) return;
-  const bool on_voxels =
-      !oblique() && std::ranges::all_of(data_.voxels.grid.axes, is_along_an_axis);
-  const bool flat = std::ranges::min(data_.voxels.grid.size) == 1;
-  point = on_voxels || flat ? nearest_voxel(data_.voxels.grid, point) : bounds_.clamped(point);
+  const bool on_voxels = !oblique() && std::ranges::all_of(data_.grid().axes, is_along_an_axis);
+  const bool flat = std::ranges::min(data_.grid().size) == 1;
+  point = on_voxels || flat ? nearest_voxel(data_.grid(), point) : bounds_.clamped(point);
   if (point == crosshair_) return;
   crosshair_ = point;
   Q_EMIT planes_changed();
@@ -105,7 +110,7 @@ Vec3 ViewerModel::forward(SliceKind kind) const {
 void ViewerModel::step(SliceKind kind, int slices) {
   if (data_.empty()) return;
   const Vec3 direction = forward(kind);
-  set_crosshair(crosshair_ + slices * voxel_pitch_mm(data_.voxels.grid, direction) * direction);
+  set_crosshair(crosshair_ + slices * voxel_pitch_mm(data_.grid(), direction) * direction);
 }
 
 bool ViewerModel::oblique() const {

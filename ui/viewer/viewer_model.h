@@ -82,6 +82,7 @@ class ViewerModel : public QObject {
   void marks_changed();  ///< Region, mouse mode or whether the crosshair shows.
 
  private:
+  void forget_values();
   void enter_space();
   void update_histogram();
   void take_histogram(Histogram histogram);
@@ -89,6 +90,7 @@ class ViewerModel : public QObject {
   ViewData data_;
   Bounds bounds_;
   Frame frame_ = Frame::axis_z;
+  QString unit_;
   FilledBoxes filled_;
   Vec3 crosshair_;
   std::array<PlaneAxes, 3> axes_;

@@ -116,14 +116,12 @@ void VolumeViewer::add_export_actions() {
           &QAction::triggered, this, &VolumeViewer::export_isosurface);
 }
 
-void VolumeViewer::set_volume(std::shared_ptr<const Volume> volume, Frame frame) {
-  model_->set_data(view_data(std::move(volume), frame));
+void VolumeViewer::set_volume(const VolumeSource& volume, Frame frame) {
+  model_->set_data({.volume = volume, .frame = frame});
 }
 
 void VolumeViewer::begin_volume(std::shared_ptr<const Volume> volume, Frame frame) {
-  ViewData shown = view_data(std::move(volume), frame);
-  shown.voxels.readable = {};
-  model_->set_data(std::move(shown));
+  model_->set_data({.volume = std::move(volume), .frame = frame, .filled = Box{}});
 }
 
 void VolumeViewer::box_filled(const Box& box) { model_->box_filled(box); }
@@ -198,7 +196,10 @@ void VolumeViewer::save_isosurface(const QString& path) {
   save(isosurface_worker_, path,
        [source = model_->data(), scene = model_->scene()](const std::filesystem::path& file,
                                                           const std::stop_token& stop) {
-         Voxels voxels = source.voxels;
+         const auto part = source.volume.part(
+             scene.clip.value_or(bounds_of(source.grid())),
+             "Turn on the clipping box in the Display tab, and make it smaller.", stop);
+         Voxels voxels = voxels_of(*part);
          if (scene.clip) voxels.readable = voxels_within(voxels.grid, *scene.clip);
          write_isosurface(voxels, scene.iso_value, file, stop);
        });

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "recon/core/slice_axes.h"
+#include "recon/io/volume_source.h"
 #include "ui/tasks/worker.h"
 
 class QToolBar;
@@ -28,7 +29,7 @@ class VolumeViewer : public QWidget {
 
   /// Shows a finished volume, or nothing for null. Crosshair, zoom and window stay if it covers the
   /// same space as the last one.
-  void set_volume(std::shared_ptr<const Volume> volume, Frame frame);
+  void set_volume(const VolumeSource& volume, Frame frame);
   /// Shows a volume that a run is still writing; only what box_filled() has named is read.
   void begin_volume(std::shared_ptr<const Volume> volume, Frame frame);
   void box_filled(const Box& box);

@@ -1,5 +1,6 @@
 #include "ui/window/commands.h"
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
@@ -9,7 +10,7 @@
 #include "recon/io/volume_writer.h"
 #include "ui/jobs/regions.h"
 #include "ui/models/wording.h"
-#include "ui/panels/banner.h"
+#include "ui/models/workspace.h"
 #include "ui/panels/export_dialog.h"
 #include "ui/panels/scan_panel.h"
 #include "ui/panels/volume_page.h"
@@ -19,6 +20,7 @@
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/main_window.h"
+#include "ui/window/notices.h"
 
 namespace feldspar::commands {
 namespace {
@@ -54,14 +56,31 @@ QString suggested_file(MainWindow& window, const QString& extension) {
       .filePath(scan_name(window.workspace().scan().recipe().scan) + extension);
 }
 
+/// False if there is nothing to resume; empty if the user would rather do neither.
+std::optional<bool> ask_to_resume(MainWindow& window, const QString& file) {
+  const std::optional<double> share = resumable_share(std_path(file));
+  if (!share) return false;
+  QMessageBox question(QMessageBox::Question, "Reconstruct to File",
+                       QString("An interrupted run has left %1% of %2 on disk.")
+                           .arg(static_cast<int>(100 * *share))
+                           .arg(file),
+                       QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel, &window);
+  question.setTextFormat(Qt::PlainText);
+  question.button(QMessageBox::Yes)->setText("Resume");
+  question.button(QMessageBox::No)->setText("Start Again");
+  const int answer = question.exec();
+  return answer == QMessageBox::Cancel ? std::nullopt : std::optional(answer == QMessageBox::Yes);
+}
+
 void export_within(MainWindow& window, const std::optional<Bounds>& region) {
   Workspace& workspace = window.workspace();
   // A copy, because a run may finish and change the list while the dialog is open.
   const Result result = *workspace.results().current();
-  const Grid& grid = result.volume->grid();
+  const Grid& grid = result.volume.grid();
   ExportDialog dialog(
       {.name = result.recipe ? scan_name(result.recipe->scan) : scan_name(result.file),
        .size = region ? voxels_within(grid, *region).size : grid.size,
+       .unit = qt_text(result.volume.unit()),
        .display_window = window.volume_page().viewer().model().window(),
        .last_output = workspace.scan().recipe().output},
       &window);
@@ -123,17 +142,11 @@ void use_whole_field(MainWindow& window) {
 void reconstruct(MainWindow& window) {
   if (!check_ready(window)) return;
   const auto& job = window.workspace().scan().job();
-  if (!job || window.workspace().previewer().busy() || fits_in_memory(job->grid)) {
+  if (!job || window.workspace().previewer().busy() || fits_in_memory(job->grid, job->options)) {
     return window.workspace().reconstruct();
   }
-  window.banner().show_notice(
-      {.level = Level::warning,
-       .message = "The volume (" + qt_text(bytes_text(job->grid.voxels() * 4)) +
-                  ") does not fit in the free memory.",
-       .remedy = "Write it straight to disk, or choose a smaller region or larger voxels.",
-       .about = Activity::preview,
-       .button = "Reconstruct to File…",
-       .pressed = [&window] { reconstruct_to_file(window); }});
+  offer_file_run(window, "The volume (" + qt_text(bytes_text(job->grid.voxels() * 4)) +
+                             ") is too large for memory.");
 }
 
 void reconstruct_to_file(MainWindow& window) {
@@ -143,13 +156,17 @@ void reconstruct_to_file(MainWindow& window) {
     patterns << "*" + qt_text(format.extension);
   const QString file = ask_save_path(&window, "Reconstruct to File", suggested_file(window, ".mha"),
                                      "Volumes (" + patterns.join(' ') + ")");
-  if (!file.isEmpty()) window.workspace().reconstruct_to(std_path(file));
+  if (file.isEmpty()) return;
+  const std::optional<bool> resume = ask_to_resume(window, file);
+  // The file dialog has asked about replacing.
+  if (resume)
+    window.workspace().reconstruct_to(std_path(file), {.overwrite = true, .resume = *resume});
 }
 
 void export_volume(MainWindow& window) { export_within(window, std::nullopt); }
 
 void export_region(MainWindow& window) {
-  const Bounds whole = bounds_of(window.workspace().results().current()->volume->grid());
+  const Bounds whole = bounds_of(window.workspace().results().current()->volume.grid());
   const Vec3 margin = 0.2 * whole.size();
   window.show_page(MainWindow::Page::volume);
   window.volume_page().ask_for_region(

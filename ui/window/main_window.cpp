@@ -5,7 +5,6 @@
 #include <QDockWidget>
 #include <QLabel>
 #include <QMenuBar>
-#include <QMessageBox>
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
@@ -28,7 +27,6 @@
 #include "ui/panels/volume_page.h"
 #include "ui/panels/welcome_page.h"
 #include "ui/profiler/profiler_tabs.h"
-#include "ui/quality/assessment.h"
 #include "ui/quality/compare_page.h"
 #include "ui/quality/measure_panel.h"
 #include "ui/quality/measurements_model.h"
@@ -38,7 +36,10 @@
 #include "ui/viewer/image_view.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/menus.h"
+#include "ui/window/notices.h"
 #include "ui/window/preferences.h"
+#include "ui/window/recovery.h"
+#include "ui/window/tool_bar.h"
 
 namespace feldspar {
 namespace {
@@ -62,7 +63,8 @@ QTabWidget* flat_tabs() {
 
 MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace),
-      banner_(new Banner(workspace)),
+      banner_(new Banner),
+      recovery_(std::make_unique<Recovery>(*this)),
       scan_panel_(new ScanPanel(workspace.scan())),
       projections_page_(new ProjectionsPage(workspace.scan())),
       align_page_(new AlignPage(workspace)),
@@ -83,9 +85,11 @@ MainWindow::MainWindow(Workspace& workspace)
   setStatusBar(new StatusBar(workspace));
   make_docks();
   welcome_page_ = new WelcomePage(add_menus(*this));
+  add_tool_bar(*this);
   make_pages();
   add_tabs();
   follow_workspace();
+  connect_notices(*this);
 
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
@@ -99,6 +103,8 @@ MainWindow::MainWindow(Workspace& workspace)
   }
   workspace.previewer().find_device();
 }
+
+MainWindow::~MainWindow() = default;
 
 // A new panel is one line here.
 void MainWindow::add_tabs() {
@@ -148,6 +154,7 @@ void MainWindow::make_pages() {
   auto* layout = new QVBoxLayout(centralWidget());
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setSpacing(0);
+  layout->addWidget(&recovery_->banner());
   layout->addWidget(banner_);
   layout->addWidget(centre_, 1);
 }
@@ -208,8 +215,6 @@ void MainWindow::follow_workspace() {
     if (watching && result.volume) show_page(Page::volume);
   });
 
-  connect(&workspace_.queue(), &QueueModel::drained, this, &MainWindow::show_queue_summary,
-          Qt::QueuedConnection);
   connect(projections_page_, &ProjectionsPage::flagged, this, [this](const QString& summary) {
     pages_->setTabIcon(0, summary.isEmpty() ? icon("projections") : level_icon(Level::warning));
     pages_->setTabToolTip(0, summary);
@@ -220,29 +225,11 @@ void MainWindow::follow_workspace() {
 void MainWindow::show_opened(const QString& path, bool as_volume) {
   add_recent_path(path);
   setWindowTitle(scan_name(std_path(path)) + " – Feldspar");
-  if (!as_volume) {
-    show_page(workspace_.ready() ? Page::align : Page::projections);
-    awaiting_geometry_ = !workspace_.ready();
-    if (awaiting_geometry_) show_tab(scan_panel_);
-    scan_panel_->ask_for_missing();
-    return;
-  }
-  show_page(Page::volume);
-  if (workspace_.results().current()->recipe) return;
-  banner_->show_notice(
-      {.message = "Opened as a volume.",
-       .button = "These Are Projections",
-       .pressed = [this, path] { workspace_.open(std_path(path), OpenAs::scan); }});
-}
-
-void MainWindow::show_queue_summary() {
-  const int done = workspace_.queue().count(QueueItem::State::done);
-  const int failed = workspace_.queue().count(QueueItem::State::failed);
-  banner_->show_notice(
-      {.level = failed > 0 ? Level::warning : Level::done,
-       .message = QString("The queue has finished: %1 done, %2 failed.").arg(done).arg(failed),
-       .remedy =
-           failed > 0 ? "The Queue tab gives each cause. Start tries those scans again." : ""});
+  if (as_volume) return show_page(Page::volume);
+  show_page(workspace_.ready() ? Page::align : Page::projections);
+  awaiting_geometry_ = !workspace_.ready();
+  if (awaiting_geometry_) show_tab(scan_panel_);
+  scan_panel_->ask_for_missing();
 }
 
 void MainWindow::leave_welcome() {
@@ -250,6 +237,8 @@ void MainWindow::leave_welcome() {
   for (QDockWidget* dock : std::exchange(hidden_for_welcome_, {})) dock->show();
   if (!std::exchange(has_layout_, true)) reset_layout();
 }
+
+QAction* MainWindow::action(const char* name) const { return findChild<QAction*>(name); }
 
 void MainWindow::show_page(Page page) {
   leave_welcome();
@@ -273,19 +262,13 @@ void MainWindow::enqueue(const QStringList& paths) {
 }
 
 bool MainWindow::busy() const {
-  return workspace_.busy() || projections_page_->busy() || align_page_->view().busy() ||
-         volume_page_->viewer().busy() || measurements_->busy() || compare_page_->busy() ||
-         quality_page_->busy() || reprojection_page_->busy();
+  return workspace_.busy() || recovery_->session().busy() || projections_page_->busy() ||
+         align_page_->view().busy() || volume_page_->viewer().busy() || measurements_->busy() ||
+         compare_page_->busy() || quality_page_->busy() || reprojection_page_->busy();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  const bool working =
-      workspace_.runner().busy() || workspace_.exporting() || quality_page_->assessment().saving();
-  if (working && QMessageBox::question(this, "Feldspar", "Work is under way. Stop it and close?") !=
-                     QMessageBox::Yes) {
-    return event->ignore();
-  }
-  workspace_.cancel();
+  if (!recovery_->may_close()) return event->ignore();
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
   if (centre_->currentWidget() == pages_) settings.setValue("layout", saveState(layout_version));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QMainWindow>
+#include <memory>
 
 class QStackedWidget;
 class QTabWidget;
@@ -14,6 +15,7 @@ class MeasurementsModel;
 class ProjectionsPage;
 class QualityPage;
 class QueuePanel;
+class Recovery;
 class ReprojectionPage;
 class ResultsPanel;
 class ScanPanel;
@@ -27,9 +29,11 @@ class MainWindow : public QMainWindow {
   enum class Page { projections, align, volume, compare, quality, reprojection, iterations };
 
   explicit MainWindow(Workspace& workspace);
+  ~MainWindow() override;
 
   Workspace& workspace() const { return workspace_; }
   Banner& banner() const { return *banner_; }
+  Recovery& recovery() const { return *recovery_; }
   ScanPanel& scan_panel() const { return *scan_panel_; }
   ProjectionsPage& projections_page() const { return *projections_page_; }
   AlignPage& align_page() const { return *align_page_; }
@@ -38,6 +42,9 @@ class MainWindow : public QMainWindow {
   MeasurementsModel& measurements() const { return *measurements_; }
   ComparePage& compare_page() const { return *compare_page_; }
   QualityPage& quality_page() const { return *quality_page_; }
+
+  /// By its object name.
+  QAction* action(const char* name) const;
 
   void show_page(Page page);
   /// Opens the dock that holds `tab`, with the tab in front.
@@ -57,11 +64,12 @@ class MainWindow : public QMainWindow {
 
   void follow_workspace();
   void show_opened(const QString& path, bool as_volume);
-  void show_queue_summary();
+
   void leave_welcome();
 
   Workspace& workspace_;
   Banner* banner_;
+  std::unique_ptr<Recovery> recovery_;
   ScanPanel* scan_panel_;
   ProjectionsPage* projections_page_;
   AlignPage* align_page_;

@@ -5,7 +5,6 @@
 #include <QDockWidget>
 #include <QMenu>
 #include <QMenuBar>
-#include <QToolBar>
 #include <QToolButton>
 #include <QUndoStack>
 
@@ -61,10 +60,6 @@ void add(MainWindow& window, QMenu* menu, const Command& command) {
   QObject::connect(&workspace, &Workspace::state_changed, action, enable);
   QObject::connect(&workspace.results(), &ResultsModel::current_changed, action, enable);
   enable();
-}
-
-QAction* named(const MainWindow& window, const char* name) {
-  return window.findChild<QAction*>(name);
 }
 
 void add_recent_menu(MainWindow& window, QMenu* parent) {
@@ -158,14 +153,14 @@ void add_scan_menu(MainWindow& window) {
   add(window, menu,
       {"cancel", "stop", "&Cancel", "Esc", "Stop the work under way",
        [](MainWindow& w) { w.workspace().cancel(); }, can_cancel});
-  named(window, "reconstruct")->setIcon(icon("play", Tone::good));
-  named(window, "cancel")->setIcon(icon("stop", Tone::error));
+  window.action("reconstruct")->setIcon(icon("play", Tone::good));
+  window.action("cancel")->setIcon(icon("stop", Tone::error));
 
   auto* buttons = new QWidget;
   auto* row = new QHBoxLayout(buttons);
   row->setContentsMargins(0, 2, 0, 0);
-  row->addWidget(action_button(named(window, "choose region")));
-  row->addWidget(action_button(named(window, "whole field")));
+  row->addWidget(action_button(window.action("choose region")));
+  row->addWidget(action_button(window.action("whole field")));
   row->addStretch();
   window.scan_panel().add_to_section("grid", buttons);
 }
@@ -211,40 +206,6 @@ void add_view_menu(MainWindow& window) {
   add_theme_menu(window, menu);
 }
 
-/// A button for the first action, whose arrow drops the others.
-void add_split_button(const MainWindow& window, QToolBar* bar, const char* text,
-                      std::initializer_list<const char*> names) {
-  auto* menu = new QMenu(bar);
-  for (const char* name : names) menu->addAction(named(window, name));
-  QAction* first = menu->actions().front();
-  first->setIconText(text);
-  bar->addAction(first);
-  auto* button = qobject_cast<QToolButton*>(bar->widgetForAction(first));
-  button->setMenu(menu);
-  button->setPopupMode(QToolButton::MenuButtonPopup);
-}
-
-void add_tool_bar(MainWindow& window) {
-  QToolBar* bar = window.addToolBar("Tools");
-  bar->setObjectName("Tools");
-  bar->setMovable(false);
-  bar->toggleViewAction()->setVisible(false);
-  bar->setIconSize({20, 20});
-  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  add_split_button(window, bar, "Open Folder",
-                   {"open folder", "open file", "open volume", "open demo"});
-  bar->addSeparator();
-  bar->addActions({named(window, "undo"), named(window, "redo")});
-  bar->addSeparator();
-  bar->addAction(named(window, "preview"));
-  add_split_button(window, bar, "Reconstruct", {"reconstruct", "reconstruct to file"});
-  bar->addAction(named(window, "cancel"));
-  bar->addSeparator();
-  add_split_button(window, bar, "Export",
-                   {"export", "export region", "export screenshot", "export surface", "save recipe",
-                    "copy command"});
-}
-
 }  // namespace
 
 QList<QAction*> add_menus(MainWindow& window) {
@@ -255,9 +216,8 @@ QList<QAction*> add_menus(MainWindow& window) {
   add(window, window.menuBar()->addMenu("&Help"),
       {"about", "info", "&About Feldspar", "", "", commands::show_about});
   for (QMenu* menu : window.menuBar()->findChildren<QMenu*>()) menu->setToolTipsVisible(true);
-  add_tool_bar(window);
-  return {named(window, "open folder"), named(window, "open file"), named(window, "open volume"),
-          named(window, "open demo")};
+  return {window.action("open folder"), window.action("open file"), window.action("open volume"),
+          window.action("open demo")};
 }
 
 }  // namespace feldspar

@@ -8,7 +8,7 @@ namespace feldspar {
 
 class MainWindow;
 
-/// Fills the menu bar and the tool bar, and keeps their actions enabled as they should be. Returns
+/// Fills the menu bar, and keeps its actions enabled as they should be. Returns
 /// the actions that the welcome page offers.
 QList<QAction*> add_menus(MainWindow& window);
 

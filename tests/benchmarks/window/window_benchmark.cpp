@@ -61,6 +61,7 @@ void write_scan(const std::filesystem::path& folder, const CircularScan& circle)
 bool run(const CircularScan& circle) {
   const QTemporaryDir folder;
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.path());
+  qputenv("XDG_STATE_HOME", QFile::encodeName(folder.path()));
   const auto scan = std_path(folder.filePath("scan"));
   const auto file = std_path(folder.filePath("volume.mha"));
   write_scan(scan, circle);

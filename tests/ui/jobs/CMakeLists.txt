@@ -1,1 +1,2 @@
 feldspar_test(jobs feldspar::jobs)
+target_compile_definitions(jobs_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")

@@ -46,8 +46,9 @@ class Jobs : public JobTest {
     for (std::int64_t n = 0; n < grid.voxels(); ++n) {
       Index3 index{n % grid.size[0], n / grid.size[0], n / grid.size[0]};
       index[axis] = previews.back().slice;
-      worst = std::max<double>(
-          worst, std::abs(slice.voxels()[n] - result->volume->at(index[0], index[1], index[2])));
+      worst =
+          std::max<double>(worst, std::abs(slice.voxels()[n] - result->volume.resident()->at(
+                                                                   index[0], index[1], index[2])));
     }
     EXPECT_LT(worst, 1e-4);
   }
@@ -75,10 +76,10 @@ TEST_F(Jobs, ARunReportsEveryVoxelOnceAndGivesTrueValues) {
                    [&](const Progress& now) { fraction = now.fraction; });
   start({.backend = BackendChoice::cpu});
   ASSERT_TRUE(finish() && result);
-  EXPECT_EQ(begun, result->volume);
+  EXPECT_EQ(begun, result->volume.resident());
   EXPECT_EQ(filled, begun->grid().voxels());
   EXPECT_GT(fraction, 0);
-  expect_true_values(*result->volume);
+  expect_true_values(*result->volume.resident());
 }
 
 TEST_F(Jobs, RunAndPreviewOnTheGpu) {
@@ -86,7 +87,7 @@ TEST_F(Jobs, RunAndPreviewOnTheGpu) {
   ASSERT_TRUE(finish() && result);
   if (result->profile->backend != "cuda") GTEST_SKIP() << result->profile->fallback_reason;
   expect_previews_to_match_the_volume({.backend = BackendChoice::cuda});
-  expect_true_values(*result->volume);
+  expect_true_values(*result->volume.resident());
 }
 
 TEST_F(Jobs, APreviewHasTheValuesOfTheVolume) { expect_previews_to_match_the_volume({}); }
@@ -129,7 +130,7 @@ TEST_F(Jobs, CancelEndsARunAndTheNextOneWorks) {
   source->slow = false;
   start({});
   ASSERT_TRUE(finish() && result);
-  expect_true_values(*result->volume);
+  expect_true_values(*result->volume.resident());
 }
 
 TEST_F(Jobs, AVolumeBeyondMemoryIsRefusedWithARemedy) {

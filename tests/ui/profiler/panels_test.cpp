@@ -2,6 +2,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QAction>
+#include <QScrollBar>
 #include <QSignalSpy>
 #include <QTest>
 #include <QTextBrowser>
@@ -12,8 +13,8 @@
 #include "recon/profile/report_files.h"
 #include "tests/profile/reports.h"
 #include "tests/support/scratch_folder.h"
+#include "ui/jobs/machine_model.h"
 #include "ui/profiler/figure_table.h"
-#include "ui/profiler/machine_model.h"
 #include "ui/profiler/machine_panel.h"
 #include "ui/profiler/profiler_panel.h"
 #include "ui/profiler/timeline_view.h"
@@ -115,6 +116,25 @@ TEST_F(Profiler, TimelineZoomsAboutThePointerAndNamesWhatIsUnderIt) {
   EXPECT_NEAR(timeline.rectangle_of(ramp).center().x(), point.x(), 0.01);
   QTest::mouseDClick(&timeline, Qt::LeftButton);
   EXPECT_EQ(timeline.rectangle_of(ramp), before);
+}
+
+TEST_F(Profiler, TheLanesOfManyGpusKeepTheirHeightAndScroll) {
+  RunReport report = gpu_run();
+  Span span = *std::ranges::find(report.profile.spans, Stage::ramp, &Span::stage);
+  for (int rank = 0; rank < 64; ++rank) {
+    span.lane = "GPU compute, rank " + std::to_string(rank);
+    report.profile.spans.push_back(span);
+  }
+  model.take(report, true);
+  ASSERT_TRUE(QTest::qWaitForWindowExposed(&panel));
+  TimelineView& timeline = panel.timeline();
+  auto* bar = timeline.findChild<QScrollBar*>();
+  ASSERT_TRUE(bar->isVisible());
+  bar->setValue(bar->maximum());
+  const QRectF last = timeline.rectangle_of(span);
+  EXPECT_GE(last.height(), timeline.fontMetrics().height() - 2);
+  EXPECT_TRUE(timeline.description_at(last.center()).startsWith("ramp"));
+  EXPECT_EQ(timeline.grab().toImage().pixelColor(last.center().toPoint()), QColor(0xe69f00));
 }
 
 TEST(MachinePanel, ReportsAtOnceAndOneButtonSavesTheSupportReport) {

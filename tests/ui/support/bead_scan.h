@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <thread>
 
 #include "recon/io/projection_writer.h"
@@ -53,12 +54,15 @@ class SlowSource final : public ProjectionSource {
   std::string name(int view) const override { return source_->name(view); }
   void read(int view, RowRange rows, std::span<std::byte> out) const override {
     ++reads;
+    if (before_read) before_read();
     if (slow) std::this_thread::sleep_for(std::chrono::milliseconds(50));
     source_->read(view, rows, out);
   }
 
   mutable std::atomic<int> reads = 0;
   std::atomic<bool> slow = true;
+  /// May throw. Set it while nothing reads.
+  std::function<void()> before_read;
 
  private:
   std::shared_ptr<const ProjectionSource> source_;

@@ -1,7 +1,6 @@
 #include <QClipboard>
 #include <QMessageBox>
 #include <QProcess>
-#include <QPushButton>
 
 #include "recon/io/volume_reader.h"
 #include "tests/ui/support/pixels.h"
@@ -99,7 +98,7 @@ TEST_F(Window, CancelStopsARunAndKeepsTheEarlierResult) {
   EXPECT_EQ(text_of("status"), "Cancelled");
   EXPECT_FALSE(window->banner().isVisible());
   EXPECT_EQ(workspace->results().rowCount(), 1);
-  EXPECT_EQ(window->volume_page().viewer().model().data().voxels.values, earlier);
+  EXPECT_EQ(window->volume_page().viewer().model().data().voxels().values, earlier);
 }
 
 TEST_F(Window, ClosingDuringARunAsksFirstAndLeavesNoFile) {
@@ -111,9 +110,7 @@ TEST_F(Window, ClosingDuringARunAsksFirstAndLeavesNoFile) {
   ASSERT_TRUE(wait_until([&] { return source->reads > 0; }));
   for (const auto answer : {QMessageBox::No, QMessageBox::Yes}) {
     EXPECT_TRUE(window->isVisible());
-    on_dialog([answer](QWidget& dialog) {
-      QTest::mouseClick(static_cast<QMessageBox&>(dialog).button(answer), Qt::LeftButton);
-    });
+    answer_question(answer);
     press(QKeySequence("Ctrl+Q"));
   }
   EXPECT_FALSE(window->isVisible());
@@ -144,8 +141,8 @@ TEST_F(Window, AnExportOpensAgainWithItsValues) {
   restart();
   drop({path("bead 8.nrrd")});
   ASSERT_EQ(workspace->results().rowCount(), 1);
-  EXPECT_EQ(current_volume().grid().size, made.volume->grid().size);
-  EXPECT_NEAR(current_volume().at(20, 30, 25), made.volume->at(20, 30, 25), 0.05 / 255);
+  EXPECT_EQ(current_volume().grid().size, made.volume.resident()->grid().size);
+  EXPECT_NEAR(current_volume().at(20, 30, 25), made.volume.resident()->at(20, 30, 25), 0.05 / 255);
   EXPECT_NEAR(mean_in_ball(current_volume(), bead_mm, 6), 0.04, 1e-6) << "clipped to the range";
 }
 

@@ -134,8 +134,8 @@ TEST_F(Window, ShowsViewsAndSinogramsAndFlagsAMissingFile) {
   press(QKeySequence("Ctrl+1"));
   settle();
   ImageView& view = window->projections_page().view();
-  const Voxels& shown = view.model().data().voxels;
-  EXPECT_EQ(shown.at(0, 0, 0), 60'000);
+  const auto shown = [&view] { return view.model().data().voxels(); };
+  EXPECT_EQ(shown().at(0, 0, 0), 60'000);
 
   click("next flag");
   settle();
@@ -145,12 +145,12 @@ TEST_F(Window, ShowsViewsAndSinogramsAndFlagsAMissingFile) {
   // The middle ray crosses 180 mm of water, and misses the bead.
   choose("picture values", "Corrected");
   settle();
-  EXPECT_NEAR(shown.at(32, 32, 0), 3.6, 0.01);
+  EXPECT_NEAR(shown().at(32, 32, 0), 3.6, 0.01);
   EXPECT_GT(colour_on(view, view.rect().center() + QPoint(9, -9)).lightness(), 150);
   choose("picture kind", "Sinogram");
   settle();
-  EXPECT_EQ(shown.grid.size, (Index3{64, 89, 1}));
-  EXPECT_NEAR(shown.at(32, 70, 0), 3.6, 0.01);
+  EXPECT_EQ(shown().grid.size, (Index3{64, 89, 1}));
+  EXPECT_NEAR(shown().at(32, 70, 0), 3.6, 0.01);
 
   choose("picture kind", "Projection");
   click("play");

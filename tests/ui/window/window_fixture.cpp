@@ -1,9 +1,12 @@
 #include "tests/ui/window/window_fixture.h"
 
+#include <QAbstractButton>
 #include <QAction>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QMimeData>
+#include <QSettings>
 #include <QTimer>
 #include <QToolButton>
 
@@ -11,13 +14,23 @@
 #include "ui/panels/volume_page.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
+#include "ui/window/recovery.h"
 
 namespace feldspar::testing {
 
-void Window::SetUp() { restart(); }
+void Window::SetUp() {
+  QSettings().clear();
+  qputenv("XDG_STATE_HOME", QFile::encodeName(state_.path()));
+  start();
+}
 
 void Window::restart() {
-  if (window) window->close();
+  if (!window->recovery().closing_warning().isEmpty()) answer_question(QMessageBox::Yes);
+  window->close();
+  start();
+}
+
+void Window::start() {
   window.reset();
   workspace = std::make_unique<Workspace>();
   for (QAbstractItemModel* model : std::initializer_list<QAbstractItemModel*>{
@@ -123,6 +136,13 @@ void Window::on_dialog(const std::function<void(QWidget&)>& answer) {
       ADD_FAILURE() << "The dialog stayed open.";
       dialog->close();
     }
+  });
+}
+
+void Window::answer_question(int button) {
+  on_dialog([button](QWidget& dialog) {
+    const auto& box = static_cast<QMessageBox&>(dialog);
+    QTest::mouseClick(box.button(static_cast<QMessageBox::StandardButton>(button)), Qt::LeftButton);
   });
 }
 

@@ -19,6 +19,10 @@ class Window : public ::testing::Test {
   void SetUp() override;
   /// Closes the window and starts another, as the next morning.
   void restart();
+  /// Starts another without closing the last, which is dropped.
+  void start();
+  /// Answers the next message box.
+  void answer_question(int button);
 
   /// In a folder whose name has a space, a quote and letters beyond ASCII.
   QString path(const QString& name) const { return folder_.filePath(name); }
@@ -49,13 +53,16 @@ class Window : public ::testing::Test {
   /// Types `file` into the next file dialog.
   void answer_file_dialog(const QString& file);
 
-  const Volume& current_volume() const { return *workspace->results().current()->volume; }
+  const Volume& current_volume() const {
+    return *workspace->results().current()->volume.resident();
+  }
 
   std::unique_ptr<Workspace> workspace;
   std::unique_ptr<MainWindow> window;
   Preview preview;
 
  private:
+  QTemporaryDir state_;
   QTemporaryDir folder_{QDir::temp().filePath("Prüf 'ling-XXXXXX")};
 };
 

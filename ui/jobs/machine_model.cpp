@@ -1,4 +1,4 @@
-#include "ui/profiler/machine_model.h"
+#include "ui/jobs/machine_model.h"
 
 #include "recon/profile/support_report.h"
 #include "recon/tune.h"

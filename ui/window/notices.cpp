@@ -1,0 +1,73 @@
+#include "ui/window/notices.h"
+
+#include "ui/panels/banner.h"
+#include "ui/window/commands.h"
+#include "ui/window/main_window.h"
+#include "ui/window/recovery.h"
+
+namespace feldspar {
+namespace {
+
+void show_failure(MainWindow& window, Activity activity, const Failure& failure) {
+  if (failure.gpu_lost && window.recovery().take_gpu_loss(failure)) return window.banner().hide();
+  if (failure.remedy.contains("Reconstruct to File"))
+    return offer_file_run(window, failure.message);
+  window.banner().show_notice({.level = Level::error,
+                               .message = failure.message,
+                               .remedy = failure.remedy,
+                               .about = activity});
+}
+
+/// Nothing but its recipe proves that a 3D image holds slices.
+void offer_to_open_as_scan(MainWindow& window, const std::filesystem::path& path) {
+  Workspace& workspace = window.workspace();
+  const Result& result = *workspace.results().current();
+  if (result.recipe || !result.volume.unit().empty()) return;
+  const auto reopen = [&workspace, path] { workspace.open(path, OpenAs::scan); };
+  window.banner().show_notice(
+      {.message = "Opened as a volume.", .choices = {{"These Are Projections", reopen}}});
+}
+
+void show_queue_summary(MainWindow& window) {
+  const int done = window.workspace().queue().count(QueueItem::State::done);
+  const int failed = window.workspace().queue().count(QueueItem::State::failed);
+  window.banner().show_notice(
+      {.level = failed > 0 ? Level::warning : Level::done,
+       .message = QString("The queue has finished: %1 done, %2 failed.").arg(done).arg(failed),
+       .remedy =
+           failed > 0 ? "The Queue tab gives each cause. Start tries those scans again." : ""});
+}
+
+}  // namespace
+
+void connect_notices(MainWindow& window) {
+  Workspace* workspace = &window.workspace();
+  QObject::connect(workspace, &Workspace::failed, &window,
+                   [&window](Activity activity, const Failure& failure) {
+                     show_failure(window, activity, failure);
+                   });
+  QObject::connect(workspace, &Workspace::succeeded, &window, [&window](Activity activity) {
+    Banner& banner = window.banner();
+    if (banner.notice().about == activity || activity == Activity::open) banner.hide();
+  });
+  QObject::connect(workspace, &Workspace::opened, &window,
+                   [&window](const std::filesystem::path& path, bool as_volume) {
+                     if (as_volume) offer_to_open_as_scan(window, path);
+                   });
+  QObject::connect(
+      &workspace->queue(), &QueueModel::drained, &window, [&window] { show_queue_summary(window); },
+      Qt::QueuedConnection);
+}
+
+void offer_file_run(MainWindow& window, const QString& message) {
+  window.banner().show_notice(
+      {.level = Level::warning,
+       .message = message,
+       .remedy = "Write it straight to disk and browse it from there, or choose a smaller region "
+                 "or larger voxels.",
+       .about = Activity::preview,
+       .choices = {
+           {"Reconstruct to File…", [&window] { commands::reconstruct_to_file(window); }}}});
+}
+
+}  // namespace feldspar

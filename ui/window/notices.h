@@ -1,0 +1,15 @@
+#pragma once
+
+#include <QString>
+
+namespace feldspar {
+
+class MainWindow;
+
+/// Has the window's banner tell of failures, and of what else needs a word from the user.
+void connect_notices(MainWindow& window);
+
+/// Says that the volume needs a file, and offers to choose one.
+void offer_file_run(MainWindow& window, const QString& message);
+
+}  // namespace feldspar

@@ -1,0 +1,48 @@
+#include "ui/window/tool_bar.h"
+
+#include <QMenu>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "ui/window/main_window.h"
+
+namespace feldspar {
+namespace {
+
+/// A button for the first action, whose arrow drops the others.
+void add_split_button(const MainWindow& window, QToolBar* bar, const char* text,
+                      std::initializer_list<const char*> names) {
+  auto* menu = new QMenu(bar);
+  for (const char* name : names) menu->addAction(window.action(name));
+  QAction* first = menu->actions().front();
+  first->setIconText(text);
+  bar->addAction(first);
+  auto* button = qobject_cast<QToolButton*>(bar->widgetForAction(first));
+  button->setMenu(menu);
+  button->setPopupMode(QToolButton::MenuButtonPopup);
+}
+
+}  // namespace
+
+void add_tool_bar(MainWindow& window) {
+  QToolBar* bar = window.addToolBar("Tools");
+  bar->setObjectName("Tools");
+  bar->setMovable(false);
+  bar->toggleViewAction()->setVisible(false);
+  bar->setIconSize({20, 20});
+  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  add_split_button(window, bar, "Open Folder",
+                   {"open folder", "open file", "open volume", "open demo"});
+  bar->addSeparator();
+  bar->addActions({window.action("undo"), window.action("redo")});
+  bar->addSeparator();
+  bar->addAction(window.action("preview"));
+  add_split_button(window, bar, "Reconstruct", {"reconstruct", "reconstruct to file"});
+  bar->addAction(window.action("cancel"));
+  bar->addSeparator();
+  add_split_button(window, bar, "Export",
+                   {"export", "export region", "export screenshot", "export surface", "save recipe",
+                    "copy command"});
+}
+
+}  // namespace feldspar
