@@ -10,3 +10,5 @@ target_compile_options(feldspar PRIVATE -O0)
 target_compile_definitions(feldspar PRIVATE CLI11_COMPILE)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS "FELDSPAR_VERSION=\"${PROJECT_VERSION}\"")
+
+install(TARGETS feldspar)

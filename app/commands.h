@@ -18,5 +18,7 @@ void add_bench_command(CLI::App& app);
 void add_qa_command(CLI::App& app);
 void add_doctor_command(CLI::App& app);
 void add_compare_command(CLI::App& app);
+/// `completion` and `reference`, which describe all the commands.
+void add_help_commands(CLI::App& app);
 
 }  // namespace feldspar

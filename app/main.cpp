@@ -26,6 +26,7 @@ int run(int count, char** arguments) {
   add_qa_command(app);
   add_doctor_command(app);
   add_compare_command(app);
+  add_help_commands(app);
   try {
     char** const first = app.ensure_utf8(arguments);
     std::vector<const char*> words(first, first + count);
