@@ -17,6 +17,8 @@ set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
+# nvcc may have an older host compiler, whose libraries must stay out of the link.
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES "")
 if(MSVC)
   list(JOIN conforming "," host_flags)
 else()

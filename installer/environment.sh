@@ -62,6 +62,11 @@ build_preset() {
   local preset=$1 folder=$feldspar_root/$2
   shift 2
   local wanted="$FELDSPAR_ENV $feldspar_root"
+  if [ "$preset" = release-cuda12 ]; then
+    FELDSPAR_CUDA12_ENV=$(ensure_environment "$feldspar_root/installer/cuda-12.yml") || return
+    export FELDSPAR_CUDA12_ENV
+    wanted+=" $FELDSPAR_CUDA12_ENV"
+  fi
   if [ "$(cat "$folder/.configured" 2>/dev/null)" != "$wanted" ]; then
     cmake -S "$feldspar_root" --preset "$preset" --fresh --log-level=WARNING || return
     echo "$wanted" >"$folder/.configured"
