@@ -32,7 +32,7 @@ def examples(tmp_path_factory):
     feldspar("simulate", "-o", scan, "--detector", 48, "--views", 60, "--phantom", "ball")
     feldspar("reconstruct", scan, "-o", volume, "--profile", folder / "fast.json")
     feldspar("export", scan, "-o", folder / "geometry.xml", "--projections", folder / "stack.mha")
-    for name in ["SCAN", "scans/bone"]:
+    for name in ["SCAN", "scans/bone", "large"]:
         shutil.copytree(scan, folder / name)
     shutil.copytree(scan, folder / "images", ignore=shutil.ignore_patterns("*.toml"))
     for name in ["bone.mha", "rod.mha", "fdk.mha"]:
