@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <chrono>
-
 #include "recon/core/option_table.h"
 #include "recon/core/parallel.h"
 #include "recon/io/images/sources.h"
@@ -11,11 +9,20 @@
 namespace feldspar {
 namespace {
 
-std::vector<fs::path> image_files(const Scan& scan) {
-  std::vector<fs::path> files;
-  for (const SourcePointer& source : {scan.projections, scan.flats, scan.late_flats, scan.darks}) {
-    if (source) std::ranges::copy(files_of(*source), std::back_inserter(files));
-  }
+using NamedFiles = std::map<std::string, std::vector<fs::path>>;
+
+/// By their roles, in words. A role that has no files is left out.
+NamedFiles files_by_role(const Scan& scan) {
+  NamedFiles files;
+  const auto add = [&](const char* role, const SourcePointer& source) {
+    if (source) files[role] = files_of(*source);
+  };
+  add("image files", scan.projections);
+  add("flat fields", scan.flats);
+  add("flat fields after the scan", scan.late_flats);
+  add("dark fields", scan.darks);
+  std::error_code absent;
+  if (fs::is_regular_file(to_path(scan.path), absent)) files["scan's file"] = {to_path(scan.path)};
   return files;
 }
 
@@ -23,14 +30,8 @@ std::vector<fs::path> image_files(const Scan& scan) {
 std::string stamps_of(const std::vector<fs::path>& files) {
   std::vector<std::string> stamps(files.size());
   parallel_for(std::ssize(files), [&](std::int64_t i) {
-    std::error_code left_to_the_reading;
-    const std::uintmax_t bytes = fs::file_size(files[i], left_to_the_reading);
-    if (left_to_the_reading) return;
-    const auto changed = std::chrono::clock_cast<std::chrono::system_clock>(
-        fs::last_write_time(files[i], left_to_the_reading));
-    stamps[i] = fmt::format(
-        "{} {} {}\n", path_text(files[i].filename()), bytes,
-        std::chrono::duration_cast<std::chrono::microseconds>(changed.time_since_epoch()).count());
+    const std::string stamp = stamp_of(files[i]);
+    if (!stamp.empty()) stamps[i] = fmt::format("{} {}\n", path_text(files[i].filename()), stamp);
   });
   return fmt::format("{}", fmt::join(stamps, ""));
 }
@@ -57,9 +58,12 @@ std::string geometry_text(const Scan& scan, const Job& job) {
 }  // namespace
 
 std::vector<fs::path> input_files(const Scan& scan, const Options& options) {
-  std::vector<fs::path> files = image_files(scan);
+  std::vector<fs::path> files;
+  for (const auto& [role, some] : files_by_role(scan)) {
+    files.insert(files.end(), some.begin(), some.end());
+  }
   for (const std::string& name :
-       {scan.path, options.geometry_file, options.angles_file, options.shifts_file}) {
+       {options.geometry_file, options.angles_file, options.shifts_file}) {
     if (!name.empty()) files.push_back(to_path(name));
   }
   return files;
@@ -75,12 +79,14 @@ RunIdentity identify_run(const Scan& scan, const Job& job, const Survey& survey)
     identity.traits[std::string(spec.name)] = option_text(job.options, spec);
   }
   identity.traits["geometry or grid"] = digest_of(geometry_text(scan, job));
-  std::string images = stamps_of(image_files(scan));
-  // The survey's levels stand for images that come from no file.
-  if (images.empty()) {
-    images = fmt::format("{} {} {}", survey.lowest, survey.highest, survey.edge_level);
+  for (const auto& [role, files] : files_by_role(scan)) {
+    std::string stamps = stamps_of(files);
+    // The survey's levels stand for images that come from no file.
+    if (stamps.empty()) {
+      stamps = fmt::format("{} {} {}", survey.lowest, survey.highest, survey.edge_level);
+    }
+    identity.traits[role] = digest_of(stamps);
   }
-  identity.traits["image files"] = digest_of(images);
   if (job.facts.i0) identity.traits["i0"] = fmt::format("{}", job.facts.i0->value);
   return identity;
 }

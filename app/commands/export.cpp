@@ -5,6 +5,7 @@
 #include "app/interrupt.h"
 #include "app/option_flags.h"
 #include "app/output_flags.h"
+#include "recon/identify_run.h"
 #include "recon/io/astra_vectors.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
@@ -65,7 +66,9 @@ void export_scan(const Arguments& arguments) {
     if (!fs::is_directory(path) || !fs::is_empty(path))
       require_replaceable(path, recipe.output.overwrite);
   }
-  const Job job = prepared(open_scan(recipe.scan, recipe.options), recipe.options, stop);
+  const Scan scan = open_scan(recipe.scan, recipe.options);
+  require_not_an_input(geometry, input_files(scan, recipe.options));
+  const Job job = prepared(scan, recipe.options, stop);
   for (const Note& note : job.notes) print_note(note);
   if (!projections.empty()) export_projections(projections, job, stop);
   if (geometry.empty()) return;

@@ -6,6 +6,7 @@
 #include "app/scan_argument.h"
 #include "recon/core/corrections/reduction.h"
 #include "recon/core/file.h"
+#include "recon/identify_run.h"
 #include "recon/io/image_scan.h"
 #include "recon/io/volume_reader.h"
 #include "recon/io/volume_writer.h"
@@ -60,6 +61,10 @@ void save_residuals(const std::string& file, const Job& job, const std::vector<d
 void project(const Arguments& arguments) {
   const std::stop_token stop = interrupt_token();
   const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
+  std::vector<std::filesystem::path> inputs = input_files(scan, recipe.options);
+  inputs.push_back(to_path(arguments.volume));
+  require_not_an_input(to_path(arguments.output), inputs);
+  require_not_an_input(to_path(arguments.residuals), inputs);
   const auto sink = open_volume_sink(to_path(arguments.output), arguments.storage);
   const Volume volume = read_volume(to_path(arguments.volume));
 

@@ -27,7 +27,7 @@ struct Arguments {
   std::string profile;
   bool quiet = false;
   bool resume = false;
-  bool no_mpi = false;
+  std::optional<bool> mpi;
   double rank_timeout_s = 120;
   OptionFlags flags;
   OutputFlags output_flags;
@@ -88,8 +88,8 @@ class Reconstruction {
 
   void check_outputs() const {
     if (!arguments_.profile.empty()) {
-      check_report_path(to_path(arguments_.profile));
       require_not_an_input(to_path(arguments_.profile), input_files(scan_, recipe_.options));
+      check_report_path(to_path(arguments_.profile));
     }
     if (!arguments_.resume && resumable_share(output_)) {
       say({Severity::warning, "",
@@ -161,11 +161,12 @@ void reconstruct_in(Team& team, const Arguments& arguments) {
 }
 
 void reconstruct(const Arguments& arguments) {
-  interrupt_token();
   const std::filesystem::path output = to_path(arguments.output);
-  if (const auto team = arguments.no_mpi ? nullptr : Team::join(output, arguments.rank_timeout_s)) {
-    return reconstruct_in(*team, arguments);
-  }
+  const bool use_mpi = arguments.mpi.value_or(!started_by_a_rank());
+  const auto team = use_mpi ? Team::join(output, arguments.rank_timeout_s) : nullptr;
+  // Only now, so that a rank which waits in vain for the others can be ended.
+  interrupt_token();
+  if (team) return reconstruct_in(*team, arguments);
   if (const auto error = error_of([&] { Reconstruction(arguments).run_alone(); })) {
     throw with_resume_hint(*error, output);
   }
@@ -192,7 +193,10 @@ void add_reconstruct_command(CLI::App& app) {
                    "are any. Refuses if the scan or the options have changed.");
   arguments->flags.add_to(command);
   arguments->output_flags.add_to(command);
-  command.add_flag("--no-mpi", arguments->no_mpi, "Works alone, also under mpirun.")
+  command
+      .add_flag("--mpi,!--no-mpi", arguments->mpi,
+                "Shares the work with the job's other ranks. Default: if mpirun has started "
+                "this program itself, and not through a script.")
       ->group("machine");
   command
       .add_option("--rank-timeout", arguments->rank_timeout_s,

@@ -31,7 +31,11 @@ class Link {
   virtual void close() = 0;
 };
 
-/// Null unless a launcher such as mpirun has started this process as one of several.
+/// Whether a rank has started this process, as a script does. Its commands may each have work of
+/// their own, and only one of them could join the job.
+bool started_by_a_rank();
+
+/// Null unless this process belongs to a job of several ranks.
 std::unique_ptr<Link> open_mpi_link();
 
 }  // namespace feldspar

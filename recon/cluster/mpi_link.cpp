@@ -3,9 +3,11 @@
 #define MPICH_SKIP_MPICXX
 #include <fmt/format.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <list>
 
 #include "recon/cluster/link.h"
@@ -152,6 +154,18 @@ class MpiLink final : public Link {
 };
 
 }  // namespace
+
+bool started_by_a_rank() {
+  std::ifstream parents(fmt::format("/proc/{}/environ", ::getppid()));
+  for (std::string entry; std::getline(parents, entry, '\0');) {
+    if (entry.starts_with("PMI_RANK=") || entry.starts_with("OMPI_COMM_WORLD_RANK=")) {
+      // Slurm starts MPICH's own helpers as ranks of another job.
+      std::getline(std::ifstream(fmt::format("/proc/{}/comm", ::getppid())), entry);
+      return entry != "hydra_pmi_proxy";
+    }
+  }
+  return false;
+}
 
 std::unique_ptr<Link> open_mpi_link() {
   // The second is Open MPI's, whose ranks would otherwise fight over the output without a reason.

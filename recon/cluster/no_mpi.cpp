@@ -4,6 +4,8 @@
 
 namespace feldspar {
 
+bool started_by_a_rank() { return false; }
+
 std::unique_ptr<Link> open_mpi_link() { return nullptr; }
 
 }  // namespace feldspar

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <chrono>
 #include <set>
 
 namespace feldspar {
@@ -27,6 +28,17 @@ std::string changed_traits(const std::map<std::string, std::string>& before,
                           : fmt::format("{} was {} and is now {}", name, old_value, new_value));
   }
   return fmt::format("{}", fmt::join(changes, "; "));
+}
+
+std::string stamp_of(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  using namespace std::chrono;
+  std::error_code absent;
+  const fs::file_time_type changed = fs::last_write_time(path, absent);
+  if (absent) return {};
+  return fmt::format(
+      "{} {}", fs::is_directory(path, absent) ? 0 : fs::file_size(path, absent),
+      duration_cast<microseconds>(clock_cast<system_clock>(changed).time_since_epoch()).count());
 }
 
 std::string digest_of(std::string_view bytes) {

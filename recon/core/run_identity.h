@@ -20,6 +20,9 @@ struct RunIdentity {
 std::string changed_traits(const std::map<std::string, std::string>& before,
                            const std::map<std::string, std::string>& now);
 
+/// A file's size and time of change, or a folder's time; empty if it is not there.
+std::string stamp_of(const std::filesystem::path& path);
+
 /// The value of a trait that stands for more than can be shown.
 std::string digest_of(std::string_view bytes);
 

@@ -4,7 +4,7 @@
 
 #include "recon/core/corrections/source_filter.h"
 #include "recon/core/file.h"
-#include "recon/core/host.h"
+#include "recon/core/scratch_space.h"
 
 namespace feldspar {
 namespace {
@@ -37,17 +37,11 @@ class SpilledSource final : public SourceFilter {
 
 SharedSource spilled(SharedSource source) {
   const StackLayout layout = source->layout();
-  const std::uintmax_t bytes = layout.row_bytes() * layout.rows * layout.views;
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-  const std::filesystem::space_info space = std::filesystem::space(folder, error);
+  const auto bytes = static_cast<std::int64_t>(layout.row_bytes()) * layout.rows * layout.views;
   // The output may be on the same disk, and may need room for its conversion.
-  if (error || bytes > space.available / 4 || file_system_type(folder) == "tmpfs") return source;
-  try {
-    return std::make_shared<SpilledSource>(source, File::temporary(folder));
-  } catch (const Error&) {
-    return source;
-  }
+  const auto folder = scratch_folder(4 * bytes);
+  if (!folder) return source;
+  return std::make_shared<SpilledSource>(std::move(source), File::temporary(*folder));
 }
 
 }  // namespace feldspar

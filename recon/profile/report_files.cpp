@@ -4,6 +4,7 @@
 
 #include "recon/core/file.h"
 #include "recon/core/text.h"
+#include "recon/io/images/image_file.h"
 #include "recon/profile/stages.h"
 
 namespace feldspar {
@@ -50,6 +51,12 @@ void save_report(const RunReport& report, const std::filesystem::path& path) {
 }
 
 void check_report_path(const std::filesystem::path& path) {
+  // Profiles are replaced without asking, so a slip must not cost an image or a volume.
+  std::error_code absent;
+  if (!image_format(path).empty() && std::filesystem::exists(path, absent)) {
+    throw output_error(fmt::format("{} exists, and is no profile.", path_text(path)),
+                       "Give --profile a name that ends in .json or .csv.");
+  }
   if (is_directory(absolute(path).parent_path()) && !is_directory(path)) return;
   throw output_error(
       fmt::format("Cannot write the profile {}: {}.", path_text(path),

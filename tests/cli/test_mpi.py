@@ -105,6 +105,17 @@ def test_ranks_with_other_options_are_refused(scan):
     assert "Rank 1" in message and "window was the default and is now hann" in message
 
 
+@pytest.mark.parametrize(
+    ("ending", "volumes"), [("$PMI_RANK$n.mha", 4), ("0.mha --mpi && break", 1)]
+)
+def test_the_commands_of_a_script_join_only_if_told_to(scan, ending, volumes):
+    script = f'for n in a b; do "$0" reconstruct "$1" --size 32 --spacing 8 -o v{ending}; done'
+    subprocess.run(
+        ["mpirun", "-n", "2", "sh", "-ec", script, PROGRAM, scan], check=True, timeout=60
+    )
+    assert len(list(Path().glob("v*.mha"))) == volumes
+
+
 def test_ranks_with_outputs_of_their_own_work_alone(scan, whole):
     second = [":", "-n", 1, PROGRAM, "reconstruct", scan, "-o", "w.mha", *MANY_SLABS]
     mpirun(1, scan, "-o", "v.mha", *MANY_SLABS, *second)

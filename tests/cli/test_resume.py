@@ -134,6 +134,36 @@ def test_changes_are_refused_and_cost_nothing(scan, whole):
     assert np.array_equal(read_mha("v.mha").values, whole)
 
 
+def test_references_count_by_their_roles(scan):
+    first, second = (shutil.copy(scan / f"view_000{n}.tif", f"{n}.tif") for n in (0, 1))
+    interrupted_run("--flat", first, "--flat-after", second)
+    assert "flat fields changed" in resume("--flat", first, "--flat", second, status=2)
+
+
+def test_a_header_of_its_own_counts_as_input():
+    feldspar("export", "scan", "--projections", "stack.mha", "-o", "geometry.xml")
+    feldspar("export", "stack.mha", "-o", "stack.mhd", "--type", "uint16", "--range", "0,65535")
+    arguments = ["stack.mhd", "--geometry", "geometry.xml", "--i0", 6e4, "-o", "v.mha", *MANY_SLABS]
+    with start(*arguments) as run:
+        wait_for_slices(run, "v.mha")
+        run.kill()
+    header = Path("stack.mhd")
+    header.write_text(header.read_text().replace("MSB = False", "MSB = True"))
+    assert "file changed" in feldspar("reconstruct", *arguments, "--resume", status=2).stderr
+
+
+def test_a_missing_recipe_is_made_up_but_another_volume_is_not_taken_for_the_result(whole):
+    Path("v.mha.toml/in-the-way").mkdir(parents=True)
+    resume(status=4)
+    assert f"Resuming: {SLICES} of" in resume(status=4)
+    Path("v.mha").write_text("another")
+    shutil.rmtree("v.mha.toml")
+    assert "already exists" in resume(status=4)
+    assert "Resuming" not in resume("--overwrite")
+    assert np.array_equal(read_mha("v.mha").values, whole)
+    assert work_files() == []
+
+
 def test_estimates_do_not_stand_in_the_way():
     flags = ["--axis-offset", "auto", "--tilt", "auto", "--i0", "auto", "--rings", 3]
     interrupted_run(*flags)
@@ -203,6 +233,25 @@ def test_inputs_are_never_written_to(scan):
         message = feldspar("reconstruct", scan, *flags, *MANY_SLABS, status=2).stderr
         assert "view_0007.tif is an input" in message
     assert contents([scan]) == before
+
+
+def test_no_other_command_writes_to_its_input():
+    feldspar("export", "scan", "--projections", "s.mha", "-o", "g.xml")
+    feldspar("reconstruct", "scan", "-o", "v.mha", "--size", 32, "--spacing", 8)
+    inputs = [Path(name) for name in ("s.mha", "g.xml", "v.mha")]
+    before = contents(inputs)
+    project = "project v.mha --geometry g.xml --like s.mha"
+    for command in (
+        f"{project} -o s.mha",
+        f"{project} -o v.mha",
+        f"{project} -o p.mha --residuals g.xml",
+        "backproject s.mha --geometry g.xml -o s.mha",
+        "export s.mha --geometry g.xml -o g.xml",
+        "export s.mha --geometry g.xml --projections s.mha",
+    ):
+        assert "is an input" in feldspar(*command.split(), "--overwrite", status=2).stderr
+    feldspar("reconstruct", "scan", "-o", "w.mha", "--profile", "v.mha", status=4)
+    assert contents(inputs) == before
 
 
 def test_a_journal_of_version_1_is_resumed():

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "recon/core/host.h"
+#include "recon/core/scratch_space.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {
@@ -88,9 +88,7 @@ TEST_P(Runs, AFailedReadIsProfiledAndTheNextRunIsRight) {
 }
 
 TEST_P(Runs, ImagesThatDoNotFitTheMemoryAreStillDecodedOnce) {
-  if (file_system_type(std::filesystem::temp_directory_path()) == "tmpfs") {
-    GTEST_SKIP() << "The temporary folder is in memory.";
-  }
+  if (!scratch_folder(16 << 20)) GTEST_SKIP() << "No disk has room for temporary files.";
   Scan scan = small_scan();
   Options options = options_for(cube);
   const Volume whole = reconstruct(scan, options).volume;

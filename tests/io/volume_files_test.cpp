@@ -4,6 +4,7 @@
 #include "recon/io/input_file.h"
 #include "recon/io/volume_reader.h"
 #include "recon/io/volume_writer.h"
+#include "recon/io/writers/formats.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 
@@ -118,6 +119,9 @@ TEST(VolumeFiles, RefusesEarlyWhatCannotWork) {
   const Error full = error_of(
       [&] { open_volume_sink(folder / "a.mha")->begin({.size = {1 << 14, 1 << 14, 1 << 14}}); });
   EXPECT_TRUE(std::string(full.what()).find("needs 16 TiB") != std::string::npos) << full.what();
+
+  // Chunks have their full size also in a thin volume: 16 × 16 of 1 MiB, then 64, 16, 4 and 1.
+  EXPECT_GT(zarr_bytes({.size = {1024, 1024, 2}}, 4), 341 << 20);
 
   fs::create_directory(folder / "mine.dcm");
   replace_file(folder / "mine.dcm/notes.txt", "keep");

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "recon/core/scratch_space.h"
 #include "recon/io/images/pixel_runs.h"
 #include "recon/io/images/plain_pixels.h"
 
@@ -48,10 +49,12 @@ void unpack(const PlainPixels& packed, std::int64_t least_bytes, const File& to)
 
 class UnpackedFile {
  public:
+  explicit UnpackedFile(fs::path folder) : folder_(std::move(folder)) {}
+
   const File& get(const PlainPixels& packed, std::int64_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (!file_) {
-      File file = File::temporary(fs::temp_directory_path());
+      File file = File::temporary(folder_);
       unpack(packed, bytes, file);
       file_ = std::move(file);
     }
@@ -59,6 +62,7 @@ class UnpackedFile {
   }
 
  private:
+  fs::path folder_;
   std::mutex mutex_;
   std::optional<File> file_;
 };
@@ -71,11 +75,12 @@ SourcePointer unpacked_source(const fs::path& path, const PlainPixels& packed, S
   const auto row_bytes = static_cast<std::int64_t>(size.columns * format.pixel_bytes());
   const std::int64_t bytes = packed.offset + size.views * size.rows * row_bytes;
   constexpr std::int64_t small_bytes = 16 << 20;
-  std::error_code error;
-  const fs::space_info space = fs::space(fs::temp_directory_path(error), error);
-  if (bytes <= small_bytes || error || std::cmp_greater(bytes, space.available)) return nullptr;
+  // A series of single images would need more files than a process may hold open.
+  if (size.views == 1 || bytes <= small_bytes) return nullptr;
+  const std::optional<fs::path> folder = scratch_folder(bytes);
+  if (!folder) return nullptr;
 
-  const auto unpacked = std::make_shared<UnpackedFile>();
+  const auto unpacked = std::make_shared<UnpackedFile>(*folder);
   auto runs = [=](int view, std::span<const PixelRun> wanted, std::span<float> out) {
     read_plain_runs(unpacked->get(packed, bytes), packed.offset + view * size.rows * row_bytes,
                     size.columns, format, wanted, out);

@@ -54,15 +54,17 @@ void FileSink::require_free_names() const {
   require_replaceable(layout_.data_path, layout_.options.overwrite);
 }
 
+const fs::path& FileSink::whole_file() const {
+  return layout_.direct_coding ? claim_.files().partial : claim_.files().scratch;
+}
+
 bool FileSink::can_resume() const {
   if (!layout_.options.resume || journal_.finished.count() == 0) return false;
   std::error_code absent;
   if (!journal_.whole) {
     return std::cmp_equal(fs::file_size(claim_.files().partial, absent), journal_.partial_bytes);
   }
-  return fs::exists(layout_.direct_coding ? claim_.files().partial : claim_.files().scratch,
-                    absent) ||
-         fs::exists(layout_.data_path, absent);
+  return stamp_of(whole_file()) == journal_.whole || stamp_of(layout_.data_path) == journal_.whole;
 }
 
 void FileSink::expect(const std::function<RunIdentity()>& identify) {
@@ -92,11 +94,7 @@ void FileSink::begin(const Grid& grid) {
   const Envelope envelope = layout_.partial_envelope(grid);
   voxels_ = {nullptr, std::ssize(envelope.before), grid, layout_.partial_coding()};
   const std::int64_t partial_bytes = voxels_.offset + voxels_.bytes() + std::ssize(envelope.after);
-  // A pyramid adds a seventh, to the output and to the floats that it is made from.
-  const std::int64_t converted_bytes =
-      layout_.direct_coding
-          ? 0
-          : (grid.voxels() * Coding{.type = layout_.type}.sample_bytes() * 8 + partial_bytes) / 7;
+  const std::int64_t converted_bytes = layout_.converted_bytes(grid);
 
   writing_to(layout_.path, [&] {
     if (resuming_) {
@@ -158,7 +156,7 @@ void FileSink::write_header(const Envelope& envelope) const {
 
 void FileSink::commit() {
   if (checkpoints_) checkpoints_->wait_until_secured();
-  const fs::path& whole = layout_.direct_coding ? claim_.files().partial : claim_.files().scratch;
+  const fs::path& whole = whole_file();
   const bool flush = layout_.options.flush;
   writing_to(layout_.path, [&] {
     if (!resuming_ || !journal_.whole) {
@@ -174,13 +172,18 @@ void FileSink::commit() {
       if (flush) flush_tree(whole);
       require_free_names();
       if (flush) flush_folder(folder_of(layout_.path));
-      append_whole(claim_.journal());
+      append_whole(claim_.journal(), stamp_of(whole));
       if (flush) claim_.journal().flush();
     }
     claim_.publish(whole, layout_.path);
     if (flush) flush_folder(folder_of(layout_.path));
   });
-  claim_.keep_files(false);
+  committed_ = true;
+}
+
+FileSink::~FileSink() {
+  // If the caller fails now, as in saving the recipe, the journal lets a resumed run make that up.
+  if (committed_ && std::uncaught_exceptions() == 0) claim_.keep_files(false);
 }
 
 }  // namespace feldspar

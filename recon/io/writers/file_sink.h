@@ -14,6 +14,9 @@ namespace feldspar {
 class FileSink final : public VolumeSink {
  public:
   FileSink(const std::filesystem::path& path, const OutputOptions& options);
+  FileSink(const FileSink&) = delete;
+  FileSink& operator=(const FileSink&) = delete;
+  ~FileSink() override;
 
   void expect(const std::function<RunIdentity()>& identify) override;
   SliceQueue* queue() override { return checkpoints_ ? &*checkpoints_ : nullptr; }
@@ -26,6 +29,8 @@ class FileSink final : public VolumeSink {
 
  private:
   void require_free_names() const;
+  /// The work file that gets the output's name.
+  const std::filesystem::path& whole_file() const;
   bool can_resume() const;
   void start_afresh(std::int64_t partial_bytes, const Envelope& envelope);
   void secure(const SliceSet& slices);
@@ -37,6 +42,7 @@ class FileSink final : public VolumeSink {
   /// An earlier run's, until expect() finds that it cannot be taken up.
   Journal journal_;
   bool resuming_ = false;
+  bool committed_ = false;
   std::optional<File> partial_;
   VoxelFile voxels_;
   std::optional<Checkpoints> checkpoints_;  ///< Last, as its thread uses all the rest.

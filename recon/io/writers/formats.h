@@ -38,6 +38,9 @@ void convert_to_zarr(const VoxelFile& volume, const Coding& coding,
 void convert_to_nifti_gz(const VoxelFile& volume, const Coding& coding,
                          const std::filesystem::path& target);
 
+/// With its pyramid, and the floats that this is made from.
+std::int64_t zarr_bytes(const Grid& grid, std::int64_t sample_bytes);
+
 /// The shortest text that reads back as the same three numbers.
 std::string vector_text(Vec3 vector, std::string_view separator = " ");
 

@@ -28,7 +28,7 @@ void read_opening(const fs::path& path, const json& entry, Journal& journal) {
 
 void read_entry(const json& entry, Journal& journal) {
   journal.run = entry.value("run", journal.run);
-  journal.whole = entry.value("whole", journal.whole);
+  if (entry.contains("whole")) journal.whole = entry.at("whole").get<std::string>();
   if (!entry.contains("finished")) return;
   const auto [first, count] = entry.at("finished").get<std::array<std::int64_t, 2>>();
   if (first >= 0 && first < journal.slices && count <= journal.slices - first) {
@@ -69,6 +69,6 @@ void append_finished(const File& file, SliceRange slices) {
   append(file, {{"finished", {slices.first, slices.count}}});
 }
 
-void append_whole(const File& file) { append(file, {{"whole", true}}); }
+void append_whole(const File& file, const std::string& stamp) { append(file, {{"whole", stamp}}); }
 
 }  // namespace feldspar

@@ -17,8 +17,8 @@ struct Journal {
   std::string run;
   /// Safely on the disk.
   SliceSet finished;
-  /// Nothing is left but to rename the work files.
-  bool whole = false;
+  /// Once nothing is left but to rename the work files: stamp_of() the volume's.
+  std::optional<std::string> whole;
 
   /// The length of the lines that could be read.
   std::int64_t sound_bytes = 0;
@@ -30,6 +30,6 @@ Journal read_journal(const File& file);
 void append_opening(const File& file, const Journal& journal);
 void append_run(const File& file, const std::string& run);
 void append_finished(const File& file, SliceRange slices);
-void append_whole(const File& file);
+void append_whole(const File& file, const std::string& stamp);
 
 }  // namespace feldspar

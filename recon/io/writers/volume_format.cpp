@@ -81,6 +81,14 @@ Envelope OutputLayout::envelope(const Grid& grid, const Coding& coding) const {
   return format.envelope({grid, coding, data_path == path ? "" : path_text(data_path.filename())});
 }
 
+std::int64_t OutputLayout::converted_bytes(const Grid& grid) const {
+  if (direct_coding) return 0;
+  const auto sample_bytes = static_cast<std::int64_t>(Coding{.type = type}.sample_bytes());
+  if (format.convert == convert_to_zarr) return zarr_bytes(grid, sample_bytes);
+  constexpr std::int64_t most_header_bytes_a_slice = 4096;
+  return grid.voxels() * sample_bytes + most_header_bytes_a_slice * grid.size[2];
+}
+
 Envelope OutputLayout::partial_envelope(const Grid& grid) const {
   return direct_coding ? envelope(grid, *direct_coding) : Envelope{};
 }

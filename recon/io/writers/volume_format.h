@@ -22,6 +22,8 @@ struct OutputLayout {
   Envelope envelope(const Grid& grid, const Coding& coding) const;
   /// The same for the partial file.
   Envelope partial_envelope(const Grid& grid) const;
+  /// The most that the conversion at the end adds to the disk.
+  std::int64_t converted_bytes(const Grid& grid) const;
   Coding partial_coding() const { return direct_coding.value_or(Coding{}); }
 
   std::filesystem::path path;

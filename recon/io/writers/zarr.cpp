@@ -126,6 +126,16 @@ json attributes_of(const json& datasets, const Grid& grid, const Coding& coding)
 
 }  // namespace
 
+std::int64_t zarr_bytes(const Grid& grid, std::int64_t sample_bytes) {
+  std::int64_t bytes = 0;
+  for (Grid level = grid;; level = halved(level)) {
+    std::int64_t padded_voxels = 1;
+    for (const std::int64_t side : level.size) padded_voxels *= chunks_in(side) * chunk_side;
+    bytes += padded_voxels * sample_bytes + halved(level).voxels() * std::int64_t{sizeof(float)};
+    if (std::ranges::max(level.size) <= chunk_side) return bytes;
+  }
+}
+
 void convert_to_zarr(const VoxelFile& volume, const Coding& coding, const fs::path& target) {
   fs::create_directory(target);
   // Each level is made from the one before it, which lies in this file.
