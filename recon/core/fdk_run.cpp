@@ -132,7 +132,7 @@ class FdkRun {
     try {
       plan = plan_for(capacity, recorder);
     } catch (const Error&) {
-      throw shortage;
+      throw GpuOutOfMemory(shortage);
     }
     meter_.note({Severity::warning, "replanned",
                  fmt::format("The GPU ran out of memory, so the run goes on with {} in {} slabs.",
