@@ -22,10 +22,8 @@ Banner::Banner()
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     words->addWidget(label);
   }
-  auto* dismiss = new QToolButton;
-  dismiss->setDefaultAction(
-      make_action(this, "dismiss", "close", "Dismiss", "Dismiss", [this] { hide(); }));
-  dismiss->setAutoRaise(true);
+  QToolButton* dismiss =
+      icon_button(make_action(this, "dismiss", "close", "Dismiss", "Dismiss", [this] { hide(); }));
 
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(38, 6, 6, 6);

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QScrollBar>
 #include <QTreeView>
 
 #include "ui/models/log_model.h"
@@ -18,7 +19,10 @@ QWidget* make_log_panel(LogModel& log) {
                               [&log] { QGuiApplication::clipboard()->setText(log.text()); });
   view->addAction(copy);
   view->setContextMenuPolicy(Qt::ActionsContextMenu);
-  QObject::connect(&log, &LogModel::rowsInserted, view, &QTreeView::scrollToBottom);
+  // Not when a row is added: a hidden view has no range yet.
+  QScrollBar* bar = view->verticalScrollBar();
+  QObject::connect(bar, &QScrollBar::rangeChanged, bar,
+                   [bar](int, int last) { bar->setValue(last); });
   return view;
 }
 

@@ -76,9 +76,14 @@ OptionField::OptionField(ScanModel& model, const OptionSpec& spec, QGridLayout& 
   refusal_->setObjectName(editor->objectName() + " refusal");
   refusal_->setForegroundRole(QPalette::BrightText);
 
-  const int row = grid.rowCount();
+  int row = grid.rowCount();
   grid.addWidget(label, row, 0);
-  grid.addWidget(editor, row, 1, 1, describes_scan(spec) ? 1 : 2);
+  // Three coordinates need the whole width, and so a line under their label.
+  if (spec.name == "origin") {
+    grid.addWidget(editor, ++row, 0, 1, 3);
+  } else {
+    grid.addWidget(editor, row, 1, 1, describes_scan(spec) ? 1 : 2);
+  }
   if (describes_scan(spec)) {
     badge_ = new ProvenanceBadge;
     badge_->setObjectName(editor->objectName() + " badge");
@@ -148,7 +153,10 @@ QWidget* OptionField::make_value_box() {
   });
   show_state_ = [this, box] {
     box->show_value(field_text(spec_, state_.value));
-    box->lineEdit()->setPlaceholderText(describes_scan(spec_) ? "" : "default");
+    const bool correction = spec_.group == "corrections";
+    box->lineEdit()->setPlaceholderText(describes_scan(spec_) ? ""
+                                        : correction          ? "none"
+                                                              : "default");
   };
   return box;
 }

@@ -26,7 +26,8 @@ enum TemplateChoice { own_settings, current_settings, saved_recipe };
 
 QueuePanel::QueuePanel(Workspace& workspace)
     : workspace_(workspace),
-      view_(table_view(workspace.queue())),
+      view_(
+          table_view(workspace.queue(), "Drop scans here, to reconstruct them one after another.")),
       template_(new QComboBox),
       lend_(new QCheckBox("Lend geometry")),
       folder_(new QLineEdit),
@@ -34,7 +35,7 @@ QueuePanel::QueuePanel(Workspace& workspace)
   view_->setObjectName("queue");
   view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   view_->setColumnWidth(0, 200);
-  view_->setToolTip("Drop scans here to line them up. A double click opens a volume that is done.");
+  view_->setToolTip("A double click opens a volume that is done.");
   auto* controls = new QHBoxLayout;
   controls->addLayout(make_buttons());
   controls->addSpacing(12);
@@ -78,6 +79,9 @@ QLayout* QueuePanel::make_buttons() {
   QAction* run =
       make_action(this, "start queue", "play", "Start", "Reconstruct every scan that is not done",
                   [this] { workspace_.queue().start(workspace_.scan().recipe()); });
+  remove->setEnabled(false);
+  connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, remove,
+          [this, remove] { remove->setEnabled(view_->selectionModel()->hasSelection()); });
   const auto enable = [this, run] {
     const QueueModel& queue = workspace_.queue();
     run->setEnabled(!workspace_.runner().busy() &&

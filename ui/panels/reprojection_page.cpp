@@ -14,6 +14,8 @@
 namespace feldspar {
 namespace {
 
+constexpr std::array titles{"Measured", "Computed", "Difference"};
+
 /// Empty if it can be projected.
 QString why_not_projectable(const Result* result) {
   if (result == nullptr) return "Reconstruct a scan, to compare the result with it here.";
@@ -89,7 +91,7 @@ void ReprojectionPage::reset() {
   position_->setEnabled(false);
   plot_->set_series({});
   plot_->set_cursor(std::nullopt);
-  for (ImageView* view : views_) view->clear();
+  for (std::size_t n = 0; n < views_.size(); ++n) views_[n]->clear(titles[n]);
   if (!obstacle.isEmpty()) return caption_->setText(obstacle);
   caption_->setText(
       "Compares the current result with its scan. Movement and wrong geometry show as differences, "
@@ -123,7 +125,6 @@ void ReprojectionPage::show_residuals(const std::vector<double>& residuals) {
 }
 
 void ReprojectionPage::show_comparison(int view, const Reprojector::Comparison& pictures) {
-  constexpr std::array titles{"Measured", "Computed", "Difference"};
   for (std::size_t n = 0; n < views_.size(); ++n)
     views_[n]->set_image(pictures[n], {.title = titles[n]});
   plot_->set_cursor(view + 1);

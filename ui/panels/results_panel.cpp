@@ -12,9 +12,10 @@
 namespace feldspar {
 
 ResultsPanel::ResultsPanel(ResultsModel& results) {
-  QTreeView* view = table_view(results);
+  QTreeView* view = table_view(results, "Volumes are listed here.");
   view->setObjectName("results");
   view->setHeaderHidden(true);
+  view->setTextElideMode(Qt::ElideMiddle);
   view->header()->setStretchLastSection(false);
   view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   view->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
@@ -27,15 +28,12 @@ ResultsPanel::ResultsPanel(ResultsModel& results) {
   remove->setEnabled(false);
   view->addAction(remove);
   view->setContextMenuPolicy(Qt::ActionsContextMenu);
-  auto* button = new QToolButton;
-  button->setDefaultAction(remove);
-  button->setAutoRaise(true);
 
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(2, 2, 2, 2);
   layout->setSpacing(2);
   layout->addWidget(view);
-  layout->addWidget(button, 0, Qt::AlignTop);
+  layout->addWidget(icon_button(remove), 0, Qt::AlignTop);
 
   connect(view->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [&results](const QModelIndex& index) {

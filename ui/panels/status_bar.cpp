@@ -5,6 +5,7 @@
 
 #include "ui/models/wording.h"
 #include "ui/models/workspace.h"
+#include "ui/panels/widgets.h"
 #include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
 
@@ -39,10 +40,12 @@ QString device_sentence(const Profile& profile) {
 }
 
 StatusBar::StatusBar(Workspace& workspace)
-    : workspace_(workspace), bar_(new QProgressBar), text_(plain_label()), device_(muted_label()) {
+    : workspace_(workspace),
+      bar_(new QProgressBar),
+      text_(eliding_label()),
+      device_(muted_label()) {
   bar_->setFixedSize(200, fontMetrics().height());
   text_->setObjectName("status");
-  text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   device_->setObjectName("device");
   addPermanentWidget(bar_);
   addPermanentWidget(text_, 1);
@@ -76,7 +79,8 @@ void StatusBar::show_state() {
     text_->setText(workspace_.previewer().busy() && workspace_.ready() ? "Previewing…"
                                                                        : last_done_);
   } else if (bar_->isHidden()) {
-    last_done_.clear();
+    // A volume that went to a file is opened at once, and how its run went is still news.
+    if (!workspace_.opening()) last_done_.clear();
     bar_->setRange(0, 0);
     bar_->show();
     text_->setText(workspace_.opening() ? "Opening…" : "Starting…");

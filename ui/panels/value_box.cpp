@@ -23,7 +23,7 @@ ValueBox::ValueBox(const QString& unit, bool steps) {
   auto* layout = new QHBoxLayout(lineEdit());
   layout->setContentsMargins(0, 0, 2, 0);
   layout->addWidget(label, 0, Qt::AlignRight);
-  lineEdit()->setTextMargins(0, 0, label->sizeHint().width() + 2, 0);
+  lineEdit()->setTextMargins(0, 0, label->sizeHint().width() + 4, 0);
 }
 
 void ValueBox::show_value(const QString& text) {

@@ -4,6 +4,7 @@
 #include <QDir>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPainter>
 #include <QSettings>
 #include <QToolButton>
 #include <QTreeView>
@@ -11,6 +12,32 @@
 #include "ui/style/theme.h"
 
 namespace feldspar {
+namespace {
+
+class ElidingLabel final : public QLabel {
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter(this).drawText(rect(), Qt::AlignVCenter,
+                            fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+  }
+};
+
+class HintingView final : public QTreeView {
+ public:
+  explicit HintingView(QString hint) : hint_(std::move(hint)) {}
+
+ private:
+  void paintEvent(QPaintEvent* event) override {
+    QTreeView::paintEvent(event);
+    if (model()->rowCount() > 0) return;
+    QPainter painter(viewport());
+    painter.setPen(tone_colour(Tone::muted));
+    painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap, hint_);
+  }
+
+  QString hint_;
+};
+
+}  // namespace
 
 QLabel* heading_label(const QString& text, double scale) {
   QLabel* label = plain_label(text);
@@ -26,6 +53,13 @@ QLabel* wrapping(QLabel* label) {
   QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   policy.setHeightForWidth(true);
   label->setSizePolicy(policy);
+  return label;
+}
+
+QLabel* eliding_label() {
+  auto* label = new ElidingLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   return label;
 }
 
@@ -45,8 +79,15 @@ QToolButton* action_button(QAction* action) {
   return button;
 }
 
-QTreeView* table_view(QAbstractItemModel& model) {
-  auto* view = new QTreeView;
+QToolButton* icon_button(QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setAutoRaise(true);
+  return button;
+}
+
+QTreeView* table_view(QAbstractItemModel& model, const QString& hint) {
+  auto* view = new HintingView(hint);
   view->setModel(&model);
   view->setRootIsDecorated(false);
   view->setUniformRowHeights(true);

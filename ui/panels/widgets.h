@@ -20,6 +20,10 @@ QLabel* heading_label(const QString& text, double scale = 1);
 /// Makes a label wrap, without letting a long word widen its panel.
 QLabel* wrapping(QLabel* label);
 
+/// A line of plain text that takes what width there is, and ends in an ellipsis if that is too
+/// little.
+QLabel* eliding_label();
+
 /// An action that `parent` owns. `name` is its object name; `icon_name` may be empty.
 QAction* make_action(QWidget* parent, const char* name, const QString& icon_name,
                      const QString& text, const QString& tip, const std::function<void()>& run);
@@ -27,8 +31,10 @@ QAction* make_action(QWidget* parent, const char* name, const QString& icon_name
 /// Shows the action's icon and text.
 QToolButton* action_button(QAction* action);
 
-/// A flat list with columns, of which the last takes the spare width.
-QTreeView* table_view(QAbstractItemModel& model);
+/// Flat, with the icon alone.
+QToolButton* icon_button(QAction* action);
+/// A flat list with columns, of which the last takes the spare width. It shows `hint` while empty.
+QTreeView* table_view(QAbstractItemModel& model, const QString& hint = {});
 
 /// Adds a button that fills `edit` with what `choose` returns, unless that is empty.
 void add_browse_button(QLineEdit* edit, const std::function<QString()>& choose);

@@ -53,7 +53,7 @@ class MachinePanel : public QWidget {
         "One file with this report and the latest profiles, and no scan data or personal names",
         [this] { save_support_report(); });
     stop_ = make_action(this, "stop measuring", "stop", "Stop", {}, [this] { model_.stop(); });
-    status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
     auto* bar = new QHBoxLayout;
     for (QAction* action : {measure_, tune_, support_, stop_})
       bar->addWidget(action_button(action));
@@ -85,7 +85,7 @@ class MachinePanel : public QWidget {
   MachineModel& model_;
   PageView* findings_ = new PageView;
   PageView* lines_ = new PageView;
-  QLabel* status_ = plain_label();
+  QLabel* status_ = eliding_label();
   QAction* measure_ = nullptr;
   QAction* tune_ = nullptr;
   QAction* support_ = nullptr;

@@ -46,7 +46,7 @@ QString without_findings(const RunReport& report, bool live) {
 ProfilerPanel::ProfilerPanel(ProfilerModel& model)
     : model_(model),
       runs_(new QComboBox),
-      summary_(plain_label()),
+      summary_(eliding_label()),
       findings_(new PageView),
       stages_(new FigureTable),
       differences_(new FigureTable),
@@ -71,7 +71,7 @@ ProfilerPanel::ProfilerPanel(ProfilerModel& model)
 QLayout* ProfilerPanel::make_bar() {
   runs_->setToolTip("Earlier runs on this machine, also those of the command line");
   runs_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
   auto* others = new QMenu(this);
   others->setObjectName("compare with");
   connect(others, &QMenu::aboutToShow, this, [this, others] { fill_compare_menu(*others); });

@@ -3,6 +3,7 @@
 #include <QEvent>
 #include <QLabel>
 #include <QScopedValueRollback>
+#include <QStackedWidget>
 #include <QToolBar>
 
 #include "ui/models/results_model.h"
@@ -11,6 +12,7 @@
 #include "ui/tasks/qt_text.h"
 #include "ui/viewer/actions.h"
 #include "ui/viewer/crosshair_tool.h"
+#include "ui/viewer/display_panel.h"
 #include "ui/viewer/number_text.h"
 #include "ui/viewer/pane.h"
 #include "ui/viewer/panel_parts.h"
@@ -82,6 +84,14 @@ ComparePage::ComparePage(ResultsModel& results) : results_(results) {
 }
 
 ViewerModel& ComparePage::model(Part part) const { return view(part).model(); }
+
+QWidget* ComparePage::make_contrast_panel() {
+  auto* panels = new QStackedWidget;
+  for (const Part part : {first, difference}) panels->addWidget(contrast_panel(model(part)));
+  connect(&model(difference), &ViewerModel::data_changed, panels,
+          [this, panels] { panels->setCurrentIndex(model(difference).data().empty() ? 0 : 1); });
+  return panels;
+}
 
 QWidget* ComparePage::make_tool_bar() {
   auto* bar = new QToolBar;

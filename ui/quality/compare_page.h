@@ -22,6 +22,8 @@ class ComparePage : public QWidget {
   explicit ComparePage(ResultsModel& results);
 
   SliceView& view(Part part) const { return *views_[part]; }
+  /// For the window of A and B, or of their difference while that is shown.
+  QWidget* make_contrast_panel();
   bool busy() const;
 
  protected:

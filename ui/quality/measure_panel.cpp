@@ -64,7 +64,7 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
   table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
   table_->setToolTip(tr("Click to go to its slice; double-click to rename"));
   table_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
-  table_->setFixedHeight(7 * fontMetrics().height() + 40);
+  table_->setFixedHeight(6 * fontMetrics().height() + 36);
   details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   plot_->setObjectName("profile");
   plot_->setMinimumHeight(150);
@@ -141,7 +141,7 @@ void MeasurePanel::add_actions() {
   row->addWidget(action_button(calibrate));
   row->addWidget(action_button(save));
   row->addStretch();
-  row->addWidget(action_button(remove));
+  row->addWidget(icon_button(remove));
   form_->addRow(row);
 
   const auto enable = [this, calibrate, save, remove] {

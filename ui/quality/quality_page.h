@@ -22,6 +22,7 @@ class QualityPage : public QWidget {
 
   Assessment& assessment() const { return *assessment_; }
 
+  SliceView& view() const { return *view_; }
   bool busy() const;
 
  protected:

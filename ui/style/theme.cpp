@@ -2,8 +2,10 @@
 
 #include <QApplication>
 #include <QLabel>
+#include <QPainter>
 #include <QProxyStyle>
 #include <QStyleHints>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace feldspar {
@@ -51,6 +53,18 @@ class PlainFusion final : public QProxyStyle {
                 QStyleHintReturn* data) const override {
     if (hint == SH_DialogButtonBox_ButtonsHaveIcons) return 0;
     return QProxyStyle::styleHint(hint, option, widget, data);
+  }
+
+  /// Fusion's own outline vanishes on a dark window, and with it a box that is not ticked.
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    if (element != PE_IndicatorCheckBox || !(option->state & State_Enabled)) return;
+    painter->save();
+    painter->setPen(option->palette.color(QPalette::Disabled, QPalette::Text));
+    painter->setBrush(Qt::NoBrush);
+    painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
+    painter->restore();
   }
 };
 

@@ -145,8 +145,9 @@ void reconstruct(MainWindow& window) {
   if (!job || window.workspace().previewer().busy() || fits_in_memory(job->grid, job->options)) {
     return window.workspace().reconstruct();
   }
-  offer_file_run(window, "The volume (" + qt_text(bytes_text(job->grid.voxels() * 4)) +
-                             ") is too large for memory.");
+  offer_file_run(
+      window, Activity::preview,
+      "The volume (" + qt_text(bytes_text(job->grid.voxels() * 4)) + ") is too large for memory.");
 }
 
 void reconstruct_to_file(MainWindow& window) {

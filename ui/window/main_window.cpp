@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QLabel>
 #include <QMenuBar>
 #include <QScreen>
 #include <QSettings>
@@ -34,7 +33,9 @@
 #include "ui/tasks/qt_text.h"
 #include "ui/viewer/display_panel.h"
 #include "ui/viewer/image_view.h"
+#include "ui/viewer/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
+#include "ui/window/folding_tabs.h"
 #include "ui/window/menus.h"
 #include "ui/window/notices.h"
 #include "ui/window/preferences.h"
@@ -47,11 +48,8 @@ namespace {
 /// Raise it when docks are added or renamed; older layouts then give way to the default.
 constexpr int layout_version = 1;
 
-QWidget* no_controls() {
-  QLabel* label = muted_label("This page has its own controls.");
-  label->setAlignment(Qt::AlignCenter);
-  return label;
-}
+/// In a lower window, the bottom tabs start folded.
+constexpr int roomy_height = 850;
 
 QTabWidget* flat_tabs() {
   auto* tabs = new QTabWidget;
@@ -79,7 +77,7 @@ MainWindow::MainWindow(Workspace& workspace)
       displays_(new QStackedWidget),
       pages_(flat_tabs()),
       side_tabs_(flat_tabs()),
-      bottom_tabs_(flat_tabs()) {
+      bottom_tabs_(new FoldingTabs) {
   setWindowTitle("Feldspar");
   setWindowIcon(QIcon(":/feldspar.svg"));
   setStatusBar(new StatusBar(workspace));
@@ -95,6 +93,7 @@ MainWindow::MainWindow(Workspace& workspace)
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
     resize(screen()->availableSize().boundedTo({1600, 1000}));
   }
+  bottom_tabs_->set_folded(settings.value("folded").toBool());
   has_layout_ = restoreState(settings.value("layout").toByteArray(), layout_version);
   for (QDockWidget* dock : findChildren<QDockWidget*>()) {
     if (dock->isHidden() && dock->testAttribute(Qt::WA_WState_ExplicitShowHide)) continue;
@@ -135,8 +134,8 @@ void MainWindow::make_pages() {
            contrast_panel(projections_page_->view().model()));
   add_page(align_page_, "align", "Align", contrast_panel(align_page_->view().model()));
   add_page(volume_page_, "volume", "Volume", new DisplayPanel(volume_page_->viewer().model()));
-  add_page(compare_page_, "compare-views", "Compare", no_controls());
-  add_page(quality_page_, "quality", "Quality", no_controls());
+  add_page(compare_page_, "compare-views", "Compare", compare_page_->make_contrast_panel());
+  add_page(quality_page_, "quality", "Quality", contrast_panel(quality_page_->view().model()));
   add_page(reprojection_page_, "redo", "Reprojection",
            contrast_panel(reprojection_page_->difference_view().model()));
   add_page(iterations, "clock", "Iterations", contrast_panel(iterations->view().model()));
@@ -176,14 +175,22 @@ void MainWindow::make_docks() {
   add_dock("Results", results, Qt::RightDockWidgetArea);
   add_dock("Activity", bottom_tabs_, Qt::BottomDockWidgetArea);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  connect(bottom_tabs_, &FoldingTabs::unfolded, this, &MainWindow::size_bottom_dock);
 }
 
 void MainWindow::reset_layout() {
   const auto dock = [this](const char* name) { return findChild<QDockWidget*>(name); };
   for (QDockWidget* each : findChildren<QDockWidget*>()) each->show();
   resizeDocks({dock("Scan"), dock("Inspector")}, {350, 280}, Qt::Horizontal);
-  resizeDocks({dock("Activity")}, {height() / 4}, Qt::Vertical);
+  bottom_tabs_->set_folded(height() < roomy_height);
+  size_bottom_dock();
   resizeDocks({dock("Inspector"), dock("Results")}, {height(), 110}, Qt::Vertical);
+}
+
+void MainWindow::size_bottom_dock() {
+  constexpr int least_height = 250;
+  resizeDocks({findChild<QDockWidget*>("Activity")}, {std::max(least_height, height() / 4)},
+              Qt::Vertical);
 }
 
 void MainWindow::follow_workspace() {
@@ -248,8 +255,10 @@ void MainWindow::show_page(Page page) {
 
 void MainWindow::show_tab(QWidget* tab) {
   leave_welcome();
-  for (QTabWidget* tabs : {side_tabs_, bottom_tabs_}) {
-    if (tabs->indexOf(tab) >= 0) tabs->setCurrentWidget(tab);
+  if (side_tabs_->indexOf(tab) >= 0) side_tabs_->setCurrentWidget(tab);
+  if (bottom_tabs_->indexOf(tab) >= 0) {
+    bottom_tabs_->setCurrentWidget(tab);
+    bottom_tabs_->set_folded(false);
   }
   for (QDockWidget* dock : findChildren<QDockWidget*>()) {
     if (dock->isAncestorOf(tab)) dock->show();
@@ -271,7 +280,9 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   if (!recovery_->may_close()) return event->ignore();
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
-  if (centre_->currentWidget() == pages_) settings.setValue("layout", saveState(layout_version));
+  if (centre_->currentWidget() != pages_) return;
+  settings.setValue("layout", saveState(layout_version));
+  settings.setValue("folded", bottom_tabs_->folded());
 }
 
 }  // namespace feldspar

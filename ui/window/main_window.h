@@ -11,6 +11,7 @@ namespace feldspar {
 class AlignPage;
 class Banner;
 class ComparePage;
+class FoldingTabs;
 class MeasurementsModel;
 class ProjectionsPage;
 class QualityPage;
@@ -61,6 +62,7 @@ class MainWindow : public QMainWindow {
   void make_pages();
   void make_docks();
   void add_tabs();
+  void size_bottom_dock();
 
   void follow_workspace();
   void show_opened(const QString& path, bool as_volume);
@@ -86,7 +88,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* displays_;
   QTabWidget* pages_;
   QTabWidget* side_tabs_;
-  QTabWidget* bottom_tabs_;
+  FoldingTabs* bottom_tabs_;
   QList<QDockWidget*> hidden_for_welcome_;
   bool has_layout_ = false;
   /// The first preview, once the geometry is typed, brings up the Align page.

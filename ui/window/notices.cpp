@@ -1,6 +1,8 @@
 #include "ui/window/notices.h"
 
+#include "recon/pixel_census.h"
 #include "ui/panels/banner.h"
+#include "ui/tasks/qt_text.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recovery.h"
@@ -11,7 +13,7 @@ namespace {
 void show_failure(MainWindow& window, Activity activity, const Failure& failure) {
   if (failure.gpu_lost && window.recovery().take_gpu_loss(failure)) return window.banner().hide();
   if (failure.remedy.contains("Reconstruct to File"))
-    return offer_file_run(window, failure.message);
+    return offer_file_run(window, activity, failure.message);
   window.banner().show_notice({.level = Level::error,
                                .message = failure.message,
                                .remedy = failure.remedy,
@@ -26,6 +28,15 @@ void offer_to_open_as_scan(MainWindow& window, const std::filesystem::path& path
   const auto reopen = [&workspace, path] { workspace.open(path, OpenAs::scan); };
   window.banner().show_notice(
       {.message = "Opened as a volume.", .choices = {{"These Are Projections", reopen}}});
+}
+
+/// What a run found out on its way. The Align page has shown the rest beforehand.
+void show_late_warnings(MainWindow& window, const Result& result) {
+  for (const Note& note : result.profile->notes) {
+    if (note.id != repair_note_id || note.severity != Severity::warning) continue;
+    window.banner().show_notice(
+        {.level = Level::warning, .message = result.name + ": " + qt_text(note.message)});
+  }
 }
 
 void show_queue_summary(MainWindow& window) {
@@ -54,18 +65,22 @@ void connect_notices(MainWindow& window) {
                    [&window](const std::filesystem::path& path, bool as_volume) {
                      if (as_volume) offer_to_open_as_scan(window, path);
                    });
+  QObject::connect(&workspace->results(), &ResultsModel::rowsInserted, &window, [&window] {
+    const Result& added = window.workspace().results().rows().back();
+    if (added.profile) show_late_warnings(window, added);
+  });
   QObject::connect(
       &workspace->queue(), &QueueModel::drained, &window, [&window] { show_queue_summary(window); },
       Qt::QueuedConnection);
 }
 
-void offer_file_run(MainWindow& window, const QString& message) {
+void offer_file_run(MainWindow& window, Activity about, const QString& message) {
   window.banner().show_notice(
       {.level = Level::warning,
        .message = message,
        .remedy = "Write it straight to disk and browse it from there, or choose a smaller region "
                  "or larger voxels.",
-       .about = Activity::preview,
+       .about = about,
        .choices = {
            {"Reconstruct to File…", [&window] { commands::reconstruct_to_file(window); }}}});
 }

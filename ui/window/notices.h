@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include "ui/models/workspace.h"
 
 namespace feldspar {
 
@@ -9,7 +9,7 @@ class MainWindow;
 /// Has the window's banner tell of failures, and of what else needs a word from the user.
 void connect_notices(MainWindow& window);
 
-/// Says that the volume needs a file, and offers to choose one.
-void offer_file_run(MainWindow& window, const QString& message);
+/// Says that the volume needs a file, and offers to choose one until `about` next succeeds.
+void offer_file_run(MainWindow& window, Activity about, const QString& message);
 
 }  // namespace feldspar

@@ -88,8 +88,9 @@ TEST_F(LargeVolumes, AReconstructionBeyondTheLimitGoesToAFileAndIsBrowsedThere) 
   set_grid(options, centred_grid({180, 180, 140}, {1.2, 1.2, 1.2}));
   options.memory_limit_bytes = 16 << 20;
   workspace->scan().set_options(options, "Grid");
-  settle();
+  // Before the preview has planned it, so that the run itself finds out.
   click("reconstruct");
+  settle();
   answer_file_dialog(path("bead.mha"));
   click("Reconstruct to File…");
   settle();

@@ -1,3 +1,4 @@
+#include <QTabBar>
 #include <QTextBrowser>
 #include <QTreeView>
 
@@ -14,6 +15,20 @@ TEST_F(Window, AReconstructionFillsTheProfiler) {
   settle();
   EXPECT_EQ(stages.match(stages.index(0, 0), Qt::DisplayRole, "backproject").size(), 1);
   EXPECT_FALSE(child<QTextBrowser>("run findings").toPlainText().contains("when the run ends"));
+}
+
+TEST_F(Window, OnALaptopTheBottomTabsStartFoldedAndAClickOpensThem) {
+  window->resize(1366, 740);
+  open_bead_scan();
+  auto* bar = child("Activity").findChild<QTabBar*>();
+  EXPECT_LT(child("Activity").height(), 50);
+  for (const bool open : {true, false}) {
+    QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(0).center());
+    settle();
+    EXPECT_EQ(child("stages").isVisible(), open);
+    EXPECT_EQ(child("Activity").height() > 200, open);
+  }
+  EXPECT_EQ(window->size(), QSize(1366, 740));
 }
 
 }  // namespace
