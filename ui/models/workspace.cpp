@@ -3,25 +3,13 @@
 #include <QStandardPaths>
 #include <algorithm>
 
-#include "recon/core/error.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/volume_writer.h"
-#include "ui/jobs/regions.h"
 #include "ui/models/wording.h"
 #include "ui/tasks/qt_text.h"
 
 namespace feldspar {
 
 namespace fs = std::filesystem;
-
-namespace {
-
-Options not_insisting_on_gpu(Options options) {
-  if (options.backend == BackendChoice::cuda) options.backend = BackendChoice::automatic;
-  return options;
-}
-
-}  // namespace
 
 Workspace::Workspace() {
   for (const Worker* worker : {&opener_, &rereader_, &exporter_, &saver_, &discarder_}) {
@@ -39,27 +27,9 @@ void Workspace::connect_previewer() {
   connect(&previewer_, &Previewer::previewed, this,
           [this] { Q_EMIT succeeded(Activity::preview); });
   connect(&previewer_, &Previewer::failed, this, [this](const Failure& failure) {
-    if (previewer_.busy()) return;
+    if (previewer_.busy() && !failure.gpu_lost) return;
     scan_.set_plan(nullptr);
     report(Activity::preview, failure);
-  });
-}
-
-void Workspace::connect_runner() {
-  connect(&runner_, &Runner::busy_changed, this, &Workspace::state_changed);
-  connect(&runner_, &Runner::began, this, [this](const Recipe& recipe) {
-    log_.add(Level::info, "Reconstructing " + qt_path(recipe.scan));
-  });
-  connect(&runner_, &Runner::noted, this, [this](const Note& note) {
-    const Level level = note.severity == Severity::warning ? Level::warning : Level::info;
-    log_.add(level, in_window_words(qt_text(note.message)));
-  });
-  connect(&runner_, &Runner::finished, this, &Workspace::take_result);
-  connect(&runner_, &Runner::failed, this, [this](const Failure& failure) {
-    making_overview_ = false;
-    // The queue has gone on to its next scan, and shows this failure in its table.
-    if (runner_.busy()) return log_.add(Level::error, failure_text(failure));
-    report(Activity::reconstruct, failure);
   });
 }
 
@@ -154,89 +124,6 @@ void Workspace::set_preview_height(double height) {
   preview();
 }
 
-/// The preview's estimates are not worth making twice.
-OpenedScan Workspace::settled_scan() const {
-  OpenedScan settled = scan_.opened();
-  if (scan_.job() && !previewer_.busy()) settled.recipe.options = scan_.job()->options;
-  return settled;
-}
-
-void Workspace::reconstruct() {
-  if (!runner_.busy()) runner_.start({.open = [opened = settled_scan()] { return opened; }});
-}
-
-void Workspace::reconstruct_to(const fs::path& file, const OutputOptions& how) {
-  if (runner_.busy()) return;
-  OpenedScan opened = settled_scan();
-  opened.recipe.output.overwrite = how.overwrite;
-  opened.recipe.output.resume = how.resume;
-  runner_.start({.open = [opened] { return opened; }, .output = [file] { return file; }});
-  Q_EMIT file_run_began({opened.recipe, file});
-}
-
-void Workspace::resume(const FileRun& run) {
-  if (runner_.busy()) return;
-  Recipe recipe = run.recipe;
-  if (without_gpu_) recipe.options = not_insisting_on_gpu(recipe.options);
-  const auto open = [recipe] {
-    OpenedScan opened{.scan = open_scan(recipe.scan, recipe.options), .recipe = recipe};
-    opened.recipe.output.resume = true;
-    return opened;
-  };
-  runner_.start({.open = open, .output = [file = run.file] { return file; }});
-  Q_EMIT file_run_began(run);
-}
-
-void Workspace::discard_run(const fs::path& file) {
-  // A waiting task gives way to the next, so each has all the files that are still to go.
-  if (!discarder_.busy()) discarded_.clear();
-  discarded_.push_back(file);
-  discarder_.start_next(
-      [files = discarded_](const std::stop_token&) {
-        std::ranges::for_each(files, discard_interrupted_run);
-        return true;
-      },
-      [](bool) {}, [this](const Failure& failure) { report(Activity::save, failure); });
-}
-
-void Workspace::make_overview() {
-  if (runner_.busy()) return;
-  making_overview_ = true;
-  runner_.start({.open = [opened = scan_.opened()] {
-    OpenedScan coarse = opened;
-    coarse.recipe.options = overview_options(opened.scan, opened.recipe.options);
-    return coarse;
-  }});
-}
-
-void Workspace::set_region(const Bounds& region) {
-  try {
-    scan_.set_options(region_options(scan_.scan(), scan_.options(), region), "Region");
-  } catch (const Error&) {
-    report(Activity::preview, current_failure());
-  }
-}
-
-void Workspace::take_result(const Result& result) {
-  Q_EMIT succeeded(Activity::reconstruct);
-  if (std::exchange(making_overview_, false)) {
-    Q_EMIT overview_made(result);
-    return;
-  }
-  const QString what = result.volume ? result.name : qt_path(result.file);
-  announce("Reconstructed " + what + " in " + duration_text(result.profile->wall_s));
-  if (result.volume) return results_.add(result);
-  if (std::ranges::count(queue_.rows(), result.file, &QueueItem::output) == 0) open_written(result);
-}
-
-void Workspace::open_written(const Result& written) {
-  start_opening(written.file, [written](const std::stop_token& stop) {
-    Result result = open_result(written.file, written.recipe->options.memory_limit_bytes, stop);
-    result.profile = written.profile;
-    return result;
-  });
-}
-
 void Workspace::export_result(const Result& result, const ExportRequest& request) {
   ExportRequest limited = request;
   limited.memory_limit_bytes = memory_limit_bytes();
@@ -266,12 +153,6 @@ void Workspace::save_recipe(const fs::path& file) {
         Q_EMIT succeeded(Activity::save);
       },
       [this](const Failure& failure) { report(Activity::save, failure); });
-}
-
-void Workspace::go_on_without_gpu() {
-  without_gpu_ = true;
-  scan_.set_options(not_insisting_on_gpu(scan_.options()), "Backend");
-  preview();
 }
 
 void Workspace::cancel() {

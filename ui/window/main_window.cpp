@@ -14,7 +14,6 @@
 #include "ui/models/workspace.h"
 #include "ui/panels/align_page.h"
 #include "ui/panels/banner.h"
-#include "ui/panels/drops.h"
 #include "ui/panels/iterations_page.h"
 #include "ui/panels/log_panel.h"
 #include "ui/panels/projections_page.h"
@@ -30,7 +29,6 @@
 #include "ui/quality/measure_panel.h"
 #include "ui/quality/measurements_model.h"
 #include "ui/quality/quality_page.h"
-#include "ui/tasks/qt_text.h"
 #include "ui/viewer/display_panel.h"
 #include "ui/viewer/image_view.h"
 #include "ui/viewer/slice_view.h"
@@ -191,52 +189,6 @@ void MainWindow::size_bottom_dock() {
   constexpr int least_height = 250;
   resizeDocks({findChild<QDockWidget*>("Activity")}, {std::max(least_height, height() / 4)},
               Qt::Vertical);
-}
-
-void MainWindow::follow_workspace() {
-  accept_drops(this, [this](const QStringList& paths) {
-    if (paths.size() > 1) return enqueue(paths);
-    workspace_.open(std_path(paths.front()));
-  });
-  connect(welcome_page_, &WelcomePage::recent_chosen, this,
-          [this](const QString& path) { workspace_.open(std_path(path)); });
-  connect(&workspace_.previewer(), &Previewer::device_used, this,
-          [this](const Profile& profile) { welcome_page_->set_device(device_sentence(profile)); });
-  connect(&workspace_, &Workspace::opened, this,
-          [this](const std::filesystem::path& path, bool volume) {
-            show_opened(qt_path(path), volume);
-          });
-  connect(&workspace_.runner(), &Runner::volume_begun, this, [this] { show_page(Page::volume); });
-  connect(&workspace_.previewer(), &Previewer::previewed, this, [this] {
-    if (std::exchange(awaiting_geometry_, false)) show_page(Page::align);
-  });
-  connect(results_panel_, &ResultsPanel::chosen, this, [this] {
-    if (!quality_page_->isVisible()) show_page(Page::volume);
-  });
-  connect(&workspace_.runner(), &Runner::iterated, this, [this](const Iteration& iteration) {
-    pages_->setTabVisible(static_cast<int>(Page::iterations), true);
-    if (iteration.number == 1 && !workspace_.queue().running()) show_page(Page::iterations);
-  });
-  connect(&workspace_.runner(), &Runner::finished, this, [this](const Result& result) {
-    const bool watching = pages_->currentIndex() == static_cast<int>(Page::iterations);
-    if (watching && result.volume) show_page(Page::volume);
-  });
-
-  connect(projections_page_, &ProjectionsPage::flagged, this, [this](const QString& summary) {
-    pages_->setTabIcon(0, summary.isEmpty() ? icon("projections") : level_icon(Level::warning));
-    pages_->setTabToolTip(0, summary);
-    if (!summary.isEmpty()) workspace_.log().add(Level::warning, "Flagged views: " + summary);
-  });
-}
-
-void MainWindow::show_opened(const QString& path, bool as_volume) {
-  add_recent_path(path);
-  setWindowTitle(scan_name(std_path(path)) + " – Feldspar");
-  if (as_volume) return show_page(Page::volume);
-  show_page(workspace_.ready() ? Page::align : Page::projections);
-  awaiting_geometry_ = !workspace_.ready();
-  if (awaiting_geometry_) show_tab(scan_panel_);
-  scan_panel_->ask_for_missing();
 }
 
 void MainWindow::leave_welcome() {

@@ -41,8 +41,12 @@ Recovery::Recovery(MainWindow& window)
   connect(&workspace, &Workspace::file_run_began, this, [this] {
     if (banner_->notice().about == Activity::reconstruct) banner_->hide();
   });
-  connect(&workspace.runner(), &Runner::began, this,
-          [this, &workspace] { queue_was_running_ = workspace.queue().running(); });
+  connect(&workspace.runner(), &Runner::began, this, [this, &workspace] {
+    queue_was_running_ = workspace.queue().running();
+    file_was_running_ = session_.running();
+  });
+  connect(&workspace.runner(), &Runner::failed, this,
+          [this](const Failure& failure) { run_was_lost_ |= failure.gpu_lost; });
 }
 
 void Recovery::offer_work(const SessionState& state) {
@@ -114,10 +118,9 @@ void Recovery::go_on_with_cpu() {
   gpu_ = Gpu::given_up;
   Workspace& workspace = window_.workspace();
   workspace.go_on_without_gpu();
-  if (queue_was_running_ && workspace.queue().count(QueueItem::State::waiting) > 0) {
-    return workspace.queue().start(workspace.scan().recipe());
-  }
-  session_.resume_run();
+  if (!run_was_lost_) return;
+  if (queue_was_running_) return workspace.queue().start(workspace.scan().recipe());
+  if (file_was_running_) session_.resume_run();
 }
 
 QString Recovery::closing_warning() const {

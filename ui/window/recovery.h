@@ -48,7 +48,10 @@ class Recovery : public QObject {
   Session session_;
   Gpu gpu_ = Gpu::sound;
   QString gpu_message_;
+  // Of the last run that began.
   bool queue_was_running_ = false;
+  bool file_was_running_ = false;
+  bool run_was_lost_ = false;
   bool closed_ = false;
 };
 

@@ -114,6 +114,31 @@ TEST_F(Recovering, ARunThatWasKilledGoesOnFromItsLastSlab) {
   }
 }
 
+TEST_F(Recovering, AScanOfTheQueueThatWasCancelledGoesOnUnderItsName) {
+  const fs::path folder = std_path(path("bead")), file = std_path(path("bead-volume.mha"));
+  write_bead_scan(folder);
+  Recipe recipe = recipe_for(folder);
+  set_grid(recipe.options, centred_grid({256, 256, 256}, {0.9, 0.9, 0.9}));
+  recipe.options.memory_limit_bytes = 32 << 20;
+  recipe.options.backend = BackendChoice::cpu;
+  recipe.options.threads = 1;
+  save_recipe(folder / folder_recipe_name, recipe);
+  window->enqueue({path("bead")});
+  click("start queue");
+  ASSERT_TRUE(wait_until([&] { return has_finished_a_slab(file); }));
+  click("cancel");
+  settle();
+  ASSERT_FALSE(fs::exists(file));
+
+  Notes notes;
+  QObject::connect(&workspace->runner(), &Runner::noted, window.get(),
+                   [&](const Note& note) { notes.push_back(note); });
+  click("start queue");
+  settle();
+  EXPECT_EQ(std::ranges::count(notes, "resumed", &Note::id), 1);
+  EXPECT_NEAR(mean_in_ball(read_volume(file), bead_mm, 6), bead_attenuation, 1e-3);
+}
+
 TEST_F(Recovering, AQueueThatWasLeftUnfinishedComesBackWithItsSettings) {
   write_bead_scan(std_path(path("a")), test_circle(16, 12));
   window->enqueue({path("a")});
