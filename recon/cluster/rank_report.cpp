@@ -83,6 +83,8 @@ void merge_reports(Profile& profile, PixelCounts pixels,
     }
   }
   profile.device = devices_text(devices);
+  // Findings hold threads against this one computer's processor, which would mislead.
+  profile.threads = 0;
   if (const std::optional<Note> note = repair_note(pixels)) profile.notes.push_back(*note);
 }
 

@@ -46,6 +46,8 @@ std::string run_summary(const RunReport& report) {
   } else if (profile.threads > 0) {
     text += fmt::format(" on {} of a {}", count_text(profile.threads, "thread"),
                         profile.device.empty() ? "CPU" : profile.device);
+  } else if (!profile.device.empty()) {
+    text += " on " + profile.device;
   }
   if (work.views > 0) {
     text += fmt::format(": {} views of {} x {} into {}, {}", work.views, work.columns, work.rows,

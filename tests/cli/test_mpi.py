@@ -60,6 +60,7 @@ def test_ranks_make_one_volume_and_one_profile(scan, whole, ranks):
     assert message.count("Wrote v.mha") == 1
     assert message.count("Pixels repaired") == 1 and "40 zero or negative" in message
     profile = json.loads(Path("p.json").read_text())
+    assert ranks == 1 or "few-threads" not in [finding["id"] for finding in profile["findings"]]
     writes = [span for span in profile["spans"] if span["stage"] == "write" and span["bytes"]]
     assert len({span["lane"] for span in writes}) == ranks
     assert sum(span["bytes"] for span in writes) == 4 * SLICES**3

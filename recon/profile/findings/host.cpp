@@ -66,7 +66,8 @@ Verdict cpu_shared(const Run& run) {
   constexpr double least_compute_s = 2;
   const double compute_s = run.shares.of(StageKind::compute);
   const double cpu_s = run.report.conditions.cpu_s;
-  if (run.report.on_gpu() || compute_s < least_compute_s || cpu_s <= 0) return std::nullopt;
+  if (run.report.on_gpu() || compute_s < least_compute_s) return std::nullopt;
+  if (cpu_s <= 0 || run.profile.threads <= 0) return std::nullopt;
   const double share = cpu_s / (compute_s * run.profile.threads);
   if (share > 0.6) return std::nullopt;
   // A job too small for so many threads looks the same, so this is no proof of a fault.

@@ -41,6 +41,7 @@ Gravity Run::gravity(double lost_s, double share) const {
 }
 
 bool Run::storage_is_cpu_bound() const {
+  if (!report.on_gpu() && profile.threads <= 0) return false;  // As with several ranks.
   const double storage_s = busy_s(profile, StageKind::input) + busy_s(profile, StageKind::output) +
                            busy_s(profile, StageKind::estimate);
   return cpu_beside_computing_s(*this) > 0.6 * storage_s * std::max(1, profile.threads);
