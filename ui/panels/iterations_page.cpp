@@ -18,6 +18,7 @@ IterationsPage::IterationsPage(Runner& runner) : view_(new ImageView) {
   auto* plot = new PlotWidget;
   plot->setObjectName("iteration residuals");
   plot->set_labels("Iteration", "RMS residual");
+  plot->count_along_x();
   plot->setFixedHeight(116);
 
   auto* controls = new QHBoxLayout;

@@ -143,7 +143,9 @@ QWidget* OptionField::make_file_button() {
 }
 
 QWidget* OptionField::make_value_box() {
-  auto* box = new ValueBox(qt_text(spec_.unit), has_steps(spec_));
+  // Beside a badge, a word such as "counts" would leave no room for the number.
+  const bool unit_fits = !describes_scan(spec_) || spec_.unit.size() <= 2;
+  auto* box = new ValueBox(unit_fits ? qt_text(spec_.unit) : "", has_steps(spec_));
   connect(box, &ValueBox::entered, this, [this](const QString& text) { set(text.toStdString()); });
   connect(box, &ValueBox::stepped, this, [this](int steps) {
     const auto* numbers = std::get_if<Numbers>(&state_.value);

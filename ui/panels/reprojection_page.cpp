@@ -44,6 +44,7 @@ ReprojectionPage::ReprojectionPage(Workspace& workspace)
   button_->setObjectName("reproject");
   plot_->setObjectName("view residuals");
   plot_->set_labels("View", "RMS difference");
+  plot_->count_along_x();
   plot_->setFixedHeight(116);
   auto* controls = new QHBoxLayout;
   controls->addWidget(button_);

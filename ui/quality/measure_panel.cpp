@@ -64,7 +64,9 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
   table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
   table_->setToolTip(tr("Click to go to its slice; double-click to rename"));
   table_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
-  table_->setFixedHeight(6 * fontMetrics().height() + 36);
+  // It takes the spare height, which would otherwise spread the labels.
+  table_->setMinimumHeight(6 * fontMetrics().height() + 36);
+  table_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
   details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   plot_->setObjectName("profile");
   plot_->setMinimumHeight(150);

@@ -89,7 +89,8 @@ void PlotWidget::paint_axes(QPainter& painter) const {
     painter.drawText(label, flags, text);
   };
   painter.fillRect(box, palette().base());
-  const double x_step = round_step_below(x_range_.width() / std::max(2.0, box.width() / 130));
+  const double x_step = std::max(
+      least_x_step_, round_step_below(x_range_.width() / std::max(2.0, box.width() / 130)));
   for (const double tick : ticks_within(x_range_, x_step)) {
     const double x = place({tick, 0}).x();
     mark({x, box.top(), x, box.bottom()}, {x - 50, box.bottom() + 2, 100, line_px}, Qt::AlignCenter,

@@ -28,6 +28,8 @@ class PlotWidget : public QWidget {
 
   /// With their units, such as "Distance (mm)".
   void set_labels(const QString& x, const QString& y);
+  /// For views or iterations, which have no fractions.
+  void count_along_x() { least_x_step_ = 1; }
   void set_series(std::vector<PlotSeries> series);
   const std::vector<PlotSeries>& series() const { return series_; }
   /// An upright line.
@@ -60,6 +62,7 @@ class PlotWidget : public QWidget {
   QString x_label_, y_label_, placeholder_;
   std::vector<PlotSeries> series_;
   bool empty_ = true;
+  double least_x_step_ = 0;
   ValueRange x_range_, y_range_;
   std::optional<double> cursor_, pointer_x_;
 };
