@@ -89,7 +89,9 @@ std::string encoded(const std::vector<Attribute>& attributes) {
     std::string value = attribute.value;
     if (value.size() % 2 == 1) value += attribute.kind == Kind::UI ? '\0' : ' ';
     gdcm::DataElement element(gdcm::Tag(attribute.tag), 0, attribute.kind);
-    element.SetByteValue(value.data(), static_cast<std::uint32_t>(value.size()));
+    // GDCM would hand memcpy a null pointer for an empty value.
+    if (!value.empty())
+      element.SetByteValue(value.data(), static_cast<std::uint32_t>(value.size()));
     writer.GetFile().GetDataSet().Insert(element);
   }
   std::ostringstream stream;
