@@ -82,7 +82,7 @@ def bundle(
         copies[lib / "headless" / name] = environment / "lib" / name
 
     packages = {owner_of(source) for source in [*copies.values(), *compiled_in]}
-    for package in packages:
+    for package in sorted(packages, key=lambda package: package.name):
         licences.terms_of(package)
     for copy, source in copies.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
