@@ -16,6 +16,8 @@ void* map_pages(std::size_t bytes);
 /// Makes the system back these pages now. Other threads may be writing to them.
 void populate_pages(void* memory, std::size_t bytes);
 void unmap_pages(void* memory, std::size_t bytes);
+/// Gives the system what the allocator has kept of freed memory.
+void release_free_memory();
 
 /// Loads a shared library for the life of the process; null if that fails.
 void* open_library(const std::string& name);

@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -66,6 +67,8 @@ void populate_pages(void* memory, std::size_t bytes) {
 }
 
 void unmap_pages(void* memory, std::size_t bytes) { munmap(memory, bytes); }
+
+void release_free_memory() { malloc_trim(0); }
 
 void* open_library(const std::string& name) { return dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL); }
 

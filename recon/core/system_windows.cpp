@@ -38,6 +38,8 @@ void populate_pages(void* memory, std::size_t bytes) {
 
 void unmap_pages(void* memory, std::size_t /*bytes*/) { VirtualFree(memory, 0, MEM_RELEASE); }
 
+void release_free_memory() { HeapCompact(GetProcessHeap(), 0); }
+
 void* open_library(const std::string& name) { return LoadLibraryW(to_path(name).c_str()); }
 
 void* find_symbol(void* library, const char* name) {

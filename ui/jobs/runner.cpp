@@ -1,6 +1,7 @@
 #include "ui/jobs/runner.h"
 
 #include "recon/core/error.h"
+#include "recon/core/system.h"
 #include "recon/core/text.h"
 #include "recon/io/volume_reader.h"
 #include "recon/io/volume_writer.h"
@@ -122,6 +123,8 @@ Result Runner::run(const RunRequest& request, const Worker::Context& context) {
   if (iterations_done > 0) recipe.options.iterations = iterations_done;
   if (request.output) save_recipe(recipe_path_for(result.file), recipe);
   result.recipe = recipe;
+  // Or each thread's heap would creep up over a day of runs.
+  release_free_memory();
   return result;
 }
 

@@ -34,7 +34,9 @@ class ScanModel::Change final : public QUndoCommand {
   Edit edit_;
 };
 
-ScanModel::ScanModel(QObject* parent) : QObject(parent), undo_stack_(new QUndoStack(this)) {}
+ScanModel::ScanModel(QObject* parent) : QObject(parent), undo_stack_(new QUndoStack(this)) {
+  undo_stack_->setUndoLimit(1000);
+}
 
 void ScanModel::set_scan(OpenedScan opened) {
   opened_ = std::move(opened);

@@ -7,6 +7,7 @@
 #include <QApplication>
 #include <QSettings>
 #include <QTemporaryDir>
+#include <fstream>
 
 #include "recon/core/host.h"
 #include "recon/core/recorder.h"
@@ -26,6 +27,15 @@ namespace {
 constexpr double mebibyte = 1 << 20;
 
 double resident_mib() { return process_usage().resident_bytes / mebibyte; }
+
+/// Without the programs' code, which the system drops and reads again as it likes.
+double allocated_mib() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "RssAnon:";) continue;
+  double kibibytes = NAN;
+  status >> kibibytes;
+  return kibibytes / 1024;
+}
 
 void settle(const MainWindow& window) {
   for (int pass = 0; pass < 2; ++pass) {
@@ -52,7 +62,7 @@ bool repeat(MainWindow& window, const std::filesystem::path& scan, int runs) {
     settle(window);
     if (run > 0) workspace.results().remove(0);
     double& least = least_mib[run * 10 / runs];
-    least = std::min(least, resident_mib());
+    least = std::min(least, allocated_mib());
   }
   fmt::print("MiB in each tenth of {} runs: {:.1f}\n", runs, fmt::join(least_mib, " "));
   return least_mib.back() - least_mib[1] < most_growth_mib;
