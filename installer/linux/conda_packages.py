@@ -23,7 +23,7 @@ class Package:
     files: list[str] = field(compare=False)
 
     def recipe(self) -> str:
-        """The address of the recipe, which names the source and holds the patches."""
+        """Where to find the recipe, which names the source and holds the patches."""
         about = self.download / "info/about.json"
         if not about.exists():
             raise Refusal(
@@ -32,7 +32,7 @@ class Package:
             )
         extra = json.loads(about.read_text()).get("extra", {})
         if not extra.get("remote_url"):
-            return f"https://anaconda.org/conda-forge/{self.name}"
+            return f"conda-forge's recipe of {self.name}"
         return f"{extra['remote_url'].removesuffix('.git')}/tree/{extra['sha']}"
 
     def licence_texts(self) -> dict[Path, Path]:
