@@ -5,6 +5,7 @@ option(FELDSPAR_CUDA "Build the CUDA back end" ON)
 option(FELDSPAR_WORKSTATION "Build the window (needs Qt and VTK)" ON)
 option(FELDSPAR_TESTS "Build the tests" ON)
 option(FELDSPAR_PACKAGE "Install the libraries too, and define the Linux packages" OFF)
+option(FELDSPAR_BATCHES "Compile sources in batches, over precompiled headers" ON)
 set(FELDSPAR_SANITIZE "" CACHE STRING "Value of -fsanitize=, or empty")
 
 include(cmake/Targets.cmake)

@@ -15,7 +15,8 @@ if(MSVC)
 else()
   # Designated initialisers leave out fields on purpose.
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-fno-math-errno>")
+  # Programs get -fPIC too, to share precompiled headers with the libraries.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-fno-math-errno;-fPIC>")
   add_link_options(LINKER:--as-needed)
 endif()
 if(FELDSPAR_SANITIZE)
@@ -23,25 +24,73 @@ if(FELDSPAR_SANITIZE)
   add_link_options(-fsanitize=${FELDSPAR_SANITIZE})
 endif()
 
-# A static library feldspar::NAME of every source in and below the current folder.
+find_package(fmt REQUIRED GLOBAL)
+
+# Most of a compiler's time goes to the same few headers. So they are parsed once for each kind of
+# target, and a target's sources are compiled in batches.
+function(feldspar_precompiled kind header level)
+  set(target precompiled_${kind})
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/${target}.cpp" CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/${target}.cpp")
+  target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled/${header}.h")
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(${target} PRIVATE ${level})
+  set_target_properties(${target} PROPERTIES OPTIMISATION "${level}")
+  target_link_libraries(${target} PRIVATE fmt::fmt ${ARGN})
+endfunction()
+feldspar_precompiled(engine engine "")
+# For code without hot loops, whose templates take long to optimise.
+feldspar_precompiled(light engine -O1)
+
+function(feldspar_batched target kind)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${FELDSPAR_BATCHES} UNITY_BUILD_BATCH_SIZE 16 UNITY_BUILD_RELOCATABLE ON)
+  get_target_property(level precompiled_${kind} OPTIMISATION)
+  target_compile_options(${target} PRIVATE ${level})
+  if(FELDSPAR_BATCHES)
+    target_precompile_headers(${target} REUSE_FROM precompiled_${kind})
+  endif()
+endfunction()
+
+# A static library feldspar::NAME of every source in and below the current folder. HEADERS names
+# the kind of its precompiled headers.
 function(feldspar_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" HEADERS "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu *.h)
   add_library(feldspar_${name} STATIC ${sources})
   add_library(feldspar::${name} ALIAS feldspar_${name})
   target_include_directories(feldspar_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS engine)
+  endif()
+  feldspar_batched(feldspar_${name} ${arg_HEADERS})
+  list(FILTER sources INCLUDE REGEX "[.]cu$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # A GoogleTest program of every source in the current folder.
 function(feldspar_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" HEADERS "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   add_executable(${name}_tests ${sources})
   set_target_properties(${name}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
-  # Optimising assertions triples their compile time and buys nothing.
-  target_compile_options(${name}_tests PRIVATE -O0)
-  target_link_libraries(${name}_tests PRIVATE feldspar::test_support ${ARGN})
+  
+  target_link_libraries(${name}_tests PRIVATE feldspar::test_support ${arg_UNPARSED_ARGUMENTS})
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS tests)
+  endif()
+  feldspar_batched(${name}_tests ${arg_HEADERS})
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 600
     # Tests stay out of the run history and tuning of whoever runs them.
     ENVIRONMENT "XDG_STATE_HOME=${PROJECT_BINARY_DIR}/test-state")
+endfunction()
+
+# A program of one source that only the target `benchmarks` builds. The lint parses it every time.
+function(feldspar_benchmark name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
+  target_link_libraries(${name} PRIVATE feldspar::test_support ${ARGN})
+  add_dependencies(benchmarks ${name})
 endfunction()

@@ -54,6 +54,7 @@ FELDSPAR_ENV=$(ensure_environment "$feldspar_root/environment.yml" cuda-nvml-dev
 export FELDSPAR_ENV
 export PATH=$FELDSPAR_ENV/bin:$PATH
 export CCACHE_DIR=$feldspar_cache/ccache CCACHE_BASEDIR=$feldspar_root CCACHE_NOHASHDIR=1
+export CCACHE_SLOPPINESS=pch_defines,time_macros  # Or it would not cache precompiled headers.
 # Another toolchain's settings would mix its libraries with the environment's.
 unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBRARY_PATH CUDA_HOME CUDA_PATH
 

@@ -10,6 +10,7 @@ target_link_libraries(feldspar_shared PRIVATE feldspar::recon feldspar::profile)
 set_target_properties(feldspar_shared PROPERTIES
   OUTPUT_NAME feldspar
   EXPORT_NAME recon
+  UNITY_BUILD ${FELDSPAR_BATCHES}
   SOVERSION 1
   DEFINE_SYMBOL FELDSPAR_BUILDING_LIBRARY
   CXX_VISIBILITY_PRESET hidden

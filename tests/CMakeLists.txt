@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+# Optimising assertions triples their compile time and buys nothing.
+feldspar_precompiled(tests tests -O0 GTest::gtest)
+add_custom_target(benchmarks)
 
 add_subdirectory(support)
 add_subdirectory(core)
@@ -23,6 +26,7 @@ add_subdirectory(corrections)
 if(FELDSPAR_WORKSTATION)
   add_subdirectory(render)
   add_subdirectory(ui)
+  add_subdirectory(acceptance)
   add_subdirectory(benchmarks/viewer)
   add_subdirectory(benchmarks/window)
 endif()

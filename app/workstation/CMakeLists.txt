@@ -1,6 +1,7 @@
 add_executable(feldspar-workstation main.cpp arguments.cpp)
 target_compile_options(feldspar-workstation PRIVATE -O0)
-target_compile_definitions(feldspar-workstation PRIVATE FELDSPAR_VERSION="${PROJECT_VERSION}")
+feldspar_batched(feldspar-workstation window)
+
 target_link_libraries(feldspar-workstation PRIVATE feldspar::window)
 
 install(TARGETS feldspar-workstation)

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 find_path(MPI_HEADER_FOLDER mpi.h)
 
-feldspar_library(cluster)
+feldspar_library(cluster HEADERS light)
 target_link_libraries(feldspar_cluster
   PUBLIC feldspar::core nlohmann_json::nlohmann_json
   PRIVATE feldspar::recon feldspar::profile)

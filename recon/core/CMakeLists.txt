@@ -11,4 +11,8 @@ if(WIN32)
 else()
   file(GLOB other_system CONFIGURE_DEPENDS *_windows.cpp)
 endif()
+file(GLOB seam CONFIGURE_DEPENDS *_posix.cpp *_windows.cpp)
+set_source_files_properties(${seam} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(${other_system} PROPERTIES HEADER_FILE_ONLY ON)
+set_source_files_properties(version.cpp PROPERTIES
+  COMPILE_DEFINITIONS "FELDSPAR_VERSION=\"${PROJECT_VERSION}\"")

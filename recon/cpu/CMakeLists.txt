@@ -7,3 +7,6 @@ target_link_libraries(feldspar_cpu PUBLIC feldspar::core PRIVATE hwy::hwy PkgCon
 # SSE2, SSE4, AVX2 and AVX-512 remain; the later extensions add nothing that these kernels use.
 target_compile_definitions(feldspar_cpu PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+# Highway includes these again for each instruction set.
+set_source_files_properties(backprojection.cpp faulty_pixels.cpp forward_projection.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)

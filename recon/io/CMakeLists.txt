@@ -2,6 +2,8 @@
 set(itk_readers ITKIOBMP ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG)
 find_package(ITK REQUIRED COMPONENTS ${itk_readers} ITKGDCM ITKNIFTI)
 find_package(HDF5 REQUIRED COMPONENTS C)
+# These are the flags that HDF5 itself was built with, and would void the precompiled headers.
+set_target_properties(HDF5::HDF5 PROPERTIES INTERFACE_COMPILE_DEFINITIONS "")
 find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(tomlplusplus REQUIRED)

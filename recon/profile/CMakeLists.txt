@@ -1,13 +1,9 @@
 find_package(nlohmann_json REQUIRED GLOBAL)
 
-feldspar_library(profile)
+feldspar_library(profile HEADERS light)
 target_link_libraries(feldspar_profile
   PUBLIC feldspar::core
   PRIVATE feldspar::recon nlohmann_json::nlohmann_json)
-# Nothing here is a hot loop, and the JSON templates take long to optimise.
-target_compile_options(feldspar_profile PRIVATE -O1)
-set_source_files_properties(run_report.cpp PROPERTIES
-  COMPILE_DEFINITIONS "FELDSPAR_VERSION=\"${PROJECT_VERSION}\"")
 if(FELDSPAR_CUDA)
   # Only NVML's header is used; the library comes with the driver and is loaded when needed.
   find_package(CUDAToolkit REQUIRED)

@@ -8,5 +8,3 @@ feldspar_library(quality)
 target_link_libraries(feldspar_quality
   PUBLIC feldspar::io
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::cairo tomlplusplus::tomlplusplus)
-set_source_files_properties(qa_report.cpp PROPERTIES
-  COMPILE_DEFINITIONS "FELDSPAR_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,3 +1,2 @@
 feldspar_test(engine feldspar::recon)
-set_source_files_properties(tuning_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS "ENGINE_SAMPLES=\"${CMAKE_CURRENT_SOURCE_DIR}/samples\"")
+target_compile_definitions(engine_tests PRIVATE "ENGINE_SAMPLES=\"${CMAKE_CURRENT_SOURCE_DIR}/samples\"")

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view prefix_key = "Acquisition/Filename Prefix";
 constexpr std::string_view source_key = "Acquisition/Object to Source (mm)";
 
-bool recognises(const fs::path& file) {
+bool is_bruker_file(const fs::path& file) {
   constexpr std::int64_t largest_log_bytes = 1 << 20;
   return lower_extension(file) == ".log" && File::open(file).size() < largest_log_bytes &&
          !KeyValues(file).text(source_key).empty();
@@ -63,7 +63,7 @@ void note_what_is_left(Scan& scan, const KeyValues& keys) {
   }
 }
 
-Scan read(const fs::path& file) {
+Scan read_bruker(const fs::path& file) {
   const KeyValues keys(file);
   const std::string path = keys.lower_text("Acquisition/Scanning Trajectory");
   if (!path.empty() && path != "round") {
@@ -115,7 +115,7 @@ Scan read(const fs::path& file) {
 
 /// One log for each series of images: not the copies of reconstructions, nor an offset scan's
 /// halves.
-std::vector<fs::path> distinct_scans(std::vector<fs::path> logs) {
+std::vector<fs::path> distinct_bruker_scans(std::vector<fs::path> logs) {
   std::ranges::stable_sort(logs, {}, [](const fs::path& log) { return lower_name(log).size(); });
   std::set<std::string> prefixes;
   std::vector<fs::path> distinct;
@@ -127,6 +127,6 @@ std::vector<fs::path> distinct_scans(std::vector<fs::path> logs) {
 
 }  // namespace
 
-const ScannerFormat bruker_format{recognises, read, distinct_scans};
+const ScannerFormat bruker_format{is_bruker_file, read_bruker, distinct_bruker_scans};
 
 }  // namespace feldspar

@@ -84,7 +84,7 @@ void note_gap(Scan& scan, const std::vector<DicomFile>& files) {
   }
 }
 
-Scan read(const fs::path& member) {
+Scan read_dicom(const fs::path& member) {
   const std::vector<DicomFile> files = read_dicom_series(member);
   const DicomFile& first = files.front();
   refuse_other_kinds(first);
@@ -124,7 +124,7 @@ Scan read(const fs::path& member) {
 }
 
 /// One file of each series, unless they are strays among other images.
-std::vector<fs::path> distinct_scans(std::vector<fs::path> files) {
+std::vector<fs::path> distinct_dicom_scans(std::vector<fs::path> files) {
   if (std::ranges::count_if(files_in(folder_of(files.front())), is_image_file) >
       std::ssize(files)) {
     return {};
@@ -134,6 +134,6 @@ std::vector<fs::path> distinct_scans(std::vector<fs::path> files) {
 
 }  // namespace
 
-const ScannerFormat dicom_format{is_dicom_file, read, distinct_scans};
+const ScannerFormat dicom_format{is_dicom_file, read_dicom, distinct_dicom_scans};
 
 }  // namespace feldspar

@@ -64,7 +64,7 @@ DetectorGrid attach_frames(Scan& scan, const fs::path& folder, const XmlFile& xm
   return centred_detector({scan.projections, images.grid});
 }
 
-Scan read(const fs::path& file) {
+Scan read_elekta(const fs::path& file) {
   const XmlFile xml(file);
   std::vector<RtkView> views;
   std::vector<bool> usable;
@@ -97,6 +97,6 @@ Scan read(const fs::path& file) {
 }  // namespace
 
 const ScannerFormat elekta_format{
-    [](const fs::path& file) { return lower_name(file).ends_with("_frames.xml"); }, read};
+    [](const fs::path& file) { return lower_name(file).ends_with("_frames.xml"); }, read_elekta};
 
 }  // namespace feldspar

@@ -91,7 +91,7 @@ fs::path image_folder_of(const KeyValues& keys) {
   return !inner.empty() && fs::is_directory(inner) ? inner : folder;
 }
 
-Scan read(const fs::path& file) {
+Scan read_nikon(const fs::path& file) {
   const KeyValues keys(file);
   if (keys.has_section("XTekHelixCT")) throw unsupported(file, "a helical scan");
   if (const std::string units = keys.lower_text("XTekCT/Units"); !units.empty() && units != "mm") {
@@ -124,7 +124,7 @@ Scan read(const fs::path& file) {
   return scan;
 }
 
-std::vector<fs::path> distinct_scans(std::vector<fs::path> files) {
+std::vector<fs::path> distinct_nikon_scans(std::vector<fs::path> files) {
   const std::vector<fs::path> all = files;
   for (const fs::path& file : all) std::erase(files, sibling(file, "_recon.xtekct"));
   return files;
@@ -133,6 +133,7 @@ std::vector<fs::path> distinct_scans(std::vector<fs::path> files) {
 }  // namespace
 
 const ScannerFormat nikon_format{
-    [](const fs::path& file) { return lower_extension(file) == ".xtekct"; }, read, distinct_scans};
+    [](const fs::path& file) { return lower_extension(file) == ".xtekct"; }, read_nikon,
+    distinct_nikon_scans};
 
 }  // namespace feldspar

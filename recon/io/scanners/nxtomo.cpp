@@ -121,7 +121,7 @@ void read_beam(Scan& scan, const Entry& entry) {
   if (pixel_mm[0] > 0) scan.facts.pixel_mm = as_read(pixel_mm);
 }
 
-Scan read(const fs::path& path) {
+Scan read_nxtomo(const fs::path& path) {
   const Hdf5File file(path);
   const std::vector<std::string> entries = entries_of(file);
   if (entries.empty()) {
@@ -157,18 +157,18 @@ Scan read(const fs::path& path) {
   return scan;
 }
 
-bool recognises(const fs::path& file) {
+bool is_nxtomo_file(const fs::path& file) {
   constexpr std::array extensions{".nx", ".nxs", ".h5", ".hdf5", ".hdf"};
   return std::ranges::find(extensions, lower_extension(file)) != extensions.end();
 }
 
-std::vector<fs::path> distinct_scans(std::vector<fs::path> files) {
+std::vector<fs::path> distinct_nxtomo_scans(std::vector<fs::path> files) {
   std::erase_if(files, [](const fs::path& file) { return entries_of(Hdf5File(file)).empty(); });
   return files;
 }
 
 }  // namespace
 
-const ScannerFormat nxtomo_format{recognises, read, distinct_scans};
+const ScannerFormat nxtomo_format{is_nxtomo_file, read_nxtomo, distinct_nxtomo_scans};
 
 }  // namespace feldspar

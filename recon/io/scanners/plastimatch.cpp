@@ -35,7 +35,7 @@ fs::path image_of(const fs::path& matrix_file) {
   return with_extension(matrix_file, {".pfm", ".PFM", ".raw", ".RAW", ".hnd", ".HND"});
 }
 
-bool recognises(const fs::path& file) {
+bool is_plastimatch_file(const fs::path& file) {
   if (lower_extension(file) == ".pfm") return !with_extension(file, {".txt", ".TXT"}).empty();
   return lower_extension(file) == ".txt" && !image_of(file).empty() &&
          leading_numbers(file).size() == numbers_a_view;
@@ -72,7 +72,7 @@ ImageFile open_view(const fs::path& path) {
   return {raw_source(path, {columns, pixels / columns}, {Scalar::f32}, {0})};
 }
 
-Scan read(const fs::path& file) {
+Scan read_plastimatch(const fs::path& file) {
   const fs::path member = image_of(file);
   const std::string extension = lower_extension(member);
   const ImageFolder found = find_images(
@@ -102,6 +102,6 @@ std::vector<fs::path> first_only(std::vector<fs::path> files) {
 
 }  // namespace
 
-const ScannerFormat plastimatch_format{recognises, read, first_only};
+const ScannerFormat plastimatch_format{is_plastimatch_file, read_plastimatch, first_only};
 
 }  // namespace feldspar

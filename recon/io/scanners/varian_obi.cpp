@@ -8,7 +8,7 @@
 namespace feldspar {
 namespace {
 
-Scan read(const fs::path& file) {
+Scan read_obi(const fs::path& file) {
   const XmlFile xml(file);
   const auto number = [&](std::string_view name) { return xml.required_number(xml.root(), name); };
   // Varian's SID is the distance to the imager.
@@ -48,6 +48,6 @@ Scan read(const fs::path& file) {
 }  // namespace
 
 const ScannerFormat varian_obi_format{
-    [](const fs::path& file) { return lower_name(file) == "projectioninfo.xml"; }, read};
+    [](const fs::path& file) { return lower_name(file) == "projectioninfo.xml"; }, read_obi};
 
 }  // namespace feldspar

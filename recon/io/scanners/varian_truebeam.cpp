@@ -140,7 +140,7 @@ void apply_air_scan(Scan& scan, const fs::path& file, const XmlFile& xml,
   scan.facts.input_kind = as_read(InputKind::transmission);
 }
 
-Scan read(const fs::path& file) {
+Scan read_truebeam(const fs::path& file) {
   const XmlFile xml(file);
   // Varian's SID is the distance to the imager.
   const RtkView model{.source_to_axis_mm = xml.required_number(xml.root(), "SAD"),
@@ -176,12 +176,12 @@ Scan read(const fs::path& file) {
   return scan;
 }
 
-bool recognises(const fs::path& file) {
+bool is_truebeam_file(const fs::path& file) {
   return lower_name(file) == "scan.xml" && find_element(XmlFile(file).root(), "SAD");
 }
 
 }  // namespace
 
-const ScannerFormat varian_truebeam_format{recognises, read};
+const ScannerFormat varian_truebeam_format{is_truebeam_file, read_truebeam};
 
 }  // namespace feldspar

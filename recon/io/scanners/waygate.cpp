@@ -54,7 +54,7 @@ void apply_protocol(Scan& scan, const fs::path& protocol, std::vector<RtkView>& 
   keep_views(scan, views, usable);
 }
 
-Scan read(const fs::path& file) {
+Scan read_waygate(const fs::path& file) {
   const KeyValues keys(file);
   Scan scan{.format = "Waygate phoenix"};
   check_kind(scan, keys);
@@ -102,6 +102,6 @@ Scan read(const fs::path& file) {
 }  // namespace
 
 const ScannerFormat waygate_format{
-    [](const fs::path& file) { return lower_extension(file) == ".pca"; }, read};
+    [](const fs::path& file) { return lower_extension(file) == ".pca"; }, read_waygate};
 
 }  // namespace feldspar

@@ -75,7 +75,7 @@ void read_images(Scan& scan, const Txrm& txrm) {
   }
 }
 
-Scan read(const fs::path& file) {
+Scan read_zeiss(const fs::path& file) {
   const Txrm txrm(file);
   if (const int mode = txrm.integer("ImageInfo/AcquisitionMode").value_or(0); mode != 0) {
     throw unsupported(file, fmt::format("something other than tomography (mode {})", mode));
@@ -122,6 +122,6 @@ Scan read(const fs::path& file) {
 }  // namespace
 
 const ScannerFormat zeiss_format{
-    [](const fs::path& file) { return lower_extension(file) == ".txrm"; }, read};
+    [](const fs::path& file) { return lower_extension(file) == ".txrm"; }, read_zeiss};
 
 }  // namespace feldspar
