@@ -5,13 +5,14 @@
 
 #include "app/commands.h"
 #include "app/errors.h"
+#include "recon/core/version.h"
 
 namespace feldspar {
 namespace {
 
 int run(int count, char** arguments) {
   CLI::App app("Cone-beam CT reconstruction.", "feldspar");
-  app.set_version_flag("--version", "Feldspar " FELDSPAR_VERSION);
+  app.set_version_flag("--version", "Feldspar " + std::string(feldspar::program_version()));
   app.require_subcommand(1);
   add_reconstruct_command(app);
   add_align_command(app);

@@ -76,7 +76,7 @@ void PixelCensus::count(std::span<Pixel> pixels, std::int64_t row) const {
   }
 }
 
-void PixelCensus::read(int view, RowRange rows, std::span<std::byte> out) const {
+void PixelCensus::filter(int view, RowRange rows, std::span<std::byte> out) const {
   source().read(view, rows, out);
   const SliceSet unseen = claim_unseen(view, rows);
   const std::size_t row_bytes = stored().row_bytes();

@@ -33,7 +33,7 @@ class PixelCensus final : public SourceFilter {
  public:
   PixelCensus(SharedSource source, InputKind kind);
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override;
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override;
 
   PixelCounts counts(const Survey& survey) const;
 

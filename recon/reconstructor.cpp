@@ -1,6 +1,7 @@
 #include "recon/reconstructor.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "recon/backends.h"
 #include "recon/core/fdk_run.h"
@@ -61,7 +62,8 @@ std::string device_names(const std::vector<FdkWorker>& workers) {
 }
 
 /// Only FDK has a use for more than one back end.
-using Work = std::function<void(const RunContext&, std::span<const FdkWorker> helpers)>;
+/// Returns what is still to be said.
+using Work = std::function<Notes(const RunContext&, std::span<const FdkWorker> helpers)>;
 
 }  // namespace
 
@@ -70,6 +72,7 @@ struct Reconstructor::State {
   Backends backends{settings.gpu_tuning};
   ScanCache cache{settings.row_cache_bytes};
   PixelCounts pixel_counts;
+  std::mutex backends_mutex;
 
   Job prepare(const Scan& scan, const Options& options, const std::stop_token& stop,
               Recorder& recorder) {
@@ -80,12 +83,12 @@ struct Reconstructor::State {
   }
 
   Backends::Choice choose(const Options& options, int threads, bool shares_slabs,
-                          Recorder& recorder) {
+                          std::int64_t cached_bytes, Recorder& recorder) {
     Backends::Choice choice = backends.choose(options, recorder);
     while (!shares_slabs && choice.workers.size() > 1) choice.workers.pop_back();
     const auto count = static_cast<int>(choice.workers.size());
     for (FdkWorker& worker : choice.workers) {
-      worker.capacity.host_bytes = (host_budget(options) - cache.decoded_bytes()) / count;
+      worker.capacity.host_bytes = (host_budget(options) - cached_bytes) / count;
       worker.capacity.least_slabs = settings.least_slabs;
       worker.capacity.workers = count;
       worker.capacity.threads = std::max(1, threads / count);
@@ -104,7 +107,12 @@ struct Reconstructor::State {
     std::ranges::for_each(job.notes, announce);
 
     const int threads = threads_for(scan, job);
-    const auto [workers, fallback_reason] = choose(options, threads, shares_slabs, recorder);
+    const std::unique_lock lock = [&] {
+      const auto timing = recorder.time(Stage::allocate);  // What is left of a warm_up().
+      return std::unique_lock(backends_mutex);
+    }();
+    const auto [workers, fallback_reason] =
+        choose(options, threads, shares_slabs, cache.decoded_bytes(), recorder);
     const auto& [backend, capacity] = workers.front();
     if (!fallback_reason.empty()) {
       announce({Severity::warning, "cpu-fallback", "Computing on the CPU. " + fallback_reason});
@@ -117,8 +125,9 @@ struct Reconstructor::State {
       profile.workload = workload_of(job);
     });
     with_threads(threads, [&] {
-      work({job, cache.survey(), backend, capacity, recorder, stop, events},
-           std::span(workers).subspan(1));
+      std::ranges::for_each(work({job, cache.survey(), backend, capacity, recorder, stop, events},
+                                 std::span(workers).subspan(1)),
+                            announce);
     });
     pixel_counts = cache.pixel_counts();
     if (const std::optional<Note> note = repair_note(pixel_counts)) announce(*note);
@@ -135,7 +144,10 @@ struct Reconstructor::State {
     try {
       start(scan, options, stop, events, recorder, shares_slabs, work);
     } catch (const std::exception& error) {
-      if (const auto* lost = dynamic_cast<const GpuLost*>(&error)) backends.give_up_cuda(*lost);
+      if (const auto* lost = dynamic_cast<const GpuLost*>(&error)) {
+        const std::scoped_lock lock(backends_mutex);
+        backends.give_up_cuda(*lost);
+      }
       recorder.edit([&](Profile& profile) { profile.error = error.what(); });
       publish();
       throw;
@@ -153,11 +165,25 @@ Job Reconstructor::prepare(const Scan& scan, const Options& options, const std::
   return state_->prepare(scan, options, stop, unreported);
 }
 
-Plan Reconstructor::plan(const Job& job) {
+void Reconstructor::warm_up(const Job& job) {
+  const std::scoped_lock lock(state_->backends_mutex);
   Recorder unreported;
   const bool fdk = job.options.method == Method::fdk;
-  const auto workers =
-      state_->choose(job.options, allowed_threads(job.options.threads), fdk, unreported).workers;
+  const int threads = allowed_threads(job.options.threads);
+  for (const auto& [backend, capacity] :
+       state_->choose(job.options, threads, fdk, 0, unreported).workers) {
+    if (fdk) backend.warm_up(make_plan(job, capacity), unreported);
+  }
+}
+
+Plan Reconstructor::plan(const Job& job) {
+  const std::scoped_lock lock(state_->backends_mutex);
+  Recorder unreported;
+  const bool fdk = job.options.method == Method::fdk;
+  const auto workers = state_
+                           ->choose(job.options, allowed_threads(job.options.threads), fdk,
+                                    state_->cache.decoded_bytes(), unreported)
+                           .workers;
   if (!fdk) return plan_iterations(job, Problem(job), workers.front().capacity);
   Plan plan = make_plan(job, workers.front().capacity);
   plan.estimated_s /= static_cast<double>(workers.size());
@@ -170,7 +196,8 @@ Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink&
   const Work work = [&](const RunContext& run, std::span<const FdkWorker> helpers) {
     if (!fdk) {
       sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
-      return run_iterative(run, sink);
+      run_iterative(run, sink);
+      return sink.notes();
     }
     sink.expect([&] { return identify_run(scan, run.job, run.survey); });
     Job job = run.job;
@@ -179,6 +206,7 @@ Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink&
     }
     run_fdk({job, run.survey, run.backend, run.capacity, run.recorder, stop, events}, sink,
             helpers);
+    return sink.notes();
   };
   return state_->profiled(scan, options, stop, events, fdk, work);
 }
@@ -186,8 +214,10 @@ Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink&
 Profile Reconstructor::backproject(const Scan& scan, const Options& options, VolumeSink& sink,
                                    const std::stop_token& stop, const Events& events) {
   sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
-  return state_->profiled(scan, options, stop, events, false,
-                          [&](const RunContext& run, auto) { run_backprojection(run, sink); });
+  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
+    run_backprojection(run, sink);
+    return sink.notes();
+  });
 }
 
 Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options options,
@@ -196,6 +226,7 @@ Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options o
   set_grid(options, volume.grid());
   return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
     run_projection(run, volume, wanted);
+    return Notes{};
   });
 }
 

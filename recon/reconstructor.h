@@ -38,6 +38,10 @@ class Reconstructor {
   /// How run() would split the job on this machine, with its memory and time.
   Plan plan(const Job& job);
 
+  /// Starts the back ends for this job and makes their FFT plans and transfer buffers, so that its
+  /// run need not. It alone may be called while another thread uses this object.
+  void warm_up(const Job& job);
+
   /// Begins, fills and commits the sink. A preview is the same call with a thin grid.
   Profile run(const Scan& scan, const Options& options, VolumeSink& sink,
               const std::stop_token& stop = {}, const Events& events = {});

@@ -44,15 +44,15 @@ Job ScanCache::prepare(const Scan& scan, const Options& options, std::int64_t ho
                        const std::stop_token& stop, Recorder& recorder) {
   adopt(scan, host_budget_bytes);
   Scan cached = scan;
-  if (scan.projections) {
-    cached.projections = census_ = std::make_shared<PixelCensus>(
-        cached_projections_, describe(scan, options).input_kind->value);
-  }
+  if (!scan.projections) return make_job(scan, options);  // It refuses, and says why.
+  cached.projections = census_ =
+      std::make_shared<PixelCensus>(cached_projections_, describe(scan, options).input_kind->value);
   Job job = aligned_job(cached, options, stop, recorder);
   if (!has_corrections(job)) return job;
-  const auto timing = recorder.time(Stage::corrections);
-  if (options.beam_hardening.automatic) settle_hardening(cached, job, stop);
-  estimates_.corrector.correct(job, survey(), stop);
+  time_estimate(recorder, *census_, Stage::corrections, [&] {
+    if (options.beam_hardening.automatic) settle_hardening(cached, job, stop);
+    estimates_.corrector.correct(job, survey(), stop);
+  });
   return job;
 }
 
@@ -68,8 +68,10 @@ Job ScanCache::aligned_job(const Scan& scan, const Options& options, const std::
   const OpenQuestions questions(scan, options);
   if (!questions.any()) return surveyed_job(options);
   const Alignment& alignment = estimates_.alignment.get(alignment_options(options), [&] {
-    const auto timing = recorder.time(Stage::align);
-    return estimate_alignment(scan, options, stop);
+    Alignment found;
+    time_estimate(recorder, *census_, Stage::align,
+                  [&] { found = estimate_alignment(scan, options, stop); });
+    return found;
   });
   Job job = surveyed_job(questions.settled(alignment));
   questions.record(alignment, job);

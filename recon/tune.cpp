@@ -7,7 +7,7 @@
 #include "recon/core/circular.h"
 #include "recon/core/phantom.h"
 #include "recon/core/recorder.h"
-#include "recon/cuda/device_query.h"
+#include "recon/cuda/card_choice.h"
 #include "recon/reconstructor.h"
 #include "recon/tuning_store.h"
 
@@ -37,9 +37,9 @@ class MiddleSlice final : public VolumeSink {
 };
 
 /// Large enough to fill a card, with an answer from the CPU to check every variant against.
-class Problem {
+class TrialScan {
  public:
-  Problem(std::string name, double pixels_per_voxel, double tilt_deg) : name_(std::move(name)) {
+  TrialScan(double pixels_per_voxel, double tilt_deg) {
     constexpr int columns = 1024;
     constexpr double pixel_mm = 400.0 / columns;
     scan_ = simulated_scan(demo_phantom(100),
@@ -62,14 +62,14 @@ class Problem {
     options_.backend = BackendChoice::cuda;
   }
 
-  TuningTrial measure(const GpuTuning& tuning, const std::stop_token& stop) const {
-    TuningTrial trial{.problem = name_, .tuning = tuning};
+  void measure(TuningTrial& trial, const std::stop_token& stop) const {
     try {
-      Reconstructor reconstructor({.gpu_tuning = tuning});
+      Reconstructor reconstructor({.gpu_tuning = trial.tuning});
       MiddleSlice slice;
       // The first run loads the kernels and raises the clocks.
       reconstructor.run(scan_, options_, slice, stop);
       const Profile profile = reconstructor.run(scan_, options_, slice, stop);
+      trial.kernel = profile.kernel;
       for (const Stage stage : {Stage::preprocess, Stage::ramp, Stage::backproject}) {
         trial.seconds += profile.total(stage).busy_s;
       }
@@ -82,11 +82,9 @@ class Problem {
       throw_if_stopped(stop);
       trial.failure = error.what();
     }
-    return trial;
   }
 
  private:
-  std::string name_;
   Scan scan_;
   Options options_{.mask = false, .backend = BackendChoice::cpu};
   MiddleSlice expected_;
@@ -99,27 +97,27 @@ struct Setting {
 
 }  // namespace
 
-TuningResult tune_gpu(const std::stop_token& stop,
-                      const std::function<void(const TuningTrial&)>& on_trial) {
-  const CudaStatus& status = cuda_status();
-  if (status.explanation) throw Error(*status.explanation);
+TuningResult search_tuning(const CudaDevice& card,
+                           const std::function<void(TuningTrial&)>& measure) {
   const double began_s = now_s();
-  TuningResult result{.device = status.chosen_device()->name};
+  TuningResult result{.device = card.name, .best = default_tuning(card)};
 
-  const auto improve = [&](const Problem& problem, const std::vector<Setting>& settings) {
-    const auto measure = [&](const GpuTuning& tuning) {
-      const TuningTrial& trial = result.trials.emplace_back(problem.measure(tuning, stop));
-      if (on_trial) on_trial(trial);
-      return trial;
+  const auto improve = [&](const char* problem, const std::vector<Setting>& settings) {
+    const auto tried = [&](const GpuTuning& tuning) {
+      result.trials.push_back({.problem = problem, .tuning = tuning});
+      measure(result.trials.back());
+      return result.trials.back();
     };
-    TuningTrial best = measure(result.best);
+    TuningTrial best = tried(result.best);
     for (const auto& [member, values] : settings) {
       const GpuTuning start = best.tuning;
       for (const int value : values) {
         if (value == start.*member || now_s() - began_s > time_limit_s) continue;
         GpuTuning tuning = start;
         tuning.*member = value;
-        const TuningTrial trial = measure(tuning);
+        const TuningTrial trial = tried(tuning);
+        // Tiles that do not fit give way to shorter ones, and then noise alone would choose them.
+        if (member == &GpuTuning::tile_slices && trial.kernel == best.kernel) continue;
         const bool better =
             !best.failure.empty() || trial.seconds < (1 - least_gain) * best.seconds;
         if (trial.failure.empty() && better) best = trial;
@@ -131,13 +129,29 @@ TuningResult tune_gpu(const std::stop_token& stop,
     }
     result.best = best.tuning;
   };
-  improve(Problem("tilted", 2, 1), {{&GpuTuning::texture_slices, {8, 16, 32}},
-                                    {&GpuTuning::texture_block_width, {4, 8, 16, 32}}});
-  improve(Problem("upright", 1, 0), {{&GpuTuning::tile_slices, {64, 32, 0}},
-                                     {&GpuTuning::batch_views, {64, 32, 16}},
-                                     {&GpuTuning::filter_mebibytes, {4, 16, 32, 64}}});
-  save_tuning(current_tuning_key(), result.best);
+  improve("tilted", {{&GpuTuning::texture_slices, {8, 16, 32}},
+                     {&GpuTuning::texture_block_width, {4, 8, 16, 32}}});
+  improve("upright", {{&GpuTuning::tile_slices, {64, 32, 0}},
+                      {&GpuTuning::batch_views, {64, 32, 16}},
+                      {&GpuTuning::filter_mebibytes, {4, 16, 32, 64}}});
   result.seconds = now_s() - began_s;
+  return result;
+}
+
+TuningResult tune_gpu(const std::stop_token& stop,
+                      const std::function<void(const TuningTrial&)>& on_trial) {
+  const CudaStatus& status = cuda_status();
+  if (status.explanation) throw Error(*status.explanation);
+  std::optional<TrialScan> tilted;
+  std::optional<TrialScan> upright;
+  TuningResult result = search_tuning(*status.chosen_device(), [&](TuningTrial& trial) {
+    const bool tilts = trial.problem == "tilted";
+    std::optional<TrialScan>& problem = tilts ? tilted : upright;
+    if (!problem) problem.emplace(tilts ? 2 : 1, tilts ? 1 : 0);
+    problem->measure(trial, stop);
+    if (on_trial) on_trial(trial);
+  });
+  save_tuning(current_tuning_key(), result.best);
   return result;
 }
 

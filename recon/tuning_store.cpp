@@ -7,6 +7,7 @@
 
 #include "recon/core/file.h"
 #include "recon/core/host.h"
+#include "recon/core/version.h"
 #include "recon/cuda/device_query.h"
 
 namespace feldspar {
@@ -42,7 +43,7 @@ bool is_possible(const GpuTuning& tuning) {
 
 std::string tuning_key(const CudaDevice& card) {
   return fmt::format("{}, driver for CUDA {}, Feldspar {}", card.name, cuda_status().driver_version,
-                     FELDSPAR_VERSION);
+                     program_version());
 }
 
 std::string current_tuning_key() {

@@ -1,6 +1,7 @@
 #include "recon/reconstructor.h"
 
 #include "recon/core/error.h"
+#include "recon/core/version.h"
 #include "recon/io/volume_writer.h"
 #include "recon/profile/report_files.h"
 #include "recon/profile/run_monitor.h"

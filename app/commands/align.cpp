@@ -18,7 +18,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Arguments {
+struct AlignArguments {
   std::string scan;
   bool json = false;
   std::string save;
@@ -60,7 +60,7 @@ void print_json(const Alignment& alignment, const std::vector<std::string>& flag
   fmt::print("{}\n", json.dump(2));
 }
 
-void align(const Arguments& arguments, Recipe recipe, const Scan& scan) {
+void align(const AlignArguments& arguments, Recipe recipe, const Scan& scan) {
   Alignment alignment;
   with_threads(static_cast<int>(std::min<std::int64_t>(
                    recipe.options.threads.value_or(hardware_threads()), hardware_threads())),
@@ -79,7 +79,7 @@ void align(const Arguments& arguments, Recipe recipe, const Scan& scan) {
   if (!arguments.save.empty()) save_recipe(to_path(arguments.save), recipe);
 }
 
-SweepRequest sweep_request(const Arguments& arguments) {
+SweepRequest sweep_request(const AlignArguments& arguments) {
   const std::vector<const OptionSpec*> options = sweepable_options();
   const auto found = std::ranges::find(options, arguments.swept, &OptionSpec::name);
   if (found == options.end()) {
@@ -95,7 +95,7 @@ SweepRequest sweep_request(const Arguments& arguments) {
   return request;
 }
 
-void print_sweep(const Arguments& arguments, Recipe recipe, const Scan& scan) {
+void print_sweep(const AlignArguments& arguments, Recipe recipe, const Scan& scan) {
   const SweepRequest request = sweep_request(arguments);
   // The option may be one that the scan cannot do without.
   set_option(recipe.options, *request.option,
@@ -120,7 +120,7 @@ void print_sweep(const Arguments& arguments, Recipe recipe, const Scan& scan) {
   }
 }
 
-void run(const Arguments& arguments) {
+void run(const AlignArguments& arguments) {
   if (!arguments.save.empty() && !lower_case(arguments.save).ends_with(".toml")) {
     throw input_error(arguments.save + " is not the name of a recipe.",
                       "Give --save a name that ends in .toml.");
@@ -132,7 +132,7 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 void add_align_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<AlignArguments>();
   CLI::App& command = *app.add_subcommand(
       "align", "Estimates axis offset, tilt and direction, or sweeps an option.");
   add_scan_argument(command, arguments->scan);

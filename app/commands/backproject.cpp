@@ -11,13 +11,13 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct BackprojectArguments {
   std::string scan, output;
   OutputOptions storage;
   OptionFlags flags;
 };
 
-void backproject(const Arguments& arguments) {
+void backproject(const BackprojectArguments& arguments) {
   const std::stop_token stop = interrupt_token();
   Recipe recipe = recipe_for(to_path(arguments.scan));
   recipe.options.mask = false;
@@ -31,7 +31,7 @@ void backproject(const Arguments& arguments) {
 }  // namespace
 
 void add_backproject_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BackprojectArguments>();
   CLI::App& command = *app.add_subcommand("backproject",
                                           "Sums a scan's line integrals into a volume: no filter, "
                                           "no weights, and no mask unless asked.");

@@ -14,7 +14,7 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct BenchArguments {
   std::vector<std::string> cases;
   BenchmarkOperation operation = BenchmarkOperation::fdk;
   int runs = 3;
@@ -28,8 +28,7 @@ nlohmann::ordered_json to_json(const BenchmarkCase& subject, const BenchmarkResu
                                bool files) {
   const Profile& profile = result.median;
   nlohmann::ordered_json stages;
-  for (const StageTotal& stage : profile.stages)
-    stages[std::string(stage_name(stage.stage))] = stage.busy_s;
+  for (const StageTotal& stage : profile.stages) stages[std::string(stage.name())] = stage.busy_s;
   return {{"case", subject.name},
           {"mode", files ? "file-to-file" : "memory-to-memory"},
           {"backend", profile.backend},
@@ -69,7 +68,7 @@ std::vector<const BenchmarkCase*> chosen_cases(std::vector<std::string> names,
   return cases;
 }
 
-void bench(const Arguments& arguments) {
+void bench(const BenchArguments& arguments) {
   Options options;
   arguments.flags.apply(options);
   const bool files = !arguments.files_folder.empty();
@@ -96,7 +95,7 @@ void bench(const Arguments& arguments) {
 }  // namespace
 
 void add_bench_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<BenchArguments>();
   CLI::App& command = *app.add_subcommand("bench", "Times the standard cases.");
   command.add_option("CASE", arguments->cases,
                      "small, clinical, tilted, micro, odd or industrial. Default: the middle four "

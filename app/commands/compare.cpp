@@ -10,13 +10,13 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct CompareArguments {
   std::string a;
   std::string b;
   bool json = false;
 };
 
-void compare_files(const Arguments& arguments) {
+void compare_files(const CompareArguments& arguments) {
   const RunReport a = load_report(to_path(arguments.a));
   const RunReport b = load_report(to_path(arguments.b));
   const Comparison comparison = compare(a, b);
@@ -28,7 +28,7 @@ void compare_files(const Arguments& arguments) {
 }  // namespace
 
 void add_compare_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompareArguments>();
   CLI::App& command = *app.add_subcommand("compare", "Says why two runs differ in speed.");
   command.add_option("A", arguments->a, "A profile, as `reconstruct --profile` saves it.")
       ->required();

@@ -9,14 +9,14 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct DoctorArguments {
   std::string scan;
   std::string support_report;
   bool quick = false;
   bool json = false;
 };
 
-void doctor(const Arguments& arguments) {
+void doctor(const DoctorArguments& arguments) {
   CheckupSettings settings{.probes = !arguments.quick, .scan = to_path(arguments.scan)};
   if (!settings.scan.empty() && !exists(settings.scan)) {
     throw input_error(fmt::format("{} does not exist.", arguments.scan),
@@ -36,7 +36,7 @@ void doctor(const Arguments& arguments) {
 }  // namespace
 
 void add_doctor_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DoctorArguments>();
   CLI::App& command = *app.add_subcommand(
       "doctor", "Describes, tests and measures this machine, and says what is wrong with it.");
   command.add_option("SCAN", arguments->scan,

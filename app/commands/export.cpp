@@ -19,7 +19,7 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct ExportArguments {
   std::string input;
   std::string output;
   std::string projections;
@@ -51,7 +51,7 @@ void export_projections(const fs::path& path, const Job& job, const std::stop_to
   }
 }
 
-void export_scan(const Arguments& arguments) {
+void export_scan(const ExportArguments& arguments) {
   const std::stop_token stop = interrupt_token();
   Recipe recipe = recipe_for(to_path(arguments.input));
   arguments.flags.apply(recipe.options);
@@ -76,7 +76,7 @@ void export_scan(const Arguments& arguments) {
                                                                                    job.geometry);
 }
 
-void export_volume(const Arguments& arguments) {
+void export_volume(const ExportArguments& arguments) {
   Recipe settings;
   arguments.flags.apply(settings.options);
   arguments.output_flags.apply(settings);
@@ -86,9 +86,10 @@ void export_volume(const Arguments& arguments) {
   const auto sink = open_volume_sink(to_path(arguments.output), settings.output);
   copy_volume(volume, *sink, {.memory_limit_bytes = settings.options.memory_limit_bytes},
               interrupt_token());
+  std::ranges::for_each(sink->notes(), print_note);
 }
 
-void run_export(const Arguments& arguments) {
+void run_export(const ExportArguments& arguments) {
   if (arguments.output.empty() && arguments.projections.empty()) {
     throw input_error("Nothing to write was named.", "Give --output, --projections or both.");
   }
@@ -99,7 +100,7 @@ void run_export(const Arguments& arguments) {
 }  // namespace
 
 void add_export_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ExportArguments>();
   CLI::App& command = *app.add_subcommand(
       "export", "Converts a volume, or writes a scan's geometry and views for other toolkits.");
   command.add_option("INPUT", arguments->input, "A volume, or a scan as for reconstruct.")

@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Arguments {
+struct InspectArguments {
   std::string scan;
   bool json = false;
   OptionFlags flags;
@@ -90,7 +90,7 @@ Notes notes_of(const Scan& scan, const Options& options, const ScanFacts& facts)
   }
 }
 
-void print_json(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
+void print_scan_json(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
   Json all{
       {"path", scan.path}, {"format", scan.format}, {"has_images", scan.projections != nullptr}};
   Json provenance = Json::object();
@@ -109,7 +109,7 @@ void print_json(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
   fmt::print("{}\n", all.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_text(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
+void print_scan_text(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
   fmt::print("{}: {}\n\n", scan.path, scan.format);
   for (const Line& one : lines_of(scan, facts)) {
     fmt::print("  {:<20}{:<{}}{}\n", one.label, one.text, one.from.empty() ? 0 : 30, one.from);
@@ -123,16 +123,17 @@ void print_text(const Scan& scan, const ScanFacts& facts, const Notes& notes) {
   }
 }
 
-void inspect(const Arguments& arguments) {
+void inspect(const InspectArguments& arguments) {
   const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
   const ScanFacts facts = describe(scan, recipe.options);
-  (arguments.json ? print_json : print_text)(scan, facts, notes_of(scan, recipe.options, facts));
+  (arguments.json ? print_scan_json : print_scan_text)(scan, facts,
+                                                       notes_of(scan, recipe.options, facts));
 }
 
 }  // namespace
 
 void add_inspect_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InspectArguments>();
   CLI::App& command = *app.add_subcommand(
       "inspect", "Shows what a scan's files state, and what is assumed or missing.");
   add_scan_argument(command, arguments->scan, "A metadata file needs no images beside it.");

@@ -15,7 +15,7 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct ProjectArguments {
   std::string volume, scan, output, residuals;
   bool difference = false;
   OutputOptions storage;
@@ -58,7 +58,7 @@ void save_residuals(const std::string& file, const Job& job, const std::vector<d
   replace_file(to_path(file), table);
 }
 
-void project(const Arguments& arguments) {
+void project(const ProjectArguments& arguments) {
   const std::stop_token stop = interrupt_token();
   const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
   std::vector<std::filesystem::path> inputs = input_files(scan, recipe.options);
@@ -97,7 +97,7 @@ void project(const Arguments& arguments) {
 }  // namespace
 
 void add_project_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ProjectArguments>();
   CLI::App& command =
       *app.add_subcommand("project", "Computes a volume's line integrals on a scan's detector.");
   command.add_option("VOLUME", arguments->volume, "In 1/mm, in the scan's frame.")->required();

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int limits_not_met = 1;
 
-struct Arguments {
+struct QaArguments {
   std::string volume, report, limits, measurements, csv;
   std::optional<double> height_mm;
   std::string axis, verdict, known_length;
@@ -43,7 +43,7 @@ QaSubject with_known_length(const QaSubject& subject, std::string_view setting) 
   return result;
 }
 
-QaSubject open_subject(const Arguments& arguments) {
+QaSubject open_subject(const QaArguments& arguments) {
   Options options;
   arguments.flags.apply(options);
   QaSubject subject =
@@ -68,11 +68,12 @@ void print_figures(const QaReport& report) {
   }
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
     fmt::print("{:<16}{}\n", report.subject.measurements[index].name + ' ',
-               reading_text(report.readings[index]));
+               reading_text(report.subject.measurements[index], report.readings[index],
+                            report.subject.volume.unit()));
   }
 }
 
-void qa(const Arguments& arguments) {
+void qa(const QaArguments& arguments) {
   // What can be refused without reading the volume is refused first.
   const ReportFiles files = report_files(to_path(arguments.report), arguments.overwrite);
   const Limits limits =
@@ -110,7 +111,7 @@ void qa(const Arguments& arguments) {
 }  // namespace
 
 void add_qa_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<QaArguments>();
   CLI::App& command = *app.add_subcommand("qa", "Measures a volume's quality and writes a report.");
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
     return command.add_option(name, value, help)->type_name(type);

@@ -21,7 +21,7 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct ReconstructArguments {
   std::string scan;
   std::string output;
   std::string profile;
@@ -35,7 +35,7 @@ struct Arguments {
 
 class Reconstruction {
  public:
-  explicit Reconstruction(const Arguments& arguments)
+  explicit Reconstruction(const ReconstructArguments& arguments)
       : arguments_(arguments),
         output_(to_path(arguments.output)),
         recipe_(recipe_of(arguments)),
@@ -74,7 +74,7 @@ class Reconstruction {
   }
 
  private:
-  static Recipe recipe_of(const Arguments& arguments) {
+  static Recipe recipe_of(const ReconstructArguments& arguments) {
     Recipe recipe = recipe_for(to_path(arguments.scan));
     arguments.flags.apply(recipe.options);
     arguments.output_flags.apply(recipe);
@@ -126,7 +126,7 @@ class Reconstruction {
                arguments_.output, fmt::join(job.grid.size, " × "), job.grid.spacing.x);
   }
 
-  const Arguments& arguments_;
+  const ReconstructArguments& arguments_;
   std::filesystem::path output_;
   Recipe recipe_;
   Scan scan_;
@@ -142,7 +142,7 @@ Error with_resume_hint(const Error& error, const std::filesystem::path& output) 
               error.remedy(), error.remedy().empty() ? "" : "\n", static_cast<int>(100 * *share))};
 }
 
-void reconstruct_in(Team& team, const Arguments& arguments) {
+void reconstruct_in(Team& team, const ReconstructArguments& arguments) {
   {
     const std::stop_callback pass_on(
         interrupt_token(), [&] { team.fail({ErrorKind::interrupted, "Interrupted.", ""}); });
@@ -160,7 +160,7 @@ void reconstruct_in(Team& team, const Arguments& arguments) {
   if (failure) throw CLI::RuntimeError(exit_status(failure->kind()));
 }
 
-void reconstruct(const Arguments& arguments) {
+void reconstruct(const ReconstructArguments& arguments) {
   const std::filesystem::path output = to_path(arguments.output);
   const bool use_mpi = arguments.mpi.value_or(!started_by_a_rank());
   const auto team = use_mpi ? Team::join(output, arguments.rank_timeout_s) : nullptr;
@@ -175,7 +175,7 @@ void reconstruct(const Arguments& arguments) {
 }  // namespace
 
 void add_reconstruct_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReconstructArguments>();
   CLI::App& command = *app.add_subcommand("reconstruct", "Reconstructs a scan into a volume.");
   add_scan_argument(command, arguments->scan);
   command

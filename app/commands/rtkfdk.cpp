@@ -18,7 +18,7 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-struct Arguments {
+struct RtkfdkArguments {
   RtkInput input;
   std::string geometry, path, output, like;
   std::string hardware = "cpu";
@@ -39,7 +39,7 @@ Numbers three(Numbers values) {
   return values;
 }
 
-void set_output_grid(Options& options, const Arguments& arguments) {
+void set_output_grid(Options& options, const RtkfdkArguments& arguments) {
   if (!arguments.like.empty()) return set_grid(options, read_grid(to_path(arguments.like)));
   const Numbers& stated = arguments.size.empty() ? arguments.dimension : arguments.size;
   const Numbers size = three(stated.empty() ? Numbers{256} : stated);
@@ -56,7 +56,7 @@ void set_output_grid(Options& options, const Arguments& arguments) {
   }
 }
 
-Options options_of(const Arguments& arguments) {
+Options options_of(const RtkfdkArguments& arguments) {
   Options options;
   options.backend = arguments.hardware == "cuda" ? BackendChoice::cuda : BackendChoice::cpu;
   options.mask = false;
@@ -75,7 +75,7 @@ Options options_of(const Arguments& arguments) {
   return options;
 }
 
-void refuse_unsupported(const Arguments& arguments) {
+void refuse_unsupported(const RtkfdkArguments& arguments) {
   for (const auto& [flag, idle] : arguments.unsupported) {
     for (const std::string& value : flag->results()) {
       if (idle && parse_number(value) == idle) continue;
@@ -86,7 +86,7 @@ void refuse_unsupported(const Arguments& arguments) {
   }
 }
 
-void rtkfdk(Arguments& arguments) {
+void rtkfdk(RtkfdkArguments& arguments) {
   const std::stop_token stop = interrupt_token();
   refuse_unsupported(arguments);
   const Options options = options_of(arguments);
@@ -113,7 +113,7 @@ CLI::Option* add_list(CLI::App& command, const char* name, std::vector<T>& value
   return command.add_option(name, values, help)->delimiter(',')->type_name("N,…");
 }
 
-void add_input_flags(CLI::App& command, Arguments& arguments) {
+void add_input_flags(CLI::App& command, RtkfdkArguments& arguments) {
   RtkInput& input = arguments.input;
   command.add_option("-p,--path", arguments.path, "Folder of the projections.")->required();
   command.add_option("-r,--regexp", input.regexp, "Pattern of their names.")->required();
@@ -135,7 +135,7 @@ void add_input_flags(CLI::App& command, Arguments& arguments) {
   add_list(command, "--wpc", arguments.wpc, "Water precorrection polynomial.");
 }
 
-void add_method_flags(CLI::App& command, Arguments& arguments) {
+void add_method_flags(CLI::App& command, RtkfdkArguments& arguments) {
   command.add_option("--hardware", arguments.hardware, "Default: cpu.")
       ->check(CLI::IsMember({"cpu", "cuda"}));
   command.add_flag("--nodisplaced", arguments.nodisplaced, "No offset-detector weights.");
@@ -150,7 +150,7 @@ void add_method_flags(CLI::App& command, Arguments& arguments) {
   command.add_option("--like", arguments.like, "Takes the grid from this image.");
 }
 
-void add_idle_flags(CLI::App& command, Arguments& arguments) {
+void add_idle_flags(CLI::App& command, RtkfdkArguments& arguments) {
   const char* planned = "Without effect: memory is planned.";
   command.add_flag("-l,--lowmem")->description(planned);
   command.add_option("-d,--divisions")->description(planned);
@@ -168,7 +168,7 @@ void add_idle_flags(CLI::App& command, Arguments& arguments) {
 }  // namespace
 
 void add_rtkfdk_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RtkfdkArguments>();
   CLI::App& command =
       *app.add_subcommand("rtkfdk", "Stands in for RTK's rtkfdk, with its flags and defaults.");
   command.set_version_flag("-V,--version", app.version());

@@ -12,7 +12,7 @@
 namespace feldspar {
 namespace {
 
-struct Arguments {
+struct SimulateArguments {
   std::string folder;
   std::vector<int> detector;
   std::string phantom = "demo";
@@ -21,7 +21,7 @@ struct Arguments {
   OptionFlags flags;
 };
 
-void simulate(const Arguments& arguments) {
+void simulate(const SimulateArguments& arguments) {
   Simulation simulation = arguments.simulation;
   arguments.flags.apply(simulation.geometry);
   if (!arguments.detector.empty())
@@ -36,7 +36,7 @@ void simulate(const Arguments& arguments) {
 }  // namespace
 
 void add_simulate_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SimulateArguments>();
   Simulation& simulation = arguments->simulation;
   CLI::App& command = *app.add_subcommand(
       "simulate", "Writes exact projections of a phantom, with their geometry.");

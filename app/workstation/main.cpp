@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "app/workstation/arguments.h"
+#include "recon/core/version.h"
 #include "ui/models/workspace.h"
 #include "ui/tasks/qt_text.h"
 #include "ui/window/commands.h"
@@ -94,7 +95,7 @@ int run(int argc, char** argv) {
   std::setlocale(LC_NUMERIC, "C");
   QApplication::setOrganizationName("Feldspar");
   QApplication::setApplicationName("feldspar-workstation");
-  QApplication::setApplicationVersion(FELDSPAR_VERSION);
+  QApplication::setApplicationVersion(qt_text(program_version()));
   QApplication::setDesktopFileName("feldspar");
 
   const Arguments arguments = parse_arguments(QStringList(argv, argv + argc));

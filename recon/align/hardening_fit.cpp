@@ -12,7 +12,7 @@
 namespace feldspar {
 namespace {
 
-constexpr int side = 256;
+constexpr int trial_side = 256;
 constexpr int enough_views = 360;
 constexpr std::size_t least_inside = 200;
 // The RMS that may be left in the object, as a share of its value, for it to be of one material.
@@ -51,9 +51,9 @@ Samples samples_of(const Job& job, const SliceMaker& make_slice) {
   object = smoothed(object, 2.2);
 
   Samples samples{.longest_integral = longest_integral(powers[0], options.spacing_mm->front())};
-  for (int row = 0; row < side; ++row) {
-    for (int column = 0; column < side; ++column) {
-      if (std::hypot(column - side / 2, row - side / 2) > 0.47 * side) continue;
+  for (int row = 0; row < trial_side; ++row) {
+    for (int column = 0; column < trial_side; ++column) {
+      if (std::hypot(column - trial_side / 2, row - trial_side / 2) > 0.47 * trial_side) continue;
       const std::array<double, 3> values{powers[0].at(column, row), powers[1].at(column, row),
                                          powers[2].at(column, row)};
       if (object.at(column, row) > 0.995F) samples.inside.push_back(values);
@@ -105,7 +105,8 @@ HardeningFit failed(std::string_view cause) {
 
 Options hardening_trial(const Job& job) {
   Options options = job.options;
-  const std::int64_t factor = std::max(1, std::min(job.geometry.columns / side, job.geometry.rows));
+  const std::int64_t factor =
+      std::max(1, std::min(job.geometry.columns / trial_side, job.geometry.rows));
   for (std::int64_t& binning : options.binning) binning *= factor;
   options.view_step *= std::max<std::int64_t>(1, std::ssize(job.kept_views) / enough_views);
   options.beam_hardening = {};
@@ -119,16 +120,16 @@ Options hardening_trial(const Job& job) {
   options.backend = BackendChoice::cpu;
 
   const Coverage& field = job.coverage;
-  const double spacing_mm = 2 * field.field_radius_mm / side;
+  const double spacing_mm = 2 * field.field_radius_mm / trial_side;
   const double source_z = field.beam == Beam::cone
                               ? job.geometry.views.front().source.z
                               : (field.field_bottom_mm + field.field_top_mm) / 2;
   const double margin_mm = (field.field_top_mm - field.field_bottom_mm) / 4;
   const double z = std::min(std::max(source_z, field.field_bottom_mm + margin_mm),
                             field.field_top_mm - margin_mm);
-  Grid grid =
-      centred_grid(job.frame == Frame::axis_z ? Index3{side, side, 1} : Index3{side, 1, side},
-                   {spacing_mm, spacing_mm, spacing_mm});
+  Grid grid = centred_grid(job.frame == Frame::axis_z ? Index3{trial_side, trial_side, 1}
+                                                      : Index3{trial_side, 1, trial_side},
+                           {spacing_mm, spacing_mm, spacing_mm});
   grid.origin = grid.origin + from_scanner_frame(job.frame, {0, 0, z});
   set_grid(options, grid);
   return options;

@@ -38,7 +38,11 @@ class FollowerSink final : public VolumeSink, SliceQueue {
                std::ssize(layout_.partial_envelope(grid).before), grid, layout_.partial_coding()};
   }
 
-  void write(const Box& box, std::span<const float> values) override { voxels_.write(box, values); }
+  void write(const Box& box, std::span<const float> values) override {
+    clipping_.count(voxels_.coding, values);
+    voxels_.write(box, values);
+  }
+  Notes notes() const override { return clipping_.notes(layout_.path); }
   void commit() override { checkpoints_.wait_until_secured(); }
 
  private:
@@ -79,6 +83,7 @@ class FollowerSink final : public VolumeSink, SliceQueue {
   std::map<std::string, std::string> traits_;
   std::optional<File> partial_;
   VoxelFile voxels_;
+  Clipping clipping_;
   std::mutex asking_;
   Checkpoints checkpoints_{0, {}, [this](const SliceSet& slices) { secure(slices); }};
 };

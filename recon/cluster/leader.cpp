@@ -13,7 +13,7 @@ using nlohmann::json;
 class Leader final : public LeaderSink, SliceQueue {
  public:
   Leader(Team& team, const std::filesystem::path& path, const OutputOptions& options)
-      : team_(team), file_(path, options) {}
+      : team_(team), file_(path, options), files_(OutputLayout(path, options).data_path) {}
 
   void expect(const std::function<RunIdentity()>& identify) override {
     file_.expect(identify);
@@ -27,6 +27,8 @@ class Leader final : public LeaderSink, SliceQueue {
 
   void begin(const Grid& grid) override {
     file_.begin(grid);
+    // Also with --no-flush: the followers look for this run in it, from other computers.
+    flush_tree(files_.journal);
     const Journal& journal = file_.journal();
     const json begun{{"run", journal.run},
                      {"traits", journal.traits},
@@ -42,6 +44,8 @@ class Leader final : public LeaderSink, SliceQueue {
     throw_if_stopped(team_.stop_token());
     file_.commit();
   }
+
+  Notes notes() const override { return file_.notes(); }
 
   void merge_into(Profile& profile, PixelCounts pixels) const override {
     merge_reports(profile, std::move(pixels), reports_);
@@ -86,6 +90,7 @@ class Leader final : public LeaderSink, SliceQueue {
 
   Team& team_;
   FileSink file_;
+  WorkFiles files_;
   std::atomic<std::int64_t> finished_by_followers_ = 0;
   std::map<int, RankReport> reports_;
   std::jthread server_;

@@ -1,7 +1,7 @@
 // Any MPI with MPICH's binary interface will do: MPICH, Intel MPI, MVAPICH or Cray MPI.
 
 #define MPICH_SKIP_MPICXX
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <mpi.h>
 #include <unistd.h>
 
@@ -18,7 +18,8 @@
 namespace feldspar {
 namespace {
 
-constexpr const char* library_name = "libmpi.so.12";
+// The second is Debian's and Ubuntu's name for it.
+constexpr std::array library_names{"libmpi.so.12", "libmpich.so.12"};
 constexpr const char* remedy =
     "Use the mpirun of MPICH, such as conda-forge's; or give --no-mpi for ranks that work alone.";
 
@@ -29,16 +30,23 @@ std::string_view variable(const char* name) {
 
 /// The launcher's own library is the one that speaks its protocol.
 void* load_mpi() {
+  std::vector<std::filesystem::path> places;
   for (const std::string_view folder : split(variable("PATH"), ":")) {
     std::error_code unreadable;
     if (!std::filesystem::exists(to_path(folder) / "mpiexec", unreadable)) continue;
-    if (void* library = open_library(path_text(to_path(folder) / "../lib" / library_name))) {
-      return library;
+    for (const char* below : {"../lib", "../lib64", "../lib/x86_64-linux-gnu"}) {
+      places.push_back(to_path(folder) / below);
     }
     break;
   }
-  if (void* library = open_library(library_name)) return library;
-  throw machine_error(fmt::format("MPI's library, {}, was not found.", library_name), remedy);
+  places.emplace_back();  // Wherever the system looks.
+  for (const std::filesystem::path& place : places) {
+    for (const char* name : library_names) {
+      if (void* library = open_library(path_text(place / name))) return library;
+    }
+  }
+  throw machine_error(
+      fmt::format("MPI's library, {}, was not found.", fmt::join(library_names, " or ")), remedy);
 }
 
 class MpiLink final : public Link {

@@ -17,16 +17,7 @@ namespace {
 constexpr std::size_t most_spans = 200'000;
 
 void add_totals(Profile& whole, const Profile& part) {
-  for (const StageTotal& total : part.stages) {
-    auto sum = std::ranges::lower_bound(whole.stages, total.stage, {}, &StageTotal::stage);
-    if (sum == whole.stages.end() || sum->stage != total.stage) {
-      sum = whole.stages.insert(sum, {.stage = total.stage});
-    }
-    sum->calls += total.calls;
-    sum->busy_s += total.busy_s;
-    sum->bytes += total.bytes;
-    sum->work += total.work;
-  }
+  for (const StageTotal& total : part.stages) whole.row(total.stage, total.filter).add(total);
   whole.peak_host_bytes = std::max(whole.peak_host_bytes, part.peak_host_bytes);
   whole.gpu_bytes = std::max(whole.gpu_bytes, part.gpu_bytes);
 }

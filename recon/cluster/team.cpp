@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "recon/core/control_groups.h"
 #include "recon/core/file.h"
 #include "recon/core/host.h"
 #include "recon/core/parallel.h"
@@ -57,10 +58,14 @@ std::string Team::name_of(int rank) const {
 Options Team::share_of(Options options) const {
   const std::int64_t here = std::ranges::count(hosts_, hosts_[rank_]);
   const std::int64_t place = std::count(hosts_.begin(), hosts_.begin() + rank_, hosts_[rank_]);
-  if (!options.threads) options.threads = std::max<std::int64_t>(1, online_processors() / here);
+  // Not hardware_threads(): the launcher may have bound this rank to its share already.
+  const std::int64_t processors =
+      std::min<std::int64_t>(online_processors(), group_limits().processors);
+  if (!options.threads) options.threads = std::max<std::int64_t>(1, processors / here);
   if (!options.memory_limit_bytes) options.memory_limit_bytes = available_host_bytes() / 2 / here;
   if (options.devices.empty() && options.backend != BackendChoice::cpu) {
-    const std::vector<CudaDevice> cards = usable_cards(cuda_status());
+    std::vector<CudaDevice> cards = usable_cards(cuda_status());
+    std::ranges::stable_sort(cards, std::greater{}, &CudaDevice::updates_per_s);
     if (!cards.empty()) options.devices = std::to_string(cards[place % std::ssize(cards)].index);
   }
   return options;

@@ -66,6 +66,8 @@ class Backend {
   virtual std::string device() const = 0;
   /// host_bytes is left to the caller.
   virtual Capacity capacity(const Options& options) const = 0;
+  /// Makes what is slow to make for a pass of this plan. start_fdk() does so if nobody has.
+  virtual void warm_up(const Plan& /*plan*/, Recorder& /*recorder*/) {}
   virtual std::unique_ptr<FdkPass> start_fdk(const PassContext& context) = 0;
   /// They borrow their arguments. A back end has one pass or one set of operators at a time.
   virtual std::unique_ptr<Operators> start_operators(const System& system, Recorder& recorder,

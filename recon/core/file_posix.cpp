@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +10,17 @@
 #include "recon/core/file_errors.h"
 
 namespace feldspar {
+namespace {
+
+bool is_on_smb(int descriptor) {
+  constexpr unsigned cifs_magic = 0xFF534D42;
+  constexpr unsigned smb2_magic = 0xFE534D42;
+  struct statfs system{};
+  return ::fstatfs(descriptor, &system) == 0 &&
+         (system.f_type == cifs_magic || system.f_type == smb2_magic);
+}
+
+}  // namespace
 
 bool means_disk_is_full(int error_number) {
   return error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG;
@@ -85,7 +97,16 @@ void File::flush() const {
 
 bool File::try_lock() const {
   // Some network file systems have no locks, which must not keep anyone from writing.
-  return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  if (!is_on_smb(descriptor_))
+    return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  // There a lock keeps others from reading its bytes, and flock() takes them all. So it is on one
+  // that no file reaches, the same as on Windows.
+  const bool writable = (::fcntl(descriptor_, F_GETFL) & O_ACCMODE) != O_RDONLY;
+  struct flock byte{.l_type = static_cast<short>(writable ? F_WRLCK : F_RDLCK),
+                    .l_whence = SEEK_SET,
+                    .l_start = off_t{1} << 62,
+                    .l_len = 1};
+  return ::fcntl(descriptor_, F_OFD_SETLK, &byte) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
 bool File::still_at_path() const {

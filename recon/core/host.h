@@ -34,6 +34,9 @@ struct ProcessUsage {
 
 ProcessUsage process_usage();
 
+/// How long this process's living threads have been ready to run and have had no processor.
+double processor_wait_s();
+
 /// Such as "ext4" or "nfs4", for the path or its nearest existing parent.
 std::string file_system_type(const std::filesystem::path& path);
 

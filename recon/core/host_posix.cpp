@@ -11,6 +11,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "recon/core/control_groups.h"
 #include "recon/core/host.h"
 #include "recon/core/system.h"
 #include "recon/core/text.h"
@@ -76,7 +77,7 @@ HostMemory host_memory() {
   const auto bytes = [&](unsigned long units) {
     return static_cast<std::int64_t>(units * system.mem_unit);
   };
-  return {.total_bytes = bytes(system.totalram),
+  return {.total_bytes = std::min(bytes(system.totalram), group_limits().memory_bytes),
           .available_bytes = available_host_bytes(),
           .swap_bytes = bytes(system.totalswap),
           .swap_used_bytes = bytes(system.totalswap - system.freeswap)};
@@ -89,6 +90,17 @@ ProcessUsage process_usage() {
           .major_faults = usage.ru_majflt,
           .swapped_in_bytes = number_after("/proc/vmstat", "pswpin") * sysconf(_SC_PAGESIZE),
           .resident_bytes = number_after("/proc/self/status", "VmRSS") * 1024};
+}
+
+double processor_wait_s() {
+  double wait_s = 0;
+  std::error_code error;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    double running_ns = 0, waiting_ns = 0;
+    std::ifstream(thread.path() / "schedstat") >> running_ns >> waiting_ns;
+    wait_s += 1e-9 * waiting_ns;
+  }
+  return wait_s;
 }
 
 std::string file_system_type(const std::filesystem::path& path) {

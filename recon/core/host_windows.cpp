@@ -80,6 +80,8 @@ ProcessUsage process_usage() {
           .resident_bytes = static_cast<std::int64_t>(counters.WorkingSetSize)};
 }
 
+double processor_wait_s() { return 0; }
+
 std::string file_system_type(const std::filesystem::path& path) {
   std::error_code ignored;
   Buffer root{};

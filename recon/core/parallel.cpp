@@ -6,9 +6,15 @@
 
 #include <algorithm>
 
+#include "recon/core/control_groups.h"
+
 namespace feldspar {
 
-int hardware_threads() { return tbb::info::default_concurrency(); }
+int hardware_threads() {
+  // oneTBB sees no quota that is set on a group above the process's own.
+  static const std::int64_t allowed = group_limits().processors;
+  return static_cast<int>(std::min<std::int64_t>(tbb::info::default_concurrency(), allowed));
+}
 
 int allowed_threads(std::optional<std::int64_t> wanted) {
   return static_cast<int>(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "recon/core/corrections/source_filter.h"
 #include "recon/core/error.h"
 #include "recon/core/field_mask.h"
 #include "recon/core/parallel.h"
@@ -81,14 +82,13 @@ class Pipeline {
     const ProjectionSource& source = *job_.projections;
     const auto row_bytes = static_cast<std::int64_t>(source.layout().row_bytes());
     const std::int64_t view_bytes = row_bytes * rows.count;
-    const auto timing = context_.recorder.time(
-        {.stage = Stage::read,
-         .lane = "main",
-         .bytes = view_bytes * views.count,
-         .work = std::int64_t{source.layout().columns} * rows.count * views.count});
+    const Span span{.stage = Stage::read,
+                    .lane = "main",
+                    .bytes = view_bytes * views.count,
+                    .work = std::int64_t{source.layout().columns} * rows.count * views.count};
     const Bands bands(rows.count, row_bytes,
                       source.access() == Access::memory ? 256 << 10 : view_bytes);
-    parallel_for(views.count * bands.count, [&](std::int64_t task) {
+    const auto read_band = [&](std::int64_t task) {
       throw_if_stopped(context_.stop);
       const std::int64_t view = task / bands.count;
       const std::int64_t first = bands.first(task % bands.count);
@@ -96,7 +96,9 @@ class Pipeline {
       source.read(views.first + static_cast<int>(view),
                   {rows.first + static_cast<int>(first), static_cast<int>(count)},
                   staging.subspan(view * view_bytes + first * row_bytes, count * row_bytes));
-    });
+    };
+    time_reading(context_.recorder, source, span,
+                 [&] { parallel_for(views.count * bands.count, read_band); });
   }
 
   void write(const Slab& slab, const std::function<void(const SliceConsumer&)>& fetch) {

@@ -117,8 +117,11 @@ class Planner {
         std::clamp<std::int64_t>(staging / stored_bytes(plan), 1, plan.batch_views));
     plan.download_slices =
         std::clamp<std::int64_t>(2 * transfer / slice_bytes_, 1, plan.most_slices());
-    plan.host_bytes = stored_bytes(plan) * plan.staging_views * staging_buffers +
-                      plan.download_slices * slice_bytes_ * download_buffers;
+    plan.row_bytes = static_cast<std::int64_t>(stack_.row_bytes());
+    plan.slice_bytes = slice_bytes_;
+    plan.host_bytes =
+        plan.staging_bytes() * staging_buffers + plan.download_bytes() * download_buffers;
+    plan.fft_length = layout_.fft_length;
 
     const std::int64_t fft_row_bytes = std::int64_t{sizeof(float)} * layout_.fft_length;
     const std::int64_t fft_bytes = std::min(capacity_.filter_bytes, capacity_.device_bytes / 16);

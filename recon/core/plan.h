@@ -42,7 +42,9 @@ struct Plan {
   int batch_views = 0;    ///< Backprojected together.
   int staging_views = 0;  ///< Read together; no more than a batch.
   int fft_rows = 0;       ///< Filtered together on a GPU; even.
+  int fft_length = 0;
   std::int64_t download_slices = 0;
+  std::int64_t row_bytes = 0, slice_bytes = 0;
   int slabs_if_unlimited = 0;
   std::int64_t host_bytes = 0;  ///< Working memory, without the sink's.
   std::int64_t device_bytes = 0;
@@ -50,6 +52,9 @@ struct Plan {
 
   std::int64_t most_slices() const;
   int most_rows() const;
+  /// Of each buffer.
+  std::int64_t staging_bytes() const { return row_bytes * most_rows() * staging_views; }
+  std::int64_t download_bytes() const { return slice_bytes * download_slices; }
 };
 
 /// The quickest way to split a job that fits the memory. Throws a machine error if none does.

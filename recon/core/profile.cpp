@@ -15,6 +15,7 @@ std::string_view stage_name(Stage stage) {
     case Stage::corrections: return "corrections";
     case Stage::weights: return "weights";
     case Stage::read: return "read";
+    case Stage::filter: return "filter";
     case Stage::upload: return "upload";
     case Stage::preprocess: return "preprocess";
     case Stage::ramp: return "ramp";
@@ -39,8 +40,30 @@ Stage fused_stage(Stage stage) {
 }
 
 StageTotal Profile::total(Stage stage) const {
-  const auto found = std::ranges::find(stages, stage, &StageTotal::stage);
-  return found == stages.end() ? StageTotal{.stage = stage} : *found;
+  StageTotal sum{.stage = stage};
+  for (const StageTotal& part : stages) {
+    if (part.stage != stage) continue;
+    sum.add(part);
+    sum.host_bytes += part.host_bytes;
+    sum.gpu_bytes += part.gpu_bytes;
+  }
+  return sum;
+}
+
+StageTotal& Profile::row(Stage stage, const std::string& filter) {
+  const auto found = std::ranges::find_if(stages, [&](const StageTotal& total) {
+    return total.stage == stage && total.filter == filter;
+  });
+  if (found != stages.end()) return *found;
+  return *stages.insert(std::ranges::upper_bound(stages, stage, {}, &StageTotal::stage),
+                        {.stage = stage, .filter = filter});
+}
+
+void StageTotal::add(const StageTotal& part) {
+  calls += part.calls;
+  busy_s += part.busy_s;
+  bytes += part.bytes;
+  work += part.work;
 }
 
 }  // namespace feldspar

@@ -17,10 +17,11 @@ enum class Stage {
   allocate,
   survey,
   align,
-  corrections,  ///< Working them out; they are applied in `read` and `preprocess`.
+  corrections,  ///< Working them out; they are applied in `filter` and `preprocess`.
   weights,
   // The pipeline.
   read,
+  filter,  ///< What changes images on the CPU as they are read. Each has a row of its own.
   upload,
   preprocess,  ///< Dark, flat, logarithm and weights, fused.
   ramp,
@@ -51,6 +52,9 @@ struct Span {
   double duration_s = 0;
   std::int64_t bytes = 0;
   std::int64_t work = 0;  ///< Pixels, or for backprojection voxels times views.
+  std::string filter;     ///< Which one, in Stage::filter.
+
+  std::string_view name() const { return filter.empty() ? stage_name(stage) : filter; }
 };
 
 struct StageTotal {
@@ -62,6 +66,11 @@ struct StageTotal {
   /// The buffers that it works in.
   std::int64_t host_bytes = 0;
   std::int64_t gpu_bytes = 0;
+  std::string filter;
+
+  std::string_view name() const { return filter.empty() ? stage_name(stage) : filter; }
+  /// Its calls, time, bytes and work.
+  void add(const StageTotal& part);
 };
 
 struct Workload {
@@ -88,8 +97,10 @@ struct Profile {
   std::vector<Span> spans;
   Notes notes;
 
-  /// All zero for a stage that did not run.
+  /// All zero for a stage that did not run. Filters are added up.
   StageTotal total(Stage stage) const;
+  /// Enters the row if it is new.
+  StageTotal& row(Stage stage, const std::string& filter = {});
 };
 
 }  // namespace feldspar

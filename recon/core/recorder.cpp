@@ -36,14 +36,8 @@ void Recorder::add(Span span) {
     return whole_->add(std::move(span));
   }
   const std::scoped_lock lock(mutex_);
-  auto total = std::ranges::lower_bound(profile_.stages, span.stage, {}, &StageTotal::stage);
-  if (total == profile_.stages.end() || total->stage != span.stage) {
-    total = profile_.stages.insert(total, {.stage = span.stage});
-  }
-  total->calls += 1;
-  total->busy_s += span.duration_s;
-  total->bytes += span.bytes;
-  total->work += span.work;
+  profile_.row(span.stage, span.filter)
+      .add({.calls = 1, .busy_s = span.duration_s, .bytes = span.bytes, .work = span.work});
   if (profile_.spans.size() < max_spans) profile_.spans.push_back(std::move(span));
 }
 

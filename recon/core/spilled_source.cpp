@@ -14,7 +14,7 @@ class SpilledSource final : public SourceFilter {
   SpilledSource(SharedSource source, File file)
       : SourceFilter(std::move(source)), file_(std::move(file)), kept_(stored().views) {}
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     const auto row_bytes = static_cast<std::int64_t>(stored().row_bytes());
     const std::int64_t place = row_bytes * stored().rows * view;
     if (kept_[view]) return file_.read_at(place + row_bytes * rows.first, out);

@@ -10,12 +10,9 @@ void add_stage_memory(Profile& profile, const FdkSetup& setup, const Plan& plan)
     const bool in_steps =
         stage == Stage::preprocess || (stage == Stage::ramp && plan.device_bytes > 0);
     if (setup.detailed_profile() && in_steps) return;
-    auto total = std::ranges::lower_bound(profile.stages, stage, {}, &StageTotal::stage);
-    if (total == profile.stages.end() || total->stage != stage) {
-      total = profile.stages.insert(total, {.stage = stage});
-    }
-    total->host_bytes = host_bytes;
-    total->gpu_bytes = gpu_bytes;
+    StageTotal& row = profile.row(stage);
+    row.host_bytes = host_bytes;
+    row.gpu_bytes = gpu_bytes;
   };
   constexpr std::int64_t value = sizeof(float);
   const std::int64_t view = static_cast<std::int64_t>(setup.stack().row_bytes()) * plan.most_rows();

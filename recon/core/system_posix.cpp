@@ -5,49 +5,29 @@
 
 #include <algorithm>
 #include <fstream>
-#include <limits>
 #include <optional>
 
+#include "recon/core/control_groups.h"
 #include "recon/core/nvidia_libraries.h"
 #include "recon/core/system.h"
 
 namespace feldspar {
 namespace {
 
-/// The number after `key` in a kernel table, or the file's first number if the key is empty.
-std::optional<std::int64_t> kernel_value(const std::string& path, std::string_view key = {}) {
+/// The number after `key` in a kernel table.
+std::optional<std::int64_t> kernel_value(const std::string& path, std::string_view key) {
   std::ifstream file(path);
-  for (std::string word; !key.empty() && file >> word && word != key;) {
+  for (std::string word; file >> word && word != key;) {
   }
   std::int64_t value = 0;
   return file >> value ? std::optional(value) : std::nullopt;
-}
-
-/// The least room left in this process's control group and those above it.
-std::int64_t room_in_container() {
-  std::int64_t room = std::numeric_limits<std::int64_t>::max();
-  const auto consider = [&](const std::string& folder, const char* limit_file, const char* held) {
-    if (const auto limit = kernel_value(folder + limit_file)) {
-      room = std::min(room, *limit - kernel_value(folder + "/memory.stat", held).value_or(0));
-    }
-  };
-  consider("/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "total_rss");
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::string group = line.substr(3) + "/"; !group.empty();) {
-      group.resize(group.rfind('/'));
-      consider("/sys/fs/cgroup" + group, "/memory.max", "anon");
-    }
-  }
-  return room;
 }
 
 }  // namespace
 
 std::int64_t available_host_bytes() {
   const std::int64_t free = kernel_value("/proc/meminfo", "MemAvailable:").value_or(0) * 1024;
-  return std::min(free, room_in_container());
+  return std::min(free, group_limits().available_bytes);
 }
 
 std::int64_t peak_host_bytes() {

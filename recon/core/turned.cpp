@@ -2,31 +2,26 @@
 
 #include <cstring>
 
+#include "recon/core/corrections/source_filter.h"
+
 namespace feldspar {
 namespace {
 
-class TurnedSource final : public ProjectionSource {
+class TurnedSource final : public SourceFilter {
  public:
-  explicit TurnedSource(std::shared_ptr<const ProjectionSource> stored)
-      : stored_(std::move(stored)) {}
+  explicit TurnedSource(SharedSource source) : SourceFilter(std::move(source), "turn") {}
 
   StackLayout layout() const override {
-    StackLayout layout = stored_->layout();
+    StackLayout layout = stored();
     std::swap(layout.columns, layout.rows);
     return layout;
   }
   Access access() const override { return Access::whole_images; }
-  std::string name(int view) const override { return stored_->name(view); }
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
-    const StackLayout stored = stored_->layout();
-    std::vector<std::byte> image(stored.row_bytes() * stored.rows);
-    stored_->read(view, {0, stored.rows}, image);
-    if (stored.type == PixelType::u16) {
-      turn<2>(stored, image.data(), rows, out.data());
-    } else {
-      turn<4>(stored, image.data(), rows, out.data());
-    }
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
+    std::vector<std::byte> image(stored().row_bytes() * stored().rows);
+    source().read(view, {0, stored().rows}, image);
+    (stored().type == PixelType::u16 ? turn<2> : turn<4>)(stored(), image.data(), rows, out.data());
   }
 
  private:
@@ -40,8 +35,6 @@ class TurnedSource final : public ProjectionSource {
       }
     }
   }
-
-  std::shared_ptr<const ProjectionSource> stored_;
 };
 
 }  // namespace

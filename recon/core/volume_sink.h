@@ -5,6 +5,7 @@
 #include <span>
 #include <thread>
 
+#include "recon/core/note.h"
 #include "recon/core/volume.h"
 
 namespace feldspar {
@@ -27,6 +28,8 @@ class VolumeSink {
   /// Takes voxels in any order, from any number of threads. x varies fastest in `values`.
   virtual void write(const Box& box, std::span<const float> values) = 0;
   virtual void commit() = 0;
+  /// After commit(): how what is stored differs from what was written.
+  virtual Notes notes() const { return {}; }
 };
 
 class MemorySink final : public VolumeSink {

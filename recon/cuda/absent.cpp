@@ -16,6 +16,8 @@ const CudaStatus& cuda_status() {
 
 std::optional<int> installed_cufft_version() { return std::nullopt; }
 
+bool pinning_has_failed() { return false; }
+
 std::unique_ptr<Backend> make_cuda_backend(const CudaDevice& /*card*/,
                                            const std::optional<GpuTuning>& /*tuning*/,
                                            Recorder& /*recorder*/) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "recon/cuda/launch_limit.h"
 #include "recon/cuda/tile_shape.h"
 
 namespace feldspar {
@@ -98,12 +99,9 @@ void Backprojector::backproject(ViewRange batch, float* slab, cudaStream_t strea
                               .view_count = batch.count};
   std::copy_n(&volume_.views[batch.first], batch.count, launch.views);
 
-  // A card that also drives the display must not be kept from it for long.
-  constexpr double longest_launch_s = 0.04;
-  const int run = tiles_ ? tiles_->slices : tuning_.texture_slices;
-  const double runs =
-      longest_launch_s * updates_per_s_ / static_cast<double>(slice * batch.count * run);
-  const int slices_at_once = run * static_cast<int>(std::clamp(runs, 1.0, 1024.0));
+  const int slices_at_once =
+      items_per_launch(tiles_ ? tiles_->slices : tuning_.texture_slices,
+                       static_cast<double>(slice * batch.count), updates_per_s_);
   for (; launch.first_k < end_k; launch.first_k = launch.end_k) {
     launch.end_k = std::min(launch.first_k + slices_at_once, end_k);
     launch.first_slice = first_slice + (launch.first_k - first_k) * launch.slice_stride;

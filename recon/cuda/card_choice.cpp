@@ -60,4 +60,10 @@ std::vector<CudaDevice> chosen_cards(std::string_view devices, const CudaStatus&
   return cards;
 }
 
+GpuTuning default_tuning(const CudaDevice& card) {
+  // Where shared memory is small, shorter runs let more blocks share a multiprocessor; and before
+  // Hopper the long ones spill registers.
+  return {.tile_slices = card.shared_bytes >= 200 << 10 ? 64 : 32};
+}
+
 }  // namespace feldspar

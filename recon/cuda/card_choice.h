@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recon/core/gpu_tuning.h"
 #include "recon/cuda/device_query.h"
 
 namespace feldspar {
@@ -11,5 +12,8 @@ std::vector<CudaDevice> chosen_cards(std::string_view devices, const CudaStatus&
 
 /// Those that this build has code for.
 std::vector<CudaDevice> usable_cards(const CudaStatus& status);
+
+/// What a card runs with until it has been tuned.
+GpuTuning default_tuning(const CudaDevice& card);
 
 }  // namespace feldspar

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "recon/cuda/backprojection.h"
+#include "recon/cuda/card_choice.h"
 #include "recon/cuda/cuda_fdk.h"
 #include "recon/cuda/cuda_operators.h"
 #include "recon/cuda/device_query.h"
@@ -12,20 +13,12 @@
 namespace feldspar {
 namespace {
 
-GpuTuning default_tuning() {
-  // Where shared memory is small, shorter runs let more blocks share a multiprocessor; and before
-  // Hopper the long ones spill registers.
-  const bool roomy = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) >= 200 << 10;
-  return {.tile_slices = roomy ? 64 : 32};
-}
-
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const CudaDevice& card, const GpuTuning& tuning) : card_(card) {
-    constexpr double texels_per_clock = 4;
-    workspace_.device = card.index;
-    workspace_.tuning = tuning;
-    workspace_.updates_per_s = texels_per_clock * card.multiprocessors * card.clock_mhz * 1e6;
+    resources_.device = card.index;
+    resources_.tuning = tuning;
+    resources_.updates_per_s = card.updates_per_s();
   }
 
   CudaBackend(const CudaBackend&) = delete;
@@ -45,27 +38,32 @@ class CudaBackend final : public Backend {
     const auto usable = static_cast<std::int64_t>(0.8 * static_cast<double>(free));
     return {.separate_device_memory = true,
             .device_bytes = std::min(usable, options.gpu_memory_limit_bytes.value_or(usable)),
-            .batch_views = workspace_.tuning.batch_views,
-            .filter_bytes = std::int64_t{workspace_.tuning.filter_mebibytes} << 20,
-            .updates_per_s = 2 * workspace_.updates_per_s,
-            .filtered_pixels_per_s = 0.04 * workspace_.updates_per_s,
+            .batch_views = resources_.tuning.batch_views,
+            .filter_bytes = std::int64_t{resources_.tuning.filter_mebibytes} << 20,
+            .updates_per_s = 2 * resources_.updates_per_s,
+            .filtered_pixels_per_s = 0.04 * resources_.updates_per_s,
             .transfer_bytes_per_s = 2e10};
   }
 
-  std::unique_ptr<FdkPass> start_fdk(const PassContext& context) override {
+  void warm_up(const Plan& plan, Recorder& recorder) override {
     check(cudaSetDevice(card_.index), "choosing the card");
-    return start_cuda_fdk(context, workspace_);
+    resources_.reserve(plan, recorder);
+  }
+
+  std::unique_ptr<FdkPass> start_fdk(const PassContext& context) override {
+    warm_up(context.plan, context.recorder);
+    return start_cuda_fdk(context, resources_);
   }
 
   std::unique_ptr<Operators> start_operators(const System& system, Recorder& recorder,
                                              const std::stop_token& /*stop*/) override {
     check(cudaSetDevice(card_.index), "choosing the card");
-    return make_cuda_operators(system, recorder, workspace_);
+    return make_cuda_operators(system, recorder, resources_);
   }
 
  private:
   CudaDevice card_;
-  Workspace workspace_;
+  DeviceResources resources_;
 };
 
 }  // namespace
@@ -79,11 +77,17 @@ std::unique_ptr<Backend> make_cuda_backend(const CudaDevice& card,
     check(cudaSetDevice(card.index), "starting the card");
     cufft_loaded.get();
   }
-  const auto timing = recorder.time(Stage::kernel_load);
-  load_filter_kernels();
-  load_texture_kernels();
-  load_tile_kernels();
-  return std::make_unique<CudaBackend>(card, tuning.value_or(default_tuning()));
+  {
+    const auto timing = recorder.time(Stage::kernel_load);
+    load_filter_kernels();
+    load_texture_kernels();
+    load_tile_kernels();
+  }
+  // A cuFFT that is older than the card loads, and then fails every plan. Only here can a run
+  // still turn to the CPU.
+  const auto timing = recorder.time(Stage::fft_plans);
+  const FftPlan trial(256, 1);
+  return std::make_unique<CudaBackend>(card, tuning.value_or(default_tuning(card)));
 }
 
 }  // namespace feldspar

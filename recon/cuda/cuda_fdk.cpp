@@ -20,28 +20,28 @@ struct Handover {
 
 class CudaFdk final : public FdkPass {
  public:
-  CudaFdk(const PassContext& context, Workspace& workspace)
+  CudaFdk(const PassContext& context, DeviceResources& resources)
       : context_(context),
-        workspace_(workspace),
+        resources_(resources),
         slice_voxels_(context.setup.grid().size[0] * context.setup.grid().size[1]),
-        filter_(context, workspace) {
+        filter_(context, resources) {
     allocate();
     context.recorder.edit([&](Profile& profile) {
       profile.kernel = backprojector_->kernel_name();
       profile.gpu_bytes = context.plan.device_bytes;
     });
-    workspace.attach(context.recorder);
+    resources.attach(context.recorder);
   }
 
-  ~CudaFdk() override { workspace_.detach(); }
+  ~CudaFdk() override { resources_.detach(); }
 
   void begin_slab(const Slab& slab) override {
     slab_ = slab;
     sums_ = &slabs_[slab_count_++ % slabs_.size()];
     check(cudaMemsetAsync(sums_->memory.as<void>(), 0, sizeof(float) * slice_voxels_ * slab.slices,
-                          workspace_.compute),
+                          resources_.compute),
           "clearing a slab");
-    backprojector_->begin_slab(slab, workspace_.compute);
+    backprojector_->begin_slab(slab, resources_.compute);
   }
 
   std::span<std::byte> staging() override {
@@ -51,7 +51,7 @@ class CudaFdk final : public FdkPass {
   }
 
   void upload(ViewRange staged) override {
-    TimedStream& stream = workspace_.upload;
+    TimedStream& stream = resources_.upload;
     const Handover& batch = current_batch();
     if (batch_bytes_ == 0) batch.emptied.hold_back(stream);
     const TransferSlot& slot = staging_slot();
@@ -68,9 +68,9 @@ class CudaFdk final : public FdkPass {
   }
 
   void backproject(ViewRange views) override {
-    TimedStream& stream = workspace_.compute;
+    TimedStream& stream = resources_.compute;
     const Handover& batch = current_batch();
-    batch.filled.record(workspace_.upload);
+    batch.filled.record(resources_.upload);
     batch.filled.hold_back(stream);
     filter_.filter(batch.memory.as<void>(), views, slab_.rows, *backprojector_);
     batch.emptied.record(stream);
@@ -81,15 +81,15 @@ class CudaFdk final : public FdkPass {
                 [&] { backprojector_->backproject(views, sums_->memory.as<float>(), stream); });
     batch_bytes_ = 0;
     ++batch_count_;
-    workspace_.upload.collect();
+    resources_.upload.collect();
     stream.collect();
   }
 
   std::function<void(const SliceConsumer&)> finish_slab() override {
-    sums_->filled.record(workspace_.compute);
+    sums_->filled.record(resources_.compute);
     return [this, sums = sums_, slices = slab_.slices](const SliceConsumer& consume) {
       sums->filled.wait("reconstructing a slab");
-      download(workspace_, std::span(sums->memory.as<float>(), slices * slice_voxels_),
+      download(resources_, std::span(sums->memory.as<float>(), slices * slice_voxels_),
                context_.plan.download_slices * slice_voxels_,
                [&](std::int64_t first, std::span<float> piece) {
                  consume(first / slice_voxels_, piece);
@@ -99,7 +99,7 @@ class CudaFdk final : public FdkPass {
 
  private:
   const TransferSlot& staging_slot() const {
-    return workspace_.staging[staging_count_ % staging_buffers];
+    return resources_.staging[staging_count_ % staging_buffers];
   }
   const Handover& current_batch() const { return batches_[batch_count_ % batches_.size()]; }
 
@@ -108,19 +108,16 @@ class CudaFdk final : public FdkPass {
     const Plan& plan = context_.plan;
     const std::size_t view_bytes = context_.setup.stack().row_bytes() * plan.most_rows();
     const std::size_t slice_bytes = sizeof(float) * slice_voxels_;
-    for (TransferSlot& slot : workspace_.staging)
-      slot.memory.reserve(view_bytes * plan.staging_views);
-    for (TransferSlot& slot : workspace_.landing)
-      slot.memory.reserve(slice_bytes * plan.download_slices);
+
     for (Handover& batch : batches_) batch.memory.resize(view_bytes * plan.batch_views);
     for (std::size_t i = 0; i < std::min(slabs_.size(), plan.slabs.size()); ++i) {
       slabs_[i].memory.resize(slice_bytes * plan.most_slices());
     }
-    backprojector_.emplace(context_.setup, plan, workspace_.tuning, workspace_.updates_per_s);
+    backprojector_.emplace(context_.setup, plan, resources_.tuning, resources_.updates_per_s);
   }
 
   PassContext context_;
-  Workspace& workspace_;
+  DeviceResources& resources_;
   std::int64_t slice_voxels_;
   DeviceFilter filter_;
   std::optional<Backprojector> backprojector_;
@@ -134,8 +131,8 @@ class CudaFdk final : public FdkPass {
 
 }  // namespace
 
-std::unique_ptr<FdkPass> start_cuda_fdk(const PassContext& context, Workspace& workspace) {
-  return std::make_unique<CudaFdk>(context, workspace);
+std::unique_ptr<FdkPass> start_cuda_fdk(const PassContext& context, DeviceResources& resources) {
+  return std::make_unique<CudaFdk>(context, resources);
 }
 
 }  // namespace feldspar

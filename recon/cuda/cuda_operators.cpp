@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "recon/cuda/download.h"
+#include "recon/cuda/launch_limit.h"
 #include "recon/cuda/operator_kernels.h"
 
 namespace feldspar {
@@ -14,18 +15,22 @@ std::int64_t piece_of(std::int64_t unit) {
   return unit * std::max<std::int64_t>(1, values / unit);
 }
 
+// What a sample costs at most, in updates: from a texture, and from four voxels in memory.
+constexpr double texture_cost = 2;
+constexpr double exact_cost = 16;
+
 class CudaOperators final : public Operators {
  public:
-  CudaOperators(const System& system, Recorder& recorder, Workspace& workspace)
-      : system_(system), shape_(system.shape), workspace_(workspace), stream_(workspace.compute) {
+  CudaOperators(const System& system, Recorder& recorder, DeviceResources& resources)
+      : system_(system), shape_(system.shape), resources_(resources), stream_(resources.compute) {
     rays_.assign(std::span(system.rays), stream_);
     matrices_.assign(std::span(system.matrices), stream_);
     partial_sums_.resize(sizeof(double) * dot_partial_sums);
     recorder.edit([](Profile& profile) { profile.kernel = "Joseph"; });
-    workspace.attach(recorder);
+    resources.attach(recorder);
   }
 
-  ~CudaOperators() override { workspace_.detach(); }
+  ~CudaOperators() override { resources_.detach(); }
 
   Values allocate(std::int64_t count) override {
     DeviceBuffer& buffer = buffers_.emplace_back();
@@ -37,7 +42,7 @@ class CudaOperators final : public Operators {
   void write(Values to, std::int64_t unit, const PieceVisitor& fill) override {
     const std::int64_t piece = std::min(piece_of(unit), std::ssize(to));
     for (std::int64_t first = 0; first < std::ssize(to); first += piece) {
-      TransferSlot& slot = workspace_.staging[pieces_written_++ % staging_buffers];
+      TransferSlot& slot = resources_.staging[pieces_written_++ % staging_buffers];
       slot.transferred.wait("uploading");
       slot.memory.reserve(sizeof(float) * piece);
       const std::span<float> values =
@@ -58,9 +63,9 @@ class CudaOperators final : public Operators {
     ready->record(stream_);
     return [this, ready, from,
             piece = std::min(piece_of(unit), std::ssize(from))](const PieceVisitor& visit) {
-      for (TransferSlot& slot : workspace_.landing) slot.memory.reserve(sizeof(float) * piece);
+      for (TransferSlot& slot : resources_.landing) slot.memory.reserve(sizeof(float) * piece);
       ready->wait("computing");
-      download(workspace_, from, piece, visit);
+      download(resources_, from, piece, visit);
     };
   }
 
@@ -68,14 +73,18 @@ class CudaOperators final : public Operators {
     enqueue(Stage::project, views.count * system_.voxels(), [&] {
       const VolumeTextures textures =
           how == Interpolation::quickest ? textures_of(volume) : VolumeTextures{};
-      launch_project(batch(out, views), volume.data(), textures, stream_);
+      along_rays(
+          out, views, how == Interpolation::quickest ? texture_cost : exact_cost,
+          [&](const RayBatch& part) { launch_project(part, volume.data(), textures, stream_); });
     });
     if (how == Interpolation::exact) keep_pace();
   }
 
   void add_transpose(Values projections, ViewRange views, Values volume) override {
-    enqueue(Stage::backproject, views.count * system_.voxels(),
-            [&] { launch_transpose(batch(projections, views), volume.data(), stream_); });
+    enqueue(Stage::backproject, views.count * system_.voxels(), [&] {
+      along_rays(projections, views, exact_cost,
+                 [&](const RayBatch& part) { launch_transpose(part, volume.data(), stream_); });
+    });
     keep_pace();
   }
 
@@ -90,9 +99,16 @@ class CudaOperators final : public Operators {
       launch_copy_to_surface(projections.data(), {system_.columns, system_.rows, views.count},
                              {1, system_.columns, system_.view_pixels()}, views_texture_->surface(),
                              stream_);
-      launch_plain_backprojection(batch(projections, views), views_texture_->texture(),
-                                  matrices_.as<VoxelMatrix>() + views.first, update, volume.data(),
-                                  stream_);
+      // Not by views: the update needs a voxel's whole sum.
+      const int slices =
+          items_per_launch(plain_run_slices, texture_cost * shape_.x * shape_.y * views.count,
+                           resources_.updates_per_s);
+      for (int first = 0; first < shape_.z; first += slices) {
+        launch_plain_backprojection(batch(projections, views), views_texture_->texture(),
+                                    matrices_.as<VoxelMatrix>() + views.first, update,
+                                    volume.data(), first, std::min(first + slices, shape_.z),
+                                    stream_);
+      }
     });
   }
 
@@ -132,9 +148,27 @@ class CudaOperators final : public Operators {
   void keep_pace() { stream_.finish("projecting"); }
 
   RayBatch batch(Values pixels, ViewRange views) const {
-    return {pixels.data(), rays_.as<ViewRays>() + views.first,
-            views.count,   system_.columns,
-            system_.rows,  shape_};
+    return {.pixels = pixels.data(),
+            .views = rays_.as<ViewRays>() + views.first,
+            .view_count = views.count,
+            .columns = system_.columns,
+            .rows = system_.rows,
+            .shape = shape_,
+            .end_row = system_.rows};
+  }
+
+  void along_rays(Values pixels, ViewRange views, double sample_cost,
+                  const std::function<void(const RayBatch&)>& launch) const {
+    const double row_updates =
+        sample_cost * system_.columns * std::max({shape_.x, shape_.y, shape_.z});
+    in_ray_launches(views, system_.rows, row_updates, resources_.updates_per_s,
+                    [&](ViewRange some, RowRange rows) {
+                      RayBatch part = batch(
+                          pixels.subspan((some.first - views.first) * system_.view_pixels()), some);
+                      part.first_row = rows.first;
+                      part.end_row = rows.first + rows.count;
+                      launch(part);
+                    });
   }
 
   /// A sample within a layer costs half of one in a 3D texture, which pays for the two copies.
@@ -153,7 +187,7 @@ class CudaOperators final : public Operators {
 
   const System& system_;
   VolumeShape shape_;
-  Workspace& workspace_;
+  DeviceResources& resources_;
   TimedStream& stream_;
   DeviceBuffer rays_, matrices_, partial_sums_;
   std::vector<DeviceBuffer> buffers_;
@@ -165,8 +199,8 @@ class CudaOperators final : public Operators {
 }  // namespace
 
 std::unique_ptr<Operators> make_cuda_operators(const System& system, Recorder& recorder,
-                                               Workspace& workspace) {
-  return std::make_unique<CudaOperators>(system, recorder, workspace);
+                                               DeviceResources& resources) {
+  return std::make_unique<CudaOperators>(system, recorder, resources);
 }
 
 }  // namespace feldspar

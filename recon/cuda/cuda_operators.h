@@ -1,11 +1,11 @@
 #pragma once
 
 #include "recon/core/iterative/operators.h"
-#include "recon/cuda/workspace.h"
+#include "recon/cuda/device_resources.h"
 
 namespace feldspar {
 
 std::unique_ptr<Operators> make_cuda_operators(const System& system, Recorder& recorder,
-                                               Workspace& workspace);
+                                               DeviceResources& resources);
 
 }  // namespace feldspar

@@ -6,18 +6,15 @@
 
 namespace feldspar {
 
-DeviceFilter::DeviceFilter(const PassContext& context, Workspace& workspace)
-    : workspace_(workspace), stack_(context.setup.stack()) {
+DeviceFilter::DeviceFilter(const PassContext& context, DeviceResources& resources)
+    : resources_(resources), stack_(context.setup.stack()) {
   const int length = context.setup.layout().fft_length;
   const int rows = context.plan.fft_rows / 2;
-  if (!workspace.fft || workspace.fft->length() != length || workspace.fft->rows() != rows) {
-    const auto timing = context.recorder.time(Stage::fft_plans);
-    workspace.fft.emplace(length, rows);
-  }
+
   const auto timing = context.recorder.time(Stage::allocate);
   complex_rows_.resize(sizeof(float2) * length * rows);
   // The plan transforms all its rows, also when a batch's last piece fills only some.
-  check(cudaMemsetAsync(complex_rows_.as<void>(), 0, complex_rows_.bytes(), workspace.compute),
+  check(cudaMemsetAsync(complex_rows_.as<void>(), 0, complex_rows_.bytes(), resources.compute),
         "clearing the filter");
   upload_tables(context.setup);
   if (context.setup.detailed_profile())
@@ -26,7 +23,7 @@ DeviceFilter::DeviceFilter(const PassContext& context, Workspace& workspace)
 
 void DeviceFilter::upload_tables(const FdkSetup& setup) {
   const auto upload = [&](const auto& table) {
-    return tables_.emplace_back().assign(std::span(table), workspace_.compute);
+    return tables_.emplace_back().assign(std::span(table), resources_.compute);
   };
   preprocessing_ = setup.preprocessing();
   preprocessing_.intensity.dark = upload(setup.intensity().dark());
@@ -44,8 +41,8 @@ void DeviceFilter::upload_tables(const FdkSetup& setup) {
 
 void DeviceFilter::filter_in_steps(FilterPiece piece, const void* stored,
                                    const Backprojector& target) {
-  TimedStream& stream = workspace_.compute;
-  const FftPlan& fft = *workspace_.fft;
+  TimedStream& stream = resources_.compute;
+  const FftPlan& fft = *resources_.fft;
   const IntensityModel& model = preprocessing_.intensity;
   auto* integrals = integrals_.as<float>();
   const std::int64_t pixels = std::int64_t{piece.lines} * stack_.columns;
@@ -71,8 +68,8 @@ void DeviceFilter::filter_in_steps(FilterPiece piece, const void* stored,
 
 void DeviceFilter::filter(const void* stored, ViewRange batch, RowRange rows,
                           const Backprojector& target) {
-  TimedStream& stream = workspace_.compute;
-  const FftPlan& fft = *workspace_.fft;
+  TimedStream& stream = resources_.compute;
+  const FftPlan& fft = *resources_.fft;
   FilterPiece piece{.complex_rows = complex_rows_.as<float2>(),
                     .first_view = batch.first,
                     .rows = rows,

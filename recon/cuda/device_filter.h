@@ -1,14 +1,14 @@
 #pragma once
 
 #include "recon/cuda/backprojector.h"
-#include "recon/cuda/workspace.h"
+#include "recon/cuda/device_resources.h"
 
 namespace feldspar {
 
 /// Takes batches from stored pixels to filtered views, on the compute stream.
 class DeviceFilter {
  public:
-  DeviceFilter(const PassContext& context, Workspace& workspace);
+  DeviceFilter(const PassContext& context, DeviceResources& resources);
 
   void filter(const void* stored, ViewRange batch, RowRange rows, const Backprojector& target);
 
@@ -16,7 +16,7 @@ class DeviceFilter {
   void upload_tables(const FdkSetup& setup);
   void filter_in_steps(FilterPiece piece, const void* stored, const Backprojector& target);
 
-  Workspace& workspace_;
+  DeviceResources& resources_;
   StackLayout stack_;
   Preprocessing preprocessing_;
   const float* response_ = nullptr;

@@ -61,6 +61,7 @@ CudaDevice describe_device(int index) {
           .multiprocessors = properties.multiProcessorCount,
           .clock_mhz = attribute(cudaDevAttrClockRate) / 1000,
           .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
+          .shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
           .watchdog = attribute(cudaDevAttrKernelExecTimeout) != 0,
           .code = code_for(capability)};
 }

@@ -22,8 +22,12 @@ struct CudaDevice {
   int multiprocessors = 0;
   int clock_mhz = 0;
   std::int64_t memory_bytes = 0;
+  int shared_bytes = 0;  ///< Of each multiprocessor.
   bool watchdog = false;
   KernelCode code = KernelCode::none;
+
+  /// The texture units' nominal rate, by which cards are ranked.
+  double updates_per_s() const { return 4e6 * multiprocessors * clock_mhz; }
 };
 
 struct CudaStatus {
@@ -40,7 +44,7 @@ struct CudaStatus {
     const CudaDevice* best = nullptr;
     for (const CudaDevice& device : devices) {
       if (device.code == KernelCode::none) continue;
-      if (best == nullptr || device.multiprocessors > best->multiprocessors) best = &device;
+      if (best == nullptr || device.updates_per_s() > best->updates_per_s()) best = &device;
     }
     return best;
   }
@@ -51,5 +55,8 @@ const CudaStatus& cuda_status();
 
 /// Such as 12000; empty if cuFFT cannot be loaded.
 std::optional<int> installed_cufft_version();
+
+/// Whether the driver has refused this process pinned memory, so that it uses pageable memory.
+bool pinning_has_failed();
 
 }  // namespace feldspar

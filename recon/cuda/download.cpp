@@ -4,14 +4,14 @@
 
 namespace feldspar {
 
-void download(Workspace& workspace, std::span<const float> values, std::int64_t piece,
+void download(DeviceResources& resources, std::span<const float> values, std::int64_t piece,
               const std::function<void(std::int64_t first, std::span<float>)>& consume) {
   constexpr const char* doing = "downloading a result";
-  check(cudaSetDevice(workspace.device), doing);
-  TimedStream& stream = workspace.download;
+  check(cudaSetDevice(resources.device), doing);
+  TimedStream& stream = resources.download;
   const std::int64_t count = std::ssize(values);
   const auto slot_of = [&](std::int64_t first) -> const TransferSlot& {
-    return workspace.landing[first / piece % download_buffers];
+    return resources.landing[first / piece % download_buffers];
   };
   const auto landed = [&](std::int64_t first) {
     return slot_of(first).memory.as<float>().first(std::min(piece, count - first));

@@ -2,13 +2,13 @@
 
 #include <span>
 
-#include "recon/cuda/workspace.h"
+#include "recon/cuda/device_resources.h"
 
 namespace feldspar {
 
-/// Brings device values to the host in pieces of `piece` values, which the workspace's landing
+/// Brings device values to the host in pieces of `piece` values, which the landing
 /// slots must hold. One piece travels while the one before is consumed.
-void download(Workspace& workspace, std::span<const float> values, std::int64_t piece,
+void download(DeviceResources& resources, std::span<const float> values, std::int64_t piece,
               const std::function<void(std::int64_t first, std::span<float>)>& consume);
 
 }  // namespace feldspar

@@ -6,6 +6,7 @@
 #include "recon/core/gpu_errors.h"
 #include "recon/core/nvidia_libraries.h"
 #include "recon/core/system.h"
+#include "recon/core/text.h"
 #include "recon/cuda/check.h"
 
 namespace feldspar {
@@ -47,28 +48,38 @@ const Cufft& cufft() {
   return library;
 }
 
-void check(cufftResult status, const char* doing) {
-  if (status == CUFFT_SUCCESS) return;
-  // cuFFT does not tell when the cause is an earlier kernel's crash.
-  feldspar::check(cudaDeviceSynchronize(), doing);
-  // The second is what some versions say when their own tables do not fit.
-  if (status == CUFFT_ALLOC_FAILED || status == CUFFT_INTERNAL_ERROR) {
-    throw GpuOutOfMemory(
-        machine_error(fmt::format("The GPU ran out of memory while {} (cuFFT error {}).", doing,
-                                  static_cast<int>(status)),
-                      "Close other programs that use the GPU, or set a lower --gpu-memory-limit."));
-  }
-  throw machine_error(
-      fmt::format("cuFFT failed while {} (error {}).", doing, static_cast<int>(status)),
-      "Run feldspar doctor, or use --backend cpu.");
-}
-
 }  // namespace
 
 int cufft_version() {
   int version = 0;
-  check(cufft().get_version(&version), "reading its version");
-  return version;
+  return cufft().get_version(&version) == CUFFT_SUCCESS ? version : 0;
+}
+
+void FftPlan::check(int status, const char* doing) const {
+  if (status == CUFFT_SUCCESS) return;
+  // cuFFT does not tell when the cause is an earlier kernel's crash.
+  feldspar::check(cudaDeviceSynchronize(), doing);
+  static_cast<void>(cudaGetLastError());
+  std::size_t free = 0;
+  std::size_t total = 0;
+  feldspar::check(cudaMemGetInfo(&free, &total), doing);
+  // An internal error is what some versions give when their code and work area do not fit, and
+  // also what they give for a card that they do not know.
+  const std::size_t ample = (std::size_t{256} << 20) + 2 * sizeof(float2) * length_ * rows_;
+  if (status == CUFFT_ALLOC_FAILED || (status == CUFFT_INTERNAL_ERROR && free < ample)) {
+    throw GpuOutOfMemory(machine_error(
+        fmt::format("The GPU ran out of memory while {} (cuFFT error {}).", doing, status),
+        "Close other programs that use the GPU, or set a lower --gpu-memory-limit."));
+  }
+  const int version = cufft_version();
+  throw machine_error(
+      fmt::format(
+          "NVIDIA's FFT library, {} of version {}.{}.{}, failed while {} (error {}), with {} "
+          "of GPU memory free. It may be too old for this card.",
+          cufft_library(CUFFT_VER_MAJOR), version / 1000, version % 1000 / 100, version % 100,
+          doing, status, bytes_text(static_cast<std::int64_t>(free))),
+      "Install the newest Feldspar, keep other CUDA toolkits off the library path, or use "
+      "--backend cpu.");
 }
 
 FftPlan::FftPlan(int length, int rows) : length_(length), rows_(rows) {

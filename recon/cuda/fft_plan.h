@@ -21,6 +21,7 @@ class FftPlan {
   void inverse(float2* data, cudaStream_t stream) const;
 
  private:
+  void check(int status, const char* doing) const;
   void run(float2* data, int direction, cudaStream_t stream) const;
 
   int length_, rows_;

@@ -1,6 +1,17 @@
 #include "recon/cuda/handles.h"
 
+#include <atomic>
+
+#include "recon/cuda/device_query.h"
+
 namespace feldspar {
+namespace {
+
+std::atomic<bool> pinning_failed = false;
+
+}  // namespace
+
+bool pinning_has_failed() { return pinning_failed; }
 
 void DeviceBuffer::resize(std::size_t bytes) {
   if (bytes == bytes_) return;
@@ -15,11 +26,18 @@ void DeviceBuffer::resize(std::size_t bytes) {
 
 void PinnedBuffer::reserve(std::size_t bytes) {
   if (bytes <= bytes_) return;
-  memory_.reset();
-  bytes_ = 0;
-  void* memory = nullptr;
-  check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "pinning host memory");
-  memory_.reset(memory);
+  *this = {};
+  const cudaError_t status = cudaHostAlloc(&memory_, bytes, cudaHostAllocDefault);
+  if (status == cudaErrorMemoryAllocation || status == cudaErrorOperatingSystem) {
+    // The next launch check would otherwise report it.
+    static_cast<void>(cudaGetLastError());
+    pinning_failed = true;
+    pageable_ = LargeBuffer(bytes);
+    memory_ = pageable_.as<std::byte>().data();
+  } else {
+    check(status, "pinning host memory");
+    pinned_.reset(memory_);
+  }
   bytes_ = bytes;
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "recon/core/large_buffer.h"
 #include "recon/cuda/check.h"
 
 namespace feldspar {
@@ -44,6 +45,8 @@ class DeviceBuffer {
   std::size_t bytes_ = 0;
 };
 
+/// Host memory for transfers. It is pageable if the driver will pin no more, as is common under
+/// WSL; transfers then hold up the thread that starts them, and are otherwise the same.
 class PinnedBuffer {
  public:
   /// Pinning is slow, so the buffer never shrinks.
@@ -51,11 +54,13 @@ class PinnedBuffer {
 
   template <typename T>
   std::span<T> as() const {
-    return {static_cast<T*>(memory_.get()), bytes_ / sizeof(T)};
+    return {static_cast<T*>(memory_), bytes_ / sizeof(T)};
   }
 
  private:
-  std::unique_ptr<void, Releaser<cudaFreeHost>> memory_;
+  std::unique_ptr<void, Releaser<cudaFreeHost>> pinned_;
+  LargeBuffer pageable_;
+  void* memory_ = nullptr;
   std::size_t bytes_ = 0;
 };
 

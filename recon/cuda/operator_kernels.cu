@@ -7,7 +7,7 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int block_side = 16;
-constexpr int run_slices = 8;
+constexpr int run_slices = plain_run_slices;
 
 /// A place in a block of 16 by 16, where four neighbouring threads form a square, as the texture
 /// units like, and a warp forms 8 by 4.
@@ -25,8 +25,10 @@ dim3 plane_blocks(int width, int height, int planes) {
 /// Calls use(ray, pixel) for this thread's pixel, if it has one.
 template <typename Use>
 __device__ void with_ray(const RayBatch& batch, const Use& use) {
-  const auto [column, row] = place_in_plane();
-  if (column >= batch.columns || row >= batch.rows) return;
+  const int2 place = place_in_plane();
+  const int column = place.x;
+  const int row = batch.first_row + place.y;
+  if (column >= batch.columns || row >= batch.end_row) return;
   use(joseph_ray(batch.views[blockIdx.z], batch.shape, column, row),
       batch.pixels[(static_cast<std::size_t>(blockIdx.z) * batch.rows + row) * batch.columns +
                    column]);
@@ -75,9 +77,9 @@ __global__ void divide_by_ray_lengths(RayBatch batch) {
 
 __global__ void backproject_plain(RayBatch batch, cudaTextureObject_t texture,
                                   const VoxelMatrix* __restrict__ matrices, VoxelUpdate update,
-                                  float* __restrict__ volume) {
+                                  float* __restrict__ volume, int first_slice) {
   const auto [i, j] = place_in_plane();
-  const int k = blockIdx.z * run_slices;
+  const int k = first_slice + blockIdx.z * run_slices;
   const VolumeShape shape = batch.shape;
   if (i >= shape.x || j >= shape.y) return;
   const auto inside = [](float place, int size) {
@@ -154,7 +156,7 @@ __global__ void dot(const float* x, const float* y, std::size_t count, double* p
 }
 
 dim3 ray_blocks(const RayBatch& batch) {
-  return plane_blocks(batch.columns, batch.rows, batch.view_count);
+  return plane_blocks(batch.columns, batch.end_row - batch.first_row, batch.view_count);
 }
 
 }  // namespace
@@ -177,10 +179,11 @@ void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream) {
 
 void launch_plain_backprojection(const RayBatch& batch, cudaTextureObject_t texture,
                                  const VoxelMatrix* matrices, VoxelUpdate update, float* volume,
-                                 cudaStream_t stream) {
+                                 int first_slice, int end_slice, cudaStream_t stream) {
   const dim3 blocks =
-      plane_blocks(batch.shape.x, batch.shape.y, blocks_for(batch.shape.z, run_slices));
-  backproject_plain<<<blocks, threads, 0, stream>>>(batch, texture, matrices, update, volume);
+      plane_blocks(batch.shape.x, batch.shape.y, blocks_for(end_slice - first_slice, run_slices));
+  backproject_plain<<<blocks, threads, 0, stream>>>(batch, texture, matrices, update, volume,
+                                                    first_slice);
   check_launch("backprojecting");
 }
 

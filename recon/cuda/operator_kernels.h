@@ -16,6 +16,7 @@ struct RayBatch {
   const ViewRays* views = nullptr;
   int view_count = 0, columns = 0, rows = 0;
   VolumeShape shape;
+  int first_row = 0, end_row = 0;  ///< Those whose rays are followed.
 };
 
 /// Copies of a volume as layers across x and across y; 0 makes the projector read exactly.
@@ -28,10 +29,11 @@ void launch_project(const RayBatch& batch, const float* volume, VolumeTextures t
 void launch_transpose(const RayBatch& batch, float* volume, cudaStream_t stream);
 void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream);
 
-/// `texture` holds the batch's pixels.
+inline constexpr int plain_run_slices = 8;
+/// `texture` holds the batch's pixels. Both slices are multiples of plain_run_slices, or the end.
 void launch_plain_backprojection(const RayBatch& batch, cudaTextureObject_t texture,
                                  const VoxelMatrix* matrices, VoxelUpdate update, float* volume,
-                                 cudaStream_t stream);
+                                 int first_slice, int end_slice, cudaStream_t stream);
 
 /// Texel (x, y) of layer z is values[x * strides.x + y * strides.y + z * strides.z].
 void launch_copy_to_surface(const float* values, int3 size, longlong3 strides,

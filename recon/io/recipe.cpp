@@ -31,7 +31,7 @@ std::optional<OptionValue> value_of(const toml::node& node) {
   return std::nullopt;
 }
 
-std::string folded(std::string_view key) {
+std::string key_spelling(std::string_view key) {
   std::string name = lower_case(trimmed(key));
   std::ranges::replace(name, '_', '-');
   return name;
@@ -67,7 +67,8 @@ class RecipeReader {
   void check_version(const toml::table& document) const {
     for (const auto& [key, node] : document) {
       const std::optional<double> in_quotes = parse_number(node.value_or(std::string()));
-      if (folded(key) != version_key || in_quotes.value_or(node.value_or(0.0)) == recipe_version)
+      if (key_spelling(key) != version_key ||
+          in_quotes.value_or(node.value_or(0.0)) == recipe_version)
         continue;
       throw bad_file(file_,
                      fmt::format("has a {} other than {}, which is the latest that this Feldspar "
@@ -85,7 +86,7 @@ class RecipeReader {
         continue;
       }
       try {
-        read_key(folded(key), node);
+        read_key(key_spelling(key), node);
       } catch (const Error& error) {
         throw input_error(
             fmt::format("{}, line {}: {}", path_text(file_), key.source().begin.line, error.what()),

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "recon/core/error.h"
+#include "recon/core/version.h"
+#include "recon/cuda/device_query.h"
 #include "recon/profile/diagnose.h"
 #include "recon/profile/history.h"
 #include "recon/profile/machine/nvml.h"
@@ -41,7 +43,8 @@ class Examiner {
                earlier.cpu == result_.machine.cpu.model) {
       result_.ceilings = earlier;
     }
-    std::ranges::copy(diagnose(result_.machine, under_load_), std::back_inserter(result_.findings));
+    std::ranges::copy(diagnose(result_.machine, under_load_, upload_bytes_per_s_),
+                      std::back_inserter(result_.findings));
     std::ranges::stable_sort(result_.findings, std::greater{}, &Finding::severity);
     return result_;
   }
@@ -95,6 +98,8 @@ class Examiner {
       Sampler sampler(true);
       measure("GPU", [&] { probe_gpu(ceilings, stop_); });
       sampler.stop();
+      upload_bytes_per_s_ = ceilings.upload_bytes;
+      result_.machine.cuda.pinning_failed = pinning_has_failed();
       const std::vector<Sample> samples =
           sampler.samples(0, result_.machine.gpus.front().pci_bus_id);
       // The first reading is from before the load.
@@ -112,6 +117,7 @@ class Examiner {
   std::stop_token stop_;
   Checkup result_;
   std::vector<GpuSensors> under_load_;
+  std::optional<double> upload_bytes_per_s_;
 };
 
 std::string outcome_text(const SelfTest& test) {

@@ -29,7 +29,8 @@ StageRow row_named(const Rows& rows, const std::string& name) {
 Rows in_terms_of(const Rows& rows, const RunReport& other) {
   Rows result;
   for (StageRow row : rows) {
-    if (row.stage && other.profile.total(fused_stage(*row.stage)).calls > 0) {
+    if (row.stage && row.stage != Stage::filter &&
+        other.profile.total(fused_stage(*row.stage)).calls > 0) {
       row.stage = fused_stage(*row.stage);
       row.name = stage_name(*row.stage);
     }
@@ -61,10 +62,11 @@ double work_ratio(const StageRow& a, const StageRow& b) {
 
 void pair_stages(Comparison& comparison, const Rows& a, const Rows& b, bool scale) {
   for (const StageRow& row : a)
-    comparison.stages.push_back({.name = row.name, .a_s = row.total.busy_s});
+    comparison.stages.push_back({.name = row.name, .a_s = row.total.busy_s, .stage = row.stage});
   for (const StageRow& row : b) {
     auto pair = std::ranges::find(comparison.stages, row.name, &StagePair::name);
-    if (pair == comparison.stages.end()) pair = comparison.stages.insert(pair, {.name = row.name});
+    if (pair == comparison.stages.end())
+      pair = comparison.stages.insert(pair, {.name = row.name, .stage = row.stage});
     const double ratio = scale ? work_ratio(row_named(a, row.name), row) : 1;
     pair->b_s = row.total.busy_s;
     pair->b_scaled_s = pair->b_s * ratio;
@@ -130,6 +132,7 @@ std::string remedy_for(std::optional<Stage> stage, bool on_gpu) {
       return "Compare what is set to `auto` and which corrections are on. A saved recipe holds the "
              "alignment as numbers.";
     case StageKind::input: return "Compare where the scans are stored, and in what format.";
+    case StageKind::filter: return "Compare which corrections are on, and the numbers of threads.";
     case StageKind::output: return "Compare where the volumes are written, and in what format.";
     case StageKind::transfer:
       return "Compare the PCIe links and the memory speeds; `feldspar doctor` measures both.";
@@ -204,7 +207,7 @@ Finding verdict(const Comparison& comparison, const RunReport& blamed, const Row
   return {.id = "slower-stage",
           .message = fmt::format("{}, {} {}.", overall, form, stage_words(worst.name)),
           .evidence = evidence,
-          .remedy = remedy_for(stage_named(worst.name), blamed.on_gpu()),
+          .remedy = remedy_for(row_named(rows, worst.name).stage, blamed.on_gpu()),
           .lost_s = gap_s > least_s ? std::min(worst.lost_s, gap_s) : worst.lost_s};
 }
 

@@ -8,7 +8,8 @@ struct StagePair {
   std::string name;
   double a_s = 0;
   double b_s = 0;
-  double b_scaled_s = 0;  ///< What B would have taken for A's amount of work.
+  double b_scaled_s = 0;       ///< What B would have taken for A's amount of work.
+  std::optional<Stage> stage;  ///< Empty for one of another release.
 
   double loss_s() const { return b_scaled_s - a_s; }
 };

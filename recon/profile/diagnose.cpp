@@ -24,10 +24,9 @@ void add_gpu_findings(Findings& findings, const rules::Run& run, const GpuReport
   add(findings, rules::gpu_shared(run));
   add(findings, rules::idle_gpus(run));
   add(findings, rules::throttling(gpu, run.under_load, run.shares.of(StageKind::compute)));
-  if (auto link = rules::narrow_pcie(gpu, run.under_load, run.shares.of(StageKind::transfer))) {
-    link->severity = run.gravity(link->lost_s, 0.05);
-    findings.push_back(*link);
-  }
+  add(findings, rules::narrow_pcie(run));
+  add(findings, rules::pageable_memory(run.report.machine));
+  add(findings, rules::gpu_memory_spill(run));
 }
 
 }  // namespace
@@ -44,17 +43,23 @@ Findings diagnose(const RunReport& report) {
   double explained_s = 0;
   for (const Finding& finding : findings) explained_s += finding.lost_s;
   add(findings, rules::slowdown(run, explained_s));
+  // Every run of the job has these, so they explain no slowdown.
+  for (const auto rule : {rules::long_estimates, rules::long_filters}) add(findings, rule(run));
+  if (std::ranges::count(findings, "jit", &Finding::id) == 0) add(findings, rules::start_up(run));
   return ranked(std::move(findings));
 }
 
-Findings diagnose(const Machine& machine, const std::vector<GpuSensors>& under_load) {
+Findings diagnose(const Machine& machine, const std::vector<GpuSensors>& under_load,
+                  std::optional<double> upload_bytes_per_s) {
   Findings findings;
   add(findings, rules::cuda_unusable(machine));
   if (machine.cuda.state == CudaState::usable && !machine.gpus.empty()) {
     const GpuReport& gpu = machine.gpus.front();
     add(findings, rules::gpu_shared(gpu));
     add(findings, rules::throttling(gpu, under_load, 0));
-    add(findings, rules::narrow_pcie(gpu, under_load, 0));
+    if (upload_bytes_per_s)
+      add(findings, rules::narrow_pcie(machine, under_load, *upload_bytes_per_s));
+    add(findings, rules::pageable_memory(machine));
     add(findings, rules::jit(machine, 0));
   }
   add(findings, rules::swapping(machine.memory));

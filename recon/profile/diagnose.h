@@ -8,7 +8,9 @@ namespace feldspar {
 
 Findings diagnose(const RunReport& report);
 
-/// `under_load` are sensor readings of the first GPU, taken while it was kept busy.
-Findings diagnose(const Machine& machine, const std::vector<GpuSensors>& under_load);
+/// `under_load` are sensor readings of the first GPU, taken while it was kept busy, and the
+/// upload rate is what a probe measured meanwhile.
+Findings diagnose(const Machine& machine, const std::vector<GpuSensors>& under_load,
+                  std::optional<double> upload_bytes_per_s = {});
 
 }  // namespace feldspar

@@ -27,7 +27,7 @@ std::string job_key(const RunReport& report) {
                                 work.rows, work.views, work.voxels, report.conditions.scan_format,
                                 report.conditions.output_format, report.conditions.new_gpu_context);
   for (const StageTotal& total : profile.stages)
-    job += fmt::format(" {} {}", stage_name(total.stage), total.work);
+    job += fmt::format(" {} {}", total.name(), total.work);
   return fmt::format("{:016x}", std::hash<std::string>{}(job));
 }
 

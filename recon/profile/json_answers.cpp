@@ -1,3 +1,4 @@
+#include "recon/core/version.h"
 #include "recon/profile/compare.h"
 #include "recon/profile/json_keys.h"
 #include "recon/profile/report_files.h"

@@ -66,12 +66,14 @@ FELDSPAR_JSON_KEYS(Workload, columns, rows, views, voxels, slabs, slabs_if_unlim
 FELDSPAR_JSON_KEYS(CpuReport, model, threads, online_threads, simd)
 FELDSPAR_JSON_KEYS(HostMemory, total_bytes, available_bytes, swap_bytes, swap_used_bytes)
 FELDSPAR_JSON_KEYS(CudaReport, state, problem, remedy, driver_version, driver_release,
-                   runtime_version, cufft_version, compiled_architectures, card_fitted)
+                   runtime_version, cufft_version, compiled_architectures, card_fitted,
+                   pinning_failed)
 FELDSPAR_JSON_KEYS(GpuSensors, clock_mhz, memory_clock_mhz, power_w, temperature_c, pcie_generation,
-                   pcie_width, busy_percent, used_bytes, clock_events, processes)
+                   pcie_width, busy_percent, used_bytes, clock_events, processes, performance_state)
 FELDSPAR_JSON_KEYS(GpuReport, name, architecture, compute_capability, pci_bus_id, memory_bytes,
                    multiprocessors, code, watchdog, max_clock_mhz, power_limit_w,
-                   max_pcie_generation, max_pcie_width, sensors, other_processes)
+                   max_pcie_generation, max_pcie_width, sensors, other_processes,
+                   default_power_limit_w, index, mig, wddm, virtualised)
 FELDSPAR_JSON_KEYS(OpenGlReport, renderer, version, usable, software)
 FELDSPAR_JSON_KEYS(Machine, operating_system, cpu, memory, cuda, gpus, opengl)
 FELDSPAR_JSON_KEYS(Ceilings, measured_at, cpu, gpu, file_system, disk_read_bytes, disk_write_bytes,
@@ -80,7 +82,7 @@ FELDSPAR_JSON_KEYS(Ceilings, measured_at, cpu, gpu, file_system, disk_read_bytes
                    shared_memory_updates)
 FELDSPAR_JSON_KEYS(Sample, time_s, cpu_s, host_bytes, gpu)
 FELDSPAR_JSON_KEYS(Conditions, scan_format, scan_file_system, output_format, output_file_system,
-                   memory_limit_bytes, gpu_memory_limit_bytes, cpu_s, major_faults,
+                   memory_limit_bytes, gpu_memory_limit_bytes, cpu_s, cpu_wait_s, major_faults,
                    swapped_in_bytes, gpu_required, new_gpu_context, sampling_s)
 
 }  // namespace feldspar

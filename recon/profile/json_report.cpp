@@ -16,6 +16,7 @@ double rounded_s(double seconds) { return std::round(seconds * 1e9) / 1e9; }
 Json stage_json(std::string_view name, const StageTotal& total) {
   Json node;
   node["name"] = name;
+  if (!total.filter.empty()) node["filter"] = true;
   node["calls"] = total.calls;
   node["busy_s"] = rounded_s(total.busy_s);
   node["bytes"] = total.bytes;
@@ -27,21 +28,24 @@ Json stage_json(std::string_view name, const StageTotal& total) {
 
 Json stages_json(const std::vector<StageTotal>& stages) {
   Json list = Json::array();
-  for (const StageTotal& total : stages) list.push_back(stage_json(stage_name(total.stage), total));
+  for (const StageTotal& total : stages) list.push_back(stage_json(total.name(), total));
   return list;
 }
 
 /// A span a line. There can be 100,000, and building them as JSON values takes ten times as long.
 std::string spans_text(const std::vector<Span>& spans) {
-  std::map<std::string_view, std::string> quoted_lanes;
+  std::map<std::string_view, std::string> quoted_names;
+  const auto quoted = [&](std::string_view name) -> const std::string& {
+    std::string& text = quoted_names[name];
+    if (text.empty()) text = trimmed(dumped(name));
+    return text;
+  };
   std::string text = "[";
   for (const Span& span : spans) {
-    std::string& lane = quoted_lanes[span.lane];
-    if (lane.empty()) lane = trimmed(dumped(span.lane));
     fmt::format_to(
         std::back_inserter(text),
-        R"({}{{"stage": "{}", "lane": {}, "start_s": {}, "duration_s": {}, "bytes": {}, "work": {}}})",
-        &span == spans.data() ? "\n  " : ",\n  ", stage_name(span.stage), lane,
+        R"({}{{"stage": {}, "lane": {}, "start_s": {}, "duration_s": {}, "bytes": {}, "work": {}}})",
+        &span == spans.data() ? "\n  " : ",\n  ", quoted(span.name()), quoted(span.lane),
         rounded_s(span.start_s), rounded_s(span.duration_s), span.bytes, span.work);
   }
   return text + "\n ]";
@@ -63,7 +67,8 @@ void read_stages(const Json& list, std::vector<StageTotal>& known,
     read_key(node, "work", total.work);
     read_key(node, "host_bytes", total.host_bytes);
     read_key(node, "gpu_bytes", total.gpu_bytes);
-    if (const auto stage = stage_named(name)) {
+    if (node.value("filter", false)) total.filter = name;
+    if (const auto stage = total.filter.empty() ? stage_named(name) : Stage::filter) {
       total.stage = *stage;
       known.push_back(total);
     } else {
@@ -72,16 +77,18 @@ void read_stages(const Json& list, std::vector<StageTotal>& known,
   }
 }
 
-void read_spans(const Json& list, std::vector<Span>& spans) {
+void read_spans(const Json& list, Profile& profile) {
   for (const Json& node : list) {
-    const auto stage = stage_named(node.at("stage").get<std::string>());
-    if (!stage) continue;
-    Span span{.stage = *stage, .duration_s = read_seconds(node, "duration_s")};
+    const auto row =
+        std::ranges::find(profile.stages, node.at("stage").get<std::string>(), &StageTotal::name);
+    if (row == profile.stages.end()) continue;
+    Span span{
+        .stage = row->stage, .duration_s = read_seconds(node, "duration_s"), .filter = row->filter};
     read_key(node, "lane", span.lane);
     read_key(node, "start_s", span.start_s);
     read_key(node, "bytes", span.bytes);
     read_key(node, "work", span.work);
-    spans.push_back(std::move(span));
+    profile.spans.push_back(std::move(span));
   }
 }
 
@@ -113,7 +120,7 @@ RunReport read_report(const Json& root) {
   plain_keys(report, [&](const char* key, auto& value) { read_key(root, key, value); });
   report.profile.wall_s = read_seconds(root, "wall_s");
   read_stages(root.at("stages"), report.profile.stages, report.foreign_stages);
-  if (root.contains("spans")) read_spans(root["spans"], report.profile.spans);
+  if (root.contains("spans")) read_spans(root["spans"], report.profile);
   if (root.contains("usual") && root["usual"].is_object()) {
     const Json& node = root["usual"];
     UsualRun& usual = report.usual.emplace();

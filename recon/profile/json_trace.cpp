@@ -26,7 +26,7 @@ void add_spans(Json& events, const std::vector<Span>& spans) {
       label["tid"] = lane + 1;
       label["args"]["name"] = span.lane;
     }
-    Json& event = add_event(events, "X", stage_name(span.stage));
+    Json& event = add_event(events, "X", span.name());
     event["tid"] = lane + 1;
     event["ts"] = microseconds(span.start_s);
     // Both ends are rounded alike, because Perfetto rejects neighbours that overlap.

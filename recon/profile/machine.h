@@ -37,7 +37,8 @@ struct CudaReport {
   std::optional<std::string> runtime_version;
   std::optional<std::string> cufft_version;
   std::vector<std::string> compiled_architectures;
-  bool card_fitted = false;  ///< Known even without a driver.
+  bool card_fitted = false;     ///< Known even without a driver.
+  bool pinning_failed = false;  ///< So transfers go through pageable memory.
 };
 
 /// One reading of a GPU's sensors. What the card or driver does not report is empty, never 0.
@@ -52,6 +53,7 @@ struct GpuSensors {
   std::optional<std::int64_t> used_bytes;
   std::optional<std::uint64_t> clock_events;  ///< NVML's reasons for a lowered clock.
   std::optional<int> processes;               ///< With a compute context, this one included.
+  std::optional<int> performance_state;       ///< 0 is the fastest, and cards rest in 8.
 };
 
 struct GpuReport {
@@ -64,11 +66,16 @@ struct GpuReport {
   std::string code;  ///< "native", "jit" or "none"; empty if CUDA does not see the card.
   std::optional<bool> watchdog;
   std::optional<int> max_clock_mhz;
-  std::optional<double> power_limit_w;
+  std::optional<double> power_limit_w;  ///< The one in force.
+  std::optional<double> default_power_limit_w;
   std::optional<int> max_pcie_generation;  ///< Of the card, whatever its slot.
-  std::optional<int> max_pcie_width;
+  std::optional<int> max_pcie_width;       ///< Of the card and its slot together.
   GpuSensors sensors;
   std::optional<int> other_processes;
+  std::optional<int> index;  ///< CUDA's, which --devices takes.
+  bool mig = false;          ///< Split into instances, which do not take turns.
+  bool wddm = false;         ///< Windows manages its memory, as it also does under WSL.
+  bool virtualised = false;
 };
 
 struct OpenGlReport {

@@ -71,6 +71,8 @@ void add_cuda(Lines& lines, const CudaReport& cuda) {
 void add_gpu(Lines& lines, const GpuReport& gpu) {
   const GpuSensors& now = gpu.sensors;
   lines.fact("Name", gpu.name);
+  if (gpu.index && gpu.code != "none")
+    lines.reading("Choose with", fmt::format("--devices {}", *gpu.index));
   lines.fact("Architecture", gpu.architecture);
   lines.fact("Compute capability", gpu.compute_capability);
   lines.fact("Multiprocessors", gpu.multiprocessors > 0 ? std::to_string(gpu.multiprocessors) : "");
@@ -85,6 +87,7 @@ void add_gpu(Lines& lines, const GpuReport& gpu) {
   lines.reading("Clock now", reading_text(now.clock_mhz, "MHz"));
   lines.reading("Memory clock", reading_text(now.memory_clock_mhz, "MHz"));
   lines.fact("Power limit", reading_text(gpu.power_limit_w, "W"));
+  lines.fact("Default power limit", reading_text(gpu.default_power_limit_w, "W"));
   lines.reading("Power now", reading_text(now.power_w, "W"));
   lines.reading("Temperature", reading_text(now.temperature_c, "°C"));
   lines.reading("Throttling", clock_events_text(now.clock_events));
@@ -121,9 +124,11 @@ std::vector<MachineLine> machine_lines(const Machine& machine) {
   Lines lines;
   add_host(lines, machine);
   if (machine.cuda.state != CudaState::unknown) add_cuda(lines, machine.cuda);
-  for (std::size_t index = 0; index < machine.gpus.size(); ++index) {
-    lines.section(index == 0 ? "GPU" : fmt::format("GPU {}", index + 1));
-    add_gpu(lines, machine.gpus[index]);
+  for (const GpuReport& gpu : machine.gpus) {
+    const std::string other =
+        gpu.index ? fmt::format("GPU {}", *gpu.index) : "GPU at " + gpu.pci_bus_id;
+    lines.section(&gpu == machine.gpus.data() ? "GPU" : other);
+    add_gpu(lines, gpu);
   }
   return lines.take();
 }

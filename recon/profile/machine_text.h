@@ -6,6 +6,7 @@ namespace feldspar {
 
 /// Bits of GpuSensors::clock_events, as NVML defines them.
 namespace clock_event {
+inline constexpr std::uint64_t idle = 0x1;
 inline constexpr std::uint64_t set_by_user = 0x2;
 inline constexpr std::uint64_t power_limit = 0x4;
 inline constexpr std::uint64_t hardware_slowdown = 0x8;

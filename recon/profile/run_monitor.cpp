@@ -7,10 +7,10 @@
 #include "recon/core/file.h"
 #include "recon/core/recorder.h"
 #include "recon/core/text.h"
+#include "recon/core/version.h"
 #include "recon/cuda/card_choice.h"
 #include "recon/profile/diagnose.h"
 #include "recon/profile/history.h"
-#include "recon/profile/machine/nvml.h"
 #include "recon/profile/machine/sampler.h"
 
 namespace feldspar {
@@ -45,9 +45,8 @@ Conditions conditions_of(const Scan& scan, const Options& options,
 
 /// Sensors and findings are those of the report's first card.
 void put_first(std::vector<GpuReport>& gpus, const std::string& devices) {
-  const std::string bus_id = plain_bus_id(chosen_cards(devices, cuda_status()).front().pci_bus_id);
-  std::ranges::stable_partition(gpus,
-                                [&](const GpuReport& gpu) { return gpu.pci_bus_id == bus_id; });
+  const int index = chosen_cards(devices, cuda_status()).front().index;
+  std::ranges::stable_partition(gpus, [&](const GpuReport& gpu) { return gpu.index == index; });
 }
 
 }  // namespace
@@ -58,6 +57,7 @@ struct RunMonitor::State {
   const bool wants_gpu;
   std::string devices;
   const ProcessUsage usage_before = process_usage();
+  const double waited_before_s = processor_wait_s();
   const History history;
   Sampler sampler;
   mutable std::mutex mutex;
@@ -112,6 +112,7 @@ RunReport RunMonitor::finish() {
   Conditions& conditions = result.conditions;
   const ProcessUsage usage = process_usage();
   conditions.cpu_s = usage.cpu_s - state_->usage_before.cpu_s;
+  conditions.cpu_wait_s = std::max(0.0, processor_wait_s() - state_->waited_before_s);
   conditions.major_faults = usage.major_faults - state_->usage_before.major_faults;
   conditions.swapped_in_bytes = usage.swapped_in_bytes - state_->usage_before.swapped_in_bytes;
   conditions.new_gpu_context =

@@ -25,7 +25,8 @@ struct Conditions {
   std::string output_file_system;
   std::optional<std::int64_t> memory_limit_bytes;
   std::optional<std::int64_t> gpu_memory_limit_bytes;
-  double cpu_s = 0;  ///< Processor time, of all threads together.
+  double cpu_s = 0;       ///< Processor time, of all threads together.
+  double cpu_wait_s = 0;  ///< In which they could have run, and the processors were taken.
   std::int64_t major_faults = 0;
   std::int64_t swapped_in_bytes = 0;
   bool gpu_required = false;
@@ -66,7 +67,6 @@ struct RunReport {
   }
 };
 
-std::string_view program_version();
 std::string utc_now();
 
 }  // namespace feldspar

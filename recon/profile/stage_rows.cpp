@@ -16,6 +16,7 @@ std::string detail_of(Stage stage) {
     case Stage::align: return "finding the axis, tilt and direction";
     case Stage::corrections: return "measuring rings, bad pixels, drift and the like";
     case Stage::read: return "reading and decoding projections";
+    case Stage::filter: return "on the CPU, as the projections are read";
     case Stage::upload: return "host to GPU";
     case Stage::preprocess:
       return "fused: dark, flat, logarithm, corrections, weights; a detailed profile times each";
@@ -110,11 +111,13 @@ std::vector<StageRow> stage_rows(const RunReport& report) {
   const WallShares shares = wall_shares(profile);
   std::vector<StageRow> rows;
   for (const StageTotal& total : profile.stages) {
-    StageRow row{.name = std::string(stage_name(total.stage)),
+    StageRow row{.name = std::string(total.name()),
                  .detail = detail_of(total.stage),
                  .stage = total.stage,
                  .total = total,
                  .wall_s = shares.of(total.stage)};
+    if (!total.filter.empty() && total.busy_s > 0)
+      row.wall_s *= total.busy_s / profile.total(total.stage).busy_s;
     row.wall_share = profile.wall_s > 0 ? row.wall_s / profile.wall_s : 0;
     add_rate(row);
     add_ceiling(report, row);

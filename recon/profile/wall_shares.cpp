@@ -8,7 +8,11 @@ namespace {
 
 /// The profile's stages, the one with the first claim to a moment first.
 std::vector<Stage> by_claim(const Profile& profile) {
-  std::vector<StageTotal> totals = profile.stages;
+  std::vector<StageTotal> totals;
+  for (const StageTotal& row : profile.stages) {
+    if (std::ranges::count(totals, row.stage, &StageTotal::stage) == 0)
+      totals.push_back(profile.total(row.stage));
+  }
   std::ranges::sort(totals, std::greater{}, [](const StageTotal& total) {
     return std::pair(stage_kind(total.stage) == StageKind::compute, total.busy_s);
   });
@@ -70,6 +74,7 @@ StageKind stage_kind(Stage stage) {
     case Stage::corrections: return StageKind::estimate;
     case Stage::survey:
     case Stage::read: return StageKind::input;
+    case Stage::filter: return StageKind::filter;
     case Stage::upload:
     case Stage::download: return StageKind::transfer;
     case Stage::write: return StageKind::output;
@@ -109,8 +114,9 @@ double busy_s(const Profile& profile, StageKind kind) {
 bool timeline_is_whole(const Profile& profile) {
   std::map<Stage, double> span_s;
   for (const Span& span : profile.spans) span_s[span.stage] += span.duration_s;
-  return std::ranges::all_of(profile.stages, [&](const StageTotal& total) {
-    return std::abs(span_s[total.stage] - total.busy_s) <= 0.01 * total.busy_s + 1e-4;
+  return std::ranges::all_of(profile.stages, [&](const StageTotal& row) {
+    const double total_s = profile.total(row.stage).busy_s;
+    return std::abs(span_s[row.stage] - total_s) <= 0.01 * total_s + 1e-4;
   });
 }
 

@@ -1,6 +1,7 @@
 #include "recon/quality/measurement.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -122,11 +123,17 @@ Reading measure(const VolumeSource& volume, const Measurement& measurement,
   return measure(voxels_of(*volume.part(bounds_around(measurement), remedy, stop)), measurement);
 }
 
-std::string reading_text(const Reading& reading) {
+std::string reading_text(const Measurement& measurement, const Reading& reading,
+                         std::string_view unit) {
   if (reading.angle_deg) return fmt::format("{:.1f}°", *reading.angle_deg);
-  if (!reading.area_mm2) return fmt::format("{:.4g} mm", reading.length_mm.value_or(0));
-  if (reading.values.count() < 2) return fmt::format("{:.4g} mm²", *reading.area_mm2);
-  return fmt::format("{:.4g} ± {:.3g}", reading.values.mean(), reading.values.deviation());
+  std::string text =
+      measurement.shape == Shape::rectangle
+          ? fmt::format("{:.4g} mm", fmt::join(sides_mm(measurement), " × "))
+          : fmt::format("{}{:.4g} mm", measurement.shape == Shape::circle ? "Ø " : "",
+                        reading.length_mm.value_or(0));
+  if (!is_region(measurement.shape) || reading.values.count() < 2) return text;
+  return fmt::format("{}, {:.4g} ± {:.3g}{}{}", text, reading.values.mean(),
+                     reading.values.deviation(), unit.empty() ? "" : " ", unit);
 }
 
 std::string measurements_csv(const VolumeSource& volume,

@@ -59,8 +59,9 @@ Reading measure(const Voxels& voxels, const Measurement& measurement);
 Reading measure(const VolumeSource& volume, const Measurement& measurement,
                 const std::stop_token& stop = {});
 
-/// Such as "12.34 mm" or "0.02001 ± 0.00042".
-std::string reading_text(const Reading& reading);
+/// Such as "12.34 mm", or for a circle "Ø 8 mm, 0.02001 ± 0.00042 1/mm". `unit` is the values'.
+std::string reading_text(const Measurement& measurement, const Reading& reading,
+                         std::string_view unit);
 
 /// A row for each measurement.
 std::string measurements_csv(const VolumeSource& volume, std::span<const Measurement> measurements);

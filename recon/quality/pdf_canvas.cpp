@@ -10,7 +10,6 @@
 #include "recon/core/error.h"
 
 namespace feldspar {
-namespace {
 
 template <auto Free>
 struct Freeing {
@@ -20,7 +19,8 @@ struct Freeing {
   }
 };
 
-using Surface = std::unique_ptr<cairo_surface_t, Freeing<cairo_surface_destroy>>;
+using CairoSurface = std::unique_ptr<cairo_surface_t, Freeing<cairo_surface_destroy>>;
+namespace {
 
 cairo_status_t append_bytes(void* text, const unsigned char* bytes, unsigned int count) {
   static_cast<std::string*>(text)->append(reinterpret_cast<const char*>(bytes), count);
@@ -96,7 +96,7 @@ std::size_t line_length(cairo_t* cairo, std::u32string_view letters, double widt
 
 struct PdfCanvas::State {
   std::string bytes;
-  Surface surface{
+  CairoSurface surface{
       cairo_pdf_surface_create_for_stream(append_bytes, &bytes, page_width, page_height)};
   std::unique_ptr<cairo_t, Freeing<cairo_destroy>> cairo{cairo_create(surface.get())};
 };
@@ -160,7 +160,7 @@ void PdfCanvas::stroke(const Curve& points, const Pen& pen) {
 }
 
 void PdfCanvas::image(const Area& area, const Image& values, ValueRange window) {
-  const Surface picture(
+  const CairoSurface picture(
       cairo_image_surface_create(CAIRO_FORMAT_RGB24, values.columns, values.rows));
   if (cairo_surface_status(picture.get()) != CAIRO_STATUS_SUCCESS) throw std::bad_alloc();
   // Rows of 32-bit pixels need no padding.

@@ -181,10 +181,11 @@ TextPairs measurement_lines(const QaReport& report) {
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
     const Reading& reading = report.readings[index];
     const Statistics& values = reading.values;
-    std::string text = reading_text(reading);
+    const std::string& unit = report.subject.volume.unit();
+    std::string text = reading_text(report.subject.measurements[index], reading, unit);
     if (values.count() > 1) {
-      text += fmt::format(";  {} samples from {:.4g} to {:.4g}", values.count(), values.minimum(),
-                          values.maximum());
+      text += fmt::format(";  {} samples from {:.4g} to {:.4g} {}", values.count(),
+                          values.minimum(), values.maximum(), unit);
     }
     lines.emplace_back(report.subject.measurements[index].name, text);
   }

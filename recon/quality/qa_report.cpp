@@ -7,6 +7,7 @@
 #include "recon/core/host.h"
 #include "recon/core/option_table.h"
 #include "recon/core/text.h"
+#include "recon/core/version.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/volume_reader.h"
@@ -111,7 +112,7 @@ Notes QaReport::findings() const {
 QaReport assess(QaSubject subject, std::optional<double> height_mm, const std::stop_token& stop) {
   QaReport report{.recipe = subject.recipe ? describe_recipe(*subject.recipe) : TextPairs(),
                   .machine = describe_machine(subject),
-                  .version = FELDSPAR_VERSION};
+                  .version = std::string(program_version())};
   report.subject = std::move(subject);
   remeasure(report, height_mm);
   examine_scan(report, stop);

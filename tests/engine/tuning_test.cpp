@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <map>
 
 #include "recon/core/file.h"
 #include "recon/core/host.h"
@@ -36,6 +37,26 @@ TEST_F(Tuning, ADamagedStoreLeavesTheDefaults) {
   EXPECT_FALSE(saved_tuning("card"));
   replace_file(state_folder() / "tuning.json", "{\"cards\": ");
   EXPECT_FALSE(saved_tuning("card"));
+}
+
+/// What wins where only tiles matter: `runs` gives the tiles that run in place of those asked for.
+int winning_tiles(int shared_kibibytes, const std::map<int, int>& runs,
+                  const std::map<int, double>& seconds) {
+  const auto measure = [&](TuningTrial& trial) {
+    trial.kernel = std::to_string(runs.at(trial.tuning.tile_slices));
+    trial.seconds = seconds.at(trial.tuning.tile_slices);
+  };
+  return search_tuning({.shared_bytes = shared_kibibytes << 10}, measure).best.tile_slices;
+}
+
+TEST_F(Tuning, StartsFromTheCardsDefaultAndKeepsOnlyWhatHasRun) {
+  const std::map<int, int> all_fit{{0, 0}, {32, 32}, {64, 64}};
+  const std::map<int, double> tie{{0, 2}, {32, 1}, {64, 1}};
+  const std::map<int, double> long_ones_win{{0, 2}, {32, 1}, {64, 0.9}};
+  EXPECT_EQ(winning_tiles(228, all_fit, tie), 64);
+  EXPECT_EQ(winning_tiles(100, all_fit, tie), 32);
+  EXPECT_EQ(winning_tiles(100, all_fit, long_ones_win), 64);
+  EXPECT_EQ(winning_tiles(64, {{0, 0}, {32, 32}, {64, 32}}, long_ones_win), 32);
 }
 
 TEST_F(Tuning, EveryVariantPassesItsCheckOnCudaAndTheWinnerIsSaved) {

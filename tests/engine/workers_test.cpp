@@ -17,7 +17,7 @@ namespace {
 
 const Grid column = centred_grid({48, 48, 256}, {4, 4, 0.75});
 
-Scan small_scan() {
+Scan tiny_scan() {
   return simulated_scan(demo_phantom(100), circular_geometry(test_circle(48, 30)));
 }
 
@@ -66,7 +66,7 @@ class WatchedBackend final : public Backend {
 };
 
 Result run_together(Backend& first, const FdkWorker& second) {
-  const Job job = Reconstructor().prepare(small_scan(), on_grid(column, BackendChoice::cpu));
+  const Job job = Reconstructor().prepare(tiny_scan(), on_grid(column, BackendChoice::cpu));
   Recorder recorder;
   MemorySink sink;
   run_fdk({job, survey_scan(job), first, first.capacity({}), recorder, {}, {}}, sink, {&second, 1});
@@ -115,7 +115,7 @@ TEST(Workers, AQuickOneTakesWhatASlowOneLeavesWhateverTheirMemory) {
 
   EXPECT_LT(slow_slices, 16);
   EXPECT_EQ(quick_slices + slow_slices, 256);
-  const Volume alone = reconstruct(small_scan(), on_grid(column, BackendChoice::cpu)).volume;
+  const Volume alone = reconstruct(tiny_scan(), on_grid(column, BackendChoice::cpu)).volume;
   EXPECT_LT(largest_difference(shared.volume, alone), 1e-4 * peak(alone));
   for (const char* lane : {"main #1", "main #2", "writer #1", "writer #2"}) {
     EXPECT_GT(std::ranges::count(shared.profile.spans, lane, &Span::lane), 0) << lane;
@@ -136,9 +136,9 @@ TEST(Workers, TheFaultOfOneIsWhatTheRunEndsWith) {
 TEST(Workers, TwoOnOneCardGiveTheSameVolumeAsOne) {
   SKIP_WITHOUT_GPU();
   Options options = on_grid(column, BackendChoice::cuda);
-  const Volume alone = reconstruct(small_scan(), options).volume;
+  const Volume alone = reconstruct(tiny_scan(), options).volume;
   options.devices = "0,0";
-  const Result shared = reconstruct(small_scan(), options);
+  const Result shared = reconstruct(tiny_scan(), options);
   EXPECT_LT(largest_difference(shared.volume, alone), 1e-4 * peak(alone));
   EXPECT_EQ(shared.profile.total(Stage::download).bytes, 4 * column.voxels());
   EXPECT_GE(shared.profile.workload.slabs, 8);
@@ -146,10 +146,17 @@ TEST(Workers, TwoOnOneCardGiveTheSameVolumeAsOne) {
 
 TEST(Cards, AreChosenAsUsersNameThem) {
   const CudaStatus status{
-      .devices = {
-          {.index = 0, .name = "Small", .multiprocessors = 8, .code = KernelCode::jit},
-          {.index = 1, .name = "Ancient", .multiprocessors = 99},
-          {.index = 2, .name = "Large", .multiprocessors = 80, .code = KernelCode::native}}};
+      .devices = {{.index = 0,
+                   .name = "Small",
+                   .multiprocessors = 8,
+                   .clock_mhz = 1500,
+                   .code = KernelCode::jit},
+                  {.index = 1, .name = "Ancient", .multiprocessors = 99, .clock_mhz = 1500},
+                  {.index = 2,
+                   .name = "Large",
+                   .multiprocessors = 80,
+                   .clock_mhz = 1500,
+                   .code = KernelCode::native}}};
   const auto chosen = [&](std::string_view devices) {
     std::string names;
     for (const CudaDevice& card : chosen_cards(devices, status)) names += card.name + ' ';
@@ -164,6 +171,18 @@ TEST(Cards, AreChosenAsUsersNameThem) {
   }
   EXPECT_EQ(error_of([&] { chosen("1"); }).remedy(),
             "Choose --devices among 0 (Small), 2 (Large).");
+}
+
+TEST(Cards, AreRankedByTheirClockToo) {
+  const CudaStatus status{.devices = {{.name = "RTX 2080 Ti",
+                                       .multiprocessors = 68,
+                                       .clock_mhz = 1545,
+                                       .code = KernelCode::native},
+                                      {.name = "RTX 4070 Ti",
+                                       .multiprocessors = 60,
+                                       .clock_mhz = 2610,
+                                       .code = KernelCode::native}}};
+  EXPECT_EQ(status.chosen_device()->name, "RTX 4070 Ti");
 }
 
 }  // namespace

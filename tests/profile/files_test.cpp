@@ -116,7 +116,7 @@ TEST(StageTable, HoldsEachStageAgainstItsCeiling) {
                      .texture_updates = 1000e9};
   const std::string text = report_text(report);
   for (const char* part :
-       {"250 GUPS", "25% of texture units", "50% of disk", "20% of PCIe", "10% of memory"}) {
+       {"250 GUPS", "25% of texture units", "50% of disk", "80% of PCIe", "10% of memory"}) {
     EXPECT_TRUE(holds(text, part)) << part << " is not in\n" << text;
   }
 }

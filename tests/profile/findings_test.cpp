@@ -1,37 +1,10 @@
 #include <gtest/gtest.h>
 
-#include <fstream>
-
-#include "recon/profile/diagnose.h"
 #include "recon/profile/stages.h"
-#include "tests/profile/reports.h"
+#include "tests/profile/finding_ids.h"
 
 namespace feldspar::testing {
 namespace {
-
-/// Such as "jit gpu-shared(info)". It also holds every finding to what all of them must have.
-std::string ids(const Findings& findings) {
-  static const std::string manual = [] {
-    std::ifstream file(FELDSPAR_SOURCE "/docs/diagnosing.md");
-    return std::string(std::istreambuf_iterator<char>(file), {});
-  }();
-  std::string text;
-  for (const Finding& finding : findings) {
-    EXPECT_FALSE(finding.message.empty() || finding.evidence.empty() || finding.remedy.empty())
-        << finding.id;
-    EXPECT_NE(manual.find("\n### " + finding.id + "\n"), std::string::npos)
-        << finding.id << " is not in the manual";
-    text += (text.empty() ? "" : " ") + finding.id;
-    if (finding.severity != Gravity::warning)
-      text += "(" + std::string(gravity_name(finding.severity)) + ")";
-  }
-  return text;
-}
-
-std::string ids(const RunReport& report) { return ids(diagnose(report)); }
-std::string ids(const Machine& machine, const GpuSensors& loaded = working_gpu) {
-  return ids(diagnose(machine, {loaded}));
-}
 
 Machine machine_without_cuda(CudaState state, bool card_fitted = true) {
   Machine machine = sound_machine();
@@ -84,13 +57,39 @@ TEST(Findings, SlowInputTellsDecodingFromTheDisk) {
   EXPECT_NE(diagnose(report).at(0).remedy.find("uncompressed"), std::string::npos);
 }
 
-TEST(Findings, AlignmentIsSlowInputOnlyIfItWaits) {
-  RunReport report = gpu_run({.context = 20});
+/// `feldspar reconstruct --axis-offset auto` beside programs that kept every core busy.
+TEST(Findings, AlignmentOnBusyCoresIsNotBlamedOnTheDisk) {
+  RunReport report = gpu_run({.context = 7, .read = 0.011, .ramp = 0.2, .backproject = 2});
   report.profile.stages.front().stage = report.profile.spans.front().stage = Stage::align;
-  report.conditions.cpu_s = 5 + 20;
-  EXPECT_EQ(ids(report), "");
-  report.conditions.cpu_s = 5 + 1;
-  EXPECT_EQ(ids(report), "slow-input");
+  report.conditions.cpu_s = 4;
+  report.conditions.cpu_wait_s = 10;
+  EXPECT_EQ(ids(report), "cpu-shared alignment(info)");
+  EXPECT_NE(diagnose(report).at(0).message.find("cores were busy"), std::string::npos);
+  report.conditions.cpu_wait_s = 0.1;
+  EXPECT_EQ(ids(report), "alignment(info)");
+}
+
+TEST(Findings, TimeInFiltersIsNotTimeOnTheDisk) {
+  RunReport report = gpu_run({.read = 20});
+  const auto rename = [](auto& row) {
+    if (row.stage != Stage::read) return;
+    row.stage = Stage::filter;
+    row.filter = "zingers";
+  };
+  std::ranges::for_each(report.profile.stages, rename);
+  std::ranges::for_each(report.profile.spans, rename);
+  ASSERT_EQ(ids(report), "filter-bound(info)");
+  EXPECT_NE(diagnose(report)[0].evidence.find("zingers took"), std::string::npos);
+}
+
+TEST(Findings, StartUpIsNamedWhenItHoldsARunBack) {
+  EXPECT_EQ(ids(gpu_run({.context = 0.7,
+                         .read = 0.1,
+                         .upload = 0.1,
+                         .ramp = 0.05,
+                         .backproject = 0.1,
+                         .write = 0.1})),
+            "start-up(info)");
 }
 
 TEST(Findings, FastStorageBehindAFasterGpuIsNoFault) {
@@ -103,21 +102,11 @@ TEST(Findings, AreRankedBySecondsLost) {
   EXPECT_EQ(ids(gpu_run({.read = 60, .write = 40})), "slow-input slow-output");
 }
 
-TEST(Findings, NarrowLinkIsJudgedUnderLoad) {
-  RunReport report = gpu_run({.upload = 10});
-  EXPECT_EQ(ids(report), "");
-  change_sensors(report, [](GpuSensors& sensors) { sensors.pcie_width = 1; });
-  EXPECT_EQ(ids(report), "narrow-pcie");
-  RunReport hidden = gpu_run();
-  change_sensors(hidden, [](GpuSensors& sensors) { sensors.pcie_width = 8; });
-  EXPECT_EQ(ids(hidden), "narrow-pcie(info)");
-  EXPECT_EQ(ids(sound_machine(), {.pcie_generation = 4, .pcie_width = 4}), "narrow-pcie");
-  EXPECT_EQ(ids(sound_machine(), {.pcie_generation = 3, .pcie_width = 16}), "narrow-pcie(info)");
-}
-
 TEST(Findings, ThrottlingIsHeatOrPowerFaultsAndNotTheUsualPowerLimit) {
   for (const std::uint64_t reason : {0x8, 0x20, 0x40, 0x80, 0x4, 0x2}) {
     RunReport report = gpu_run();
+    report.machine.gpus[0].power_limit_w = 100;
+    report.machine.gpus[0].default_power_limit_w = 140;
     change_sensors(report, [&](GpuSensors& sensors) {
       sensors.clock_events = reason;
       sensors.clock_mhz = 1000;
@@ -126,6 +115,7 @@ TEST(Findings, ThrottlingIsHeatOrPowerFaultsAndNotTheUsualPowerLimit) {
     EXPECT_NEAR(diagnose(report)[0].lost_s, 2.5, 1e-6);
   }
   EXPECT_EQ(ids(sound_machine(), {.clock_mhz = 1700, .clock_events = 0x4}), "");
+  EXPECT_EQ(ids(sound_machine(), {.clock_mhz = 1900, .clock_events = 0x8}), "");
   EXPECT_EQ(ids(sound_machine(), {.clock_mhz = 210, .clock_events = 0x1}), "");
   EXPECT_EQ(ids(sound_machine(), {.clock_events = 0x20}), "throttling");
 }
@@ -165,14 +155,16 @@ TEST(Findings, IdleCardsCountIfTheyAreWorthUsing) {
   EXPECT_EQ(ids(report), "idle-gpus(info)");
   report.machine.gpus[1].multiprocessors = 8;
   EXPECT_EQ(ids(report), "");
-  report.machine.gpus[1].multiprocessors = 100;
+  report.machine.gpus[1].multiprocessors = 30;
+  report.machine.gpus[1].max_clock_mhz = 3000;
+  EXPECT_EQ(ids(report), "idle-gpus(info)");
   report.profile.device += " + " + report.profile.device;
   EXPECT_EQ(ids(report), "");
 }
 
 TEST(Findings, JitCostsTheKernelLoad) {
   RunReport report = gpu_run({.kernel_load = 3});
-  EXPECT_EQ(ids(report), "");
+  EXPECT_EQ(ids(report), "start-up(info)");
   report.machine.gpus[0].code = "jit";
   ASSERT_EQ(ids(report), "jit");
   EXPECT_NEAR(diagnose(report)[0].lost_s, 3, 1e-9);

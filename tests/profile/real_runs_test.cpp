@@ -100,6 +100,18 @@ TEST_F(RealRun, SlowInputComesFirstAndTheTimelineCoversIt) {
   EXPECT_LT(wall_shares(report.profile).unaccounted_s, 0.05 * report.profile.wall_s);
 }
 
+TEST_F(RealRun, EachFilterHasItsOwnRowAndIsNotCountedAsReading) {
+  const RunReport report = run({.zinger_percent = 20, .denoise = 1, .backend = BackendChoice::cpu});
+  const auto busy_s = [&](const std::string& name) {
+    const auto row = std::ranges::find(report.profile.stages, name, &StageTotal::name);
+    return row == report.profile.stages.end() ? 0 : row->busy_s;
+  };
+  EXPECT_GT(busy_s("zingers"), 0) << report_text(report);
+  EXPECT_GT(busy_s("denoise"), 0);
+  for (const Finding& finding : report.findings)
+    EXPECT_EQ(finding.id.find("input"), std::string::npos);
+}
+
 TEST_F(RealRun, SlowOutputComesFirst) { expect_first(run({}, SlowSink()), "slow-output"); }
 
 TEST_F(RealRun, OneThreadComesFirst) {

@@ -68,8 +68,9 @@ inline RunReport gpu_run(const Timings& timings = {}) {
   for (int batch = 0; batch < batches; ++batch) {
     const std::int64_t part = pixels / batches;
     read_s = add(Stage::read, "main", read_s, timings.read / batches, 2 * part, part);
+    // So many bytes that the usual time is that of a sound link.
     uploaded_s = add(Stage::upload, "upload", std::max(read_s, uploaded_s),
-                     timings.upload / batches, 2 * part, part);
+                     timings.upload / batches, 8 * part, part);
     if (batch == 0) first_kernel_s = uploaded_s;
     computed_s = add(Stage::ramp, "compute", std::max(uploaded_s, computed_s),
                      timings.ramp / batches, 4 * part, part);

@@ -74,6 +74,17 @@ TEST_F(Report, HoldsFiguresAgainstLimitsTheRecipeChecksumsAndTheVerdict) {
   EXPECT_NE(input_checksums(report.subject).back(), report.checksums.back());
 }
 
+TEST(ReadingText, OfARegionHasItsSizeAndBothUnits) {
+  const VolumeSource volume = TestCylinder{}.volume();
+  const auto text_of = [&](const Measurement& region) {
+    return reading_text(region, measure(volume, region), "1/mm");
+  };
+  const std::string circle = text_of({"Round", Shape::circle, {{0, 0, 0}, {0.6, 0.8, 0}}});
+  EXPECT_TRUE(circle.starts_with("Ø 2 mm, 0.02 ± ") && circle.ends_with(" 1/mm")) << circle;
+  const std::string rectangle = text_of({"Square", Shape::rectangle, {{0, 0, 0}, {0.6, 0.8, 0}}});
+  EXPECT_TRUE(rectangle.starts_with("0.6 × 0.8 mm, 0.02 ± ")) << rectangle;
+}
+
 TEST_F(Report, IsStillMadeWhenTheScanIsGone) {
   const fs::path file = write_result();
   fs::remove_all(folder / "scan");

@@ -159,9 +159,9 @@ float bridged(const PixelRepair& repair, const Value& value_at) {
 class RepairedSource final : public SourceFilter {
  public:
   RepairedSource(SharedSource source, std::vector<PixelRepair> repairs)
-      : SourceFilter(std::move(source)), repairs_(std::move(repairs)) {}
+      : SourceFilter(std::move(source), "bad-pixels"), repairs_(std::move(repairs)) {}
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     source().read(view, rows, out);
     const std::span repairs(from_row(rows.first), from_row(rows.end()));
     // Few repairs reach past the rows asked for, so as a rule nothing more is read.

@@ -33,7 +33,7 @@ void blend(const std::array<const float*, 5>& lines, const float* __restrict clo
 class DenoisedSource final : public SourceFilter {
  public:
   DenoisedSource(SharedSource source, Intensity intensity, float reach_in_air)
-      : SourceFilter(std::move(source)),
+      : SourceFilter(std::move(source), "denoise"),
         intensity_(std::move(intensity)),
         closeness_in_air_(1 / std::max(reach_in_air * reach_in_air, 1e-12F)) {}
 
@@ -41,7 +41,7 @@ class DenoisedSource final : public SourceFilter {
     return {stored().columns, stored().rows, stored().views, PixelType::f32};
   }
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     const RowRange held = with_halo(rows, halo);
     Image image = intensity_.line_integrals(read_rows(source(), view, held), view, held.first);
     const std::size_t columns = image.columns;

@@ -9,7 +9,8 @@ namespace {
 class BlockSource final : public SourceFilter {
  public:
   BlockSource(SharedSource source, const PixelBlocks& blocks)
-      : SourceFilter(std::move(source)), blocks_(blocks) {}
+      : SourceFilter(std::move(source), blocks.width * blocks.height > 1 ? "bin" : "crop"),
+        blocks_(blocks) {}
 
   StackLayout layout() const override {
     StackLayout layout = stored();
@@ -19,7 +20,7 @@ class BlockSource final : public SourceFilter {
     return layout;
   }
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     const RowRange wanted{blocks_.first_row + rows.first * blocks_.height,
                           rows.count * blocks_.height};
     const std::size_t bytes = stored().row_bytes() * wanted.count;
@@ -73,7 +74,7 @@ class ViewSelection final : public SourceFilter {
     return layout;
   }
   std::string name(int view) const override { return source().name(views_[view]); }
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     source().read(views_[view], rows, out);
   }
 

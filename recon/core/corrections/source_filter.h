@@ -1,11 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <utility>
 
 #include "recon/core/projection_source.h"
+#include "recon/core/recorder.h"
 
 namespace feldspar {
 
@@ -15,14 +19,22 @@ using SharedSource = std::shared_ptr<const ProjectionSource>;
 /// them itself, so a pixel never depends on which rows are asked for with it.
 class SourceFilter : public ProjectionSource {
  public:
-  explicit SourceFilter(SharedSource source)
-      : source_(std::move(source)), stored_(source_->layout()) {}
+  /// `step` names its row in a profile. Without one, its time counts as reading.
+  explicit SourceFilter(SharedSource source, std::string step = {})
+      : source_(std::move(source)), stored_(source_->layout()), step_(std::move(step)) {}
 
   StackLayout layout() const override { return stored_; }
   Access access() const override { return source_->access(); }
   std::string name(int view) const override { return source_->name(view); }
 
+  void read(int view, RowRange rows, std::span<std::byte> out) const final;
+
+  /// The time that threads have spent so far in this filter and in each one under it, by step.
+  std::map<std::string, double> thread_seconds() const;
+  std::int64_t bytes_read() const { return bytes_; }
+
  protected:
+  virtual void filter(int view, RowRange rows, std::span<std::byte> out) const = 0;
   const ProjectionSource& source() const { return *source_; }
   const StackLayout& stored() const { return stored_; }
 
@@ -34,7 +46,18 @@ class SourceFilter : public ProjectionSource {
  private:
   SharedSource source_;
   StackLayout stored_;
+  std::string step_;
+  mutable std::atomic<double> seconds_ = 0;  ///< With all that lies under it.
+  mutable std::atomic<std::int64_t> bytes_ = 0;
 };
+
+/// Times `read`, in which threads read `source`. Each filter of it gets its share of the span.
+void time_reading(Recorder& recorder, const ProjectionSource& source, Span span,
+                  const std::function<void()>& read);
+
+/// Times an estimate. What its threads spend waiting for `stored` counts as reading.
+void time_estimate(Recorder& recorder, const SourceFilter& stored, Stage stage,
+                   const std::function<void()>& estimate);
 
 template <typename Pixel>
 std::span<Pixel> as_pixels(std::span<std::byte> bytes) {

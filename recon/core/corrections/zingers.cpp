@@ -9,7 +9,7 @@ namespace {
 class ZingerFilter final : public SourceFilter {
  public:
   ZingerFilter(SharedSource source, InputKind kind, double percent)
-      : SourceFilter(std::move(source)) {
+      : SourceFilter(std::move(source), "zingers") {
     if (kind == InputKind::line_integrals) {
       sign_ = -1;
       margin_ = static_cast<float>(std::log1p(percent / 100));
@@ -18,7 +18,7 @@ class ZingerFilter final : public SourceFilter {
     }
   }
 
-  void read(int view, RowRange rows, std::span<std::byte> out) const override {
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     const RowRange held = with_halo(rows, 1);
     const Image image = read_rows(source(), view, held);
     with_pixels(stored().type, out, [&]<typename Pixel>(std::span<Pixel> pixels) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recon/core/corrections/source_filter.h"
 #include "recon/core/error.h"
 #include "recon/core/field_mask.h"
 #include "recon/core/parallel.h"
@@ -19,18 +20,19 @@ PieceVisitor each_unit(std::int64_t unit,
 void load_views(const RunContext& run, const Intensity& intensity, Operators& operators,
                 std::span<const int> views, RowRange rows, Values to) {
   const std::int64_t columns = run.job.geometry.columns;
-  const auto timing = run.recorder.time({.stage = Stage::read,
-                                         .lane = "main",
-                                         .bytes = static_cast<std::int64_t>(to.size_bytes()),
-                                         .work = std::ssize(to)});
-  operators.write(to, columns * rows.count,
-                  each_unit(columns * rows.count, [&](std::int64_t index, std::span<float> out) {
-                    throw_if_stopped(run.stop);
-                    const int view = views[index];
-                    const Image stored = read_rows(*run.job.projections, view, rows);
-                    std::ranges::copy(intensity.line_integrals(stored, view, rows.first).pixels,
-                                      out.begin());
-                  }));
+  const Span span{.stage = Stage::read,
+                  .lane = "main",
+                  .bytes = static_cast<std::int64_t>(to.size_bytes()),
+                  .work = std::ssize(to)};
+  const auto load = [&](std::int64_t index, std::span<float> out) {
+    throw_if_stopped(run.stop);
+    const int view = views[index];
+    const Image stored = read_rows(*run.job.projections, view, rows);
+    std::ranges::copy(intensity.line_integrals(stored, view, rows.first).pixels, out.begin());
+  };
+  time_reading(run.recorder, *run.job.projections, span, [&] {
+    operators.write(to, columns * rows.count, each_unit(columns * rows.count, load));
+  });
 }
 
 void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to) {

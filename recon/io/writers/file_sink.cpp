@@ -134,8 +134,17 @@ void FileSink::secure(const SliceSet& slices) {
   claim_.journal().flush();
 }
 
-void FileSink::convert() const {
+void FileSink::write(const Box& box, std::span<const float> values) {
+  clipping_.count(voxels_.coding, values);
+  voxels_.write(box, values);
+}
+
+void FileSink::convert() {
   const Coding coding = measured_coding(voxels_, layout_.type, layout_.options);
+  // A range that was measured in the volume holds all of it.
+  if (coding.type != SampleType::float32 && (layout_.options.range || coding.hounsfield())) {
+    voxels_.for_each_band([&](const Box& band) { clipping_.count(coding, voxels_.read(band)); });
+  }
   if (layout_.format.convert)
     return layout_.format.convert(voxels_, coding, claim_.files().scratch);
   const File file = File::open_for_writing(claim_.files().scratch);

@@ -2,6 +2,7 @@
 
 #include "recon/core/run_identity.h"
 #include "recon/io/writers/checkpoints.h"
+#include "recon/io/writers/clipping.h"
 #include "recon/io/writers/journal.h"
 #include "recon/io/writers/output_claim.h"
 #include "recon/io/writers/volume_format.h"
@@ -21,8 +22,9 @@ class FileSink final : public VolumeSink {
   void expect(const std::function<RunIdentity()>& identify) override;
   SliceQueue* queue() override { return checkpoints_ ? &*checkpoints_ : nullptr; }
   void begin(const Grid& grid) override;
-  void write(const Box& box, std::span<const float> values) override { voxels_.write(box, values); }
+  void write(const Box& box, std::span<const float> values) override;
   void commit() override;
+  Notes notes() const override { return clipping_.notes(layout_.path); }
 
   /// As it was when the run began.
   const Journal& journal() const { return journal_; }
@@ -35,7 +37,7 @@ class FileSink final : public VolumeSink {
   void start_afresh(std::int64_t partial_bytes, const Envelope& envelope);
   void secure(const SliceSet& slices);
   void write_header(const Envelope& envelope) const;
-  void convert() const;
+  void convert();
 
   OutputLayout layout_;
   OutputClaim claim_;
@@ -45,6 +47,7 @@ class FileSink final : public VolumeSink {
   bool committed_ = false;
   std::optional<File> partial_;
   VoxelFile voxels_;
+  Clipping clipping_;
   std::optional<Checkpoints> checkpoints_;  ///< Last, as its thread uses all the rest.
 };
 

@@ -44,11 +44,7 @@ Verdict few_threads(const Run& run) {
   const int available = pinned ? cpu.online_threads : cpu.threads;
   const int used = run.profile.threads;
   if (used <= 0 || 2 * used > available) return std::nullopt;
-  double parallel_s = run.report.on_gpu() ? 0 : run.shares.of(StageKind::compute);
-  if (run.storage_is_cpu_bound()) {
-    parallel_s += run.shares.of(StageKind::input) + run.shares.of(StageKind::output) +
-                  run.shares.of(StageKind::estimate);
-  }
+  const double parallel_s = run.cpu_bound_s();
   const double lost_s = parallel_s * (1 - static_cast<double>(used) / available);
   if (lost_s <= 0.1 * run.working_s()) return std::nullopt;
   return Finding{
@@ -63,25 +59,32 @@ Verdict few_threads(const Run& run) {
 }
 
 Verdict cpu_shared(const Run& run) {
-  constexpr double least_compute_s = 2;
-  const double compute_s = run.shares.of(StageKind::compute);
-  const double cpu_s = run.report.conditions.cpu_s;
-  if (run.report.on_gpu() || compute_s < least_compute_s) return std::nullopt;
-  if (cpu_s <= 0 || run.profile.threads <= 0) return std::nullopt;
-  const double share = cpu_s / (compute_s * run.profile.threads);
-  if (share > 0.6) return std::nullopt;
-  // A job too small for so many threads looks the same, so this is no proof of a fault.
-  return Finding{.id = "cpu-shared",
-                 .severity = Gravity::info,
-                 .message = fmt::format("The run's threads were running for only {} of the time.",
-                                        percent_text(share)),
-                 .evidence = fmt::format(
-                     "In {} of computing, {} got {} of processor time.", seconds_text(compute_s),
-                     count_text(run.profile.threads, "thread"), seconds_text(cpu_s)),
-                 .remedy =
-                     "Look for other busy programs, and for a CPU quota of the container or the "
-                     "virtual machine.",
-                 .lost_s = compute_s * (1 - share)};
+  const Conditions& conditions = run.report.conditions;
+  const int threads = run.profile.threads;
+  // Where the system does not count the waiting, computing is taken to want every thread.
+  const bool counted = conditions.cpu_wait_s > 0;
+  const double bound_s = counted               ? run.cpu_bound_s()
+                         : run.report.on_gpu() ? 0
+                                               : run.shares.of(StageKind::compute);
+  if (bound_s < (counted ? 1 : 2) || conditions.cpu_s <= 0 || threads <= 0) return std::nullopt;
+  const double wanted_s = counted ? conditions.cpu_s + conditions.cpu_wait_s : bound_s * threads;
+  const double share = conditions.cpu_s / wanted_s;
+  if (share > (counted ? 0.7 : 0.6)) return std::nullopt;
+  const double lost_s = bound_s * (1 - share);
+  return Finding{
+      .id = "cpu-shared",
+      // A job too small for so many threads looks the same, unless the waiting was counted.
+      .severity = counted ? run.gravity(lost_s, 0.25) : Gravity::info,
+      .message = fmt::format("{} run's threads had a processor for only {} of the time.",
+                             counted ? "The CPU's cores were busy with other work: the" : "The",
+                             percent_text(share)),
+      .evidence = fmt::format("The run's {} wanted {} of processor time, and got {}.",
+                              count_text(threads, "thread"), seconds_text(wanted_s),
+                              seconds_text(conditions.cpu_s)),
+      .remedy =
+          "Look for other busy programs, and for a CPU quota of the container or the "
+          "virtual machine.",
+      .lost_s = lost_s};
 }
 
 Verdict swapping(const Run& run) {
@@ -155,14 +158,15 @@ Verdict slowdown(const Run& run, double explained_s) {
 
   std::string evidence = fmt::format("It took {}; the median of {} earlier runs is {}.",
                                      seconds_text(wall_s), usual.runs, seconds_text(usual.wall_s));
-  const auto growth = [&](const StageTotal& before) {
-    return run.profile.total(before.stage).busy_s - before.busy_s;
+  const auto now_s = [&](const StageTotal& before) {
+    const auto row = std::ranges::find(run.profile.stages, before.name(), &StageTotal::name);
+    return row == run.profile.stages.end() ? 0 : row->busy_s;
   };
+  const auto growth = [&](const StageTotal& before) { return now_s(before) - before.busy_s; };
   if (const auto worst = std::ranges::max_element(usual.stages, {}, growth);
       worst != usual.stages.end()) {
-    evidence += fmt::format(" The {} stage grew most, from {} to {}.", stage_name(worst->stage),
-                            seconds_text(worst->busy_s),
-                            seconds_text(run.profile.total(worst->stage).busy_s));
+    evidence += fmt::format(" The {} stage grew most, from {} to {}.", worst->name(),
+                            seconds_text(worst->busy_s), seconds_text(now_s(*worst)));
   }
   // A symptom must not outrank its cause, so it keeps only the seconds that nothing else explains.
   const bool explained = explained_s > gap_s / 3;

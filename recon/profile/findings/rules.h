@@ -18,8 +18,8 @@ struct Run {
   /// Whether reading and writing kept the threads computing, as decoding does, and not waiting.
   bool storage_is_cpu_bound() const;
 
-  /// Alignment and corrections read the scan too. This is their time if they only waited for it.
-  double estimates_waiting_s() const;
+  /// The wall time that more processors, or free ones, would shorten.
+  double cpu_bound_s() const;
 
   const RunReport& report;
   const Profile& profile;
@@ -41,8 +41,16 @@ Verdict too_many_slabs(const Run& run);
 /// `explained_s` is what the other findings account for.
 Verdict slowdown(const Run& run, double explained_s);
 
-Verdict narrow_pcie(const GpuReport& gpu, const std::vector<GpuSensors>& under_load,
-                    double transfer_s);
+/// These say where the time went if that was not the reconstruction itself.
+Verdict start_up(const Run& run);
+Verdict long_estimates(const Run& run);
+Verdict long_filters(const Run& run);
+
+Verdict narrow_pcie(const Run& run);
+Verdict narrow_pcie(const Machine& machine, const std::vector<GpuSensors>& under_load,
+                    double bytes_per_s);
+Verdict pageable_memory(const Machine& machine);
+Verdict gpu_memory_spill(const Run& run);
 Verdict throttling(const GpuReport& gpu, const std::vector<GpuSensors>& under_load,
                    double compute_s);
 Verdict idle_gpus(const Run& run);

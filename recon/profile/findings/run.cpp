@@ -9,8 +9,9 @@ namespace {
 double cpu_beside_computing_s(const Run& run) {
   // A thread spins while it waits for the GPU.
   const int computing_threads = run.report.on_gpu() ? 1 : run.profile.threads;
-  return run.report.conditions.cpu_s - run.shares.of(StageKind::compute) * computing_threads -
-         run.shares.of(StageKind::start_up);
+  const Conditions& conditions = run.report.conditions;
+  return conditions.cpu_s + conditions.cpu_wait_s -
+         run.shares.of(StageKind::compute) * computing_threads - run.shares.of(StageKind::start_up);
 }
 
 }  // namespace
@@ -43,15 +44,16 @@ Gravity Run::gravity(double lost_s, double share) const {
 bool Run::storage_is_cpu_bound() const {
   if (!report.on_gpu() && profile.threads <= 0) return false;  // As with several ranks.
   const double storage_s = busy_s(profile, StageKind::input) + busy_s(profile, StageKind::output) +
-                           busy_s(profile, StageKind::estimate);
+                           busy_s(profile, StageKind::estimate) +
+                           busy_s(profile, StageKind::filter);
   return cpu_beside_computing_s(*this) > 0.6 * storage_s * std::max(1, profile.threads);
 }
 
-double Run::estimates_waiting_s() const {
-  const double estimates_s = busy_s(profile, StageKind::estimate);
-  const bool idle =
-      report.conditions.cpu_s > 0 && cpu_beside_computing_s(*this) < 0.25 * estimates_s;
-  return idle ? estimates_s : 0;
+double Run::cpu_bound_s() const {
+  double seconds = shares.of(StageKind::estimate) + shares.of(StageKind::filter);
+  if (!report.on_gpu()) seconds += shares.of(StageKind::compute);
+  if (storage_is_cpu_bound()) seconds += shares.of(StageKind::input) + shares.of(StageKind::output);
+  return seconds;
 }
 
 }  // namespace feldspar::rules

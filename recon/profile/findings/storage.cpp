@@ -40,16 +40,15 @@ std::string where(std::string_view file_system) {
 }
 
 Verdict bound_by(const Run& run, const Side& side) {
-  const double earlier_s = side.kind == StageKind::input ? run.estimates_waiting_s() : 0;
-  const double waited_s = run.shares.of(side.kind) + earlier_s;
+  const double waited_s = run.shares.of(side.kind);
   const std::int64_t bytes = run.profile.total(side.stage).bytes;
   if (waited_s < least_wait_s || bytes <= 0) return std::nullopt;
   const double share = waited_s / run.profile.wall_s;
-  const double rate = bytes / (busy_s(run.profile, side.kind) + earlier_s);
+  const double rate = bytes / busy_s(run.profile, side.kind);
   const bool cpu_bound = run.storage_is_cpu_bound();
   const bool slow = rate < slow_bytes_per_s;
   if (share < (slow ? least_share_if_slow : least_share_if_sound)) return std::nullopt;
-  if (const Verdict threads = few_threads(run); threads && cpu_bound) return std::nullopt;
+  if (cpu_bound && (few_threads(run) || cpu_shared(run))) return std::nullopt;
 
   Finding finding{
       .message = fmt::format("{} took {} of this run.", side.verb, percent_text(share)),

@@ -51,7 +51,8 @@ CudaReport describe_cuda(const CudaStatus& status) {
                   .driver_version = version_of(status.driver_version),
                   .driver_release = nvml_driver_release(),
                   .runtime_version = version_of(status.runtime_version),
-                  .compiled_architectures = status.compiled_architectures};
+                  .compiled_architectures = status.compiled_architectures,
+                  .pinning_failed = pinning_has_failed()};
   if (status.explanation) {
     cuda.problem = status.explanation->what();
     cuda.remedy = status.explanation->remedy();
@@ -81,6 +82,9 @@ void merge(std::vector<GpuReport>& gpus, const CudaDevice& device, bool chosen) 
   const std::string bus_id = plain_bus_id(device.pci_bus_id);
   auto gpu = std::ranges::find(gpus, bus_id, &GpuReport::pci_bus_id);
   if (gpu == gpus.end()) gpu = gpus.insert(gpu, {.pci_bus_id = bus_id});
+  // The instances of a split card share its bus id.
+  if (gpu->index) gpu = gpus.insert(gpus.end(), GpuReport(*gpu));
+  gpu->index = device.index;
   gpu->name = device.name;
   gpu->architecture = architecture_name(device.compute_capability);
   gpu->compute_capability =

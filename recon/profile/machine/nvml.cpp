@@ -8,6 +8,7 @@
 #include <nvml.h>
 
 #include <array>
+#include <cstdlib>
 #include <map>
 #endif
 
@@ -25,6 +26,9 @@ namespace {
 
 void* library() {
   static void* const loaded = []() -> void* {
+    // Under WSL, some drivers' NVML crashes the process that asks it.
+    const char* refused = std::getenv("FELDSPAR_NO_NVML");
+    if (refused != nullptr && std::string_view(refused) == "1") return nullptr;
     void* nvml = open_library(nvml_library());
     if (!nvml) return nullptr;
     const auto start = reinterpret_cast<decltype(&nvmlInit_v2)>(find_symbol(nvml, "nvmlInit_v2"));
@@ -102,7 +106,26 @@ GpuSensors sensors_of(nvmlDevice_t device) {
   if (nvmlMemory_t memory{}; FELDSPAR_NVML(nvmlDeviceGetMemoryInfo, device, &memory)) {
     sensors.used_bytes = static_cast<std::int64_t>(memory.used);
   }
+  if (nvmlPstates_t state{}; FELDSPAR_NVML(nvmlDeviceGetPerformanceState, device, &state) &&
+                             state != NVML_PSTATE_UNKNOWN) {
+    sensors.performance_state = state;
+  }
   return sensors;
+}
+
+void add_modes(GpuReport& card, nvmlDevice_t device) {
+  unsigned mig = 0;
+  card.mig =
+      FELDSPAR_NVML_NUMBER(nvmlDeviceGetMigMode, device, &mig) && mig == NVML_DEVICE_MIG_ENABLE;
+  // The first version of the call, which every driver has.
+  using Query = decltype(nvmlDeviceGetDriverModel_v2);
+  nvmlDriverModel_t model{};
+  nvmlDriverModel_t pending{};
+  card.wddm = call<Query>("nvmlDeviceGetDriverModel", device, &model, &pending) &&
+              model == NVML_DRIVER_WDDM;
+  nvmlGpuVirtualizationMode_t mode{};
+  card.virtualised = FELDSPAR_NVML(nvmlDeviceGetVirtualizationMode, device, &mode) &&
+                     mode != NVML_GPU_VIRTUALIZATION_MODE_NONE;
 }
 
 GpuReport card_of(nvmlDevice_t device, const std::string& bus_id) {
@@ -110,9 +133,12 @@ GpuReport card_of(nvmlDevice_t device, const std::string& bus_id) {
       .pci_bus_id = bus_id,
       .max_clock_mhz = FELDSPAR_NVML_NUMBER(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_SM),
       .power_limit_w = watts(FELDSPAR_NVML_NUMBER(nvmlDeviceGetEnforcedPowerLimit, device)),
+      .default_power_limit_w =
+          watts(FELDSPAR_NVML_NUMBER(nvmlDeviceGetPowerManagementDefaultLimit, device)),
       .max_pcie_generation = FELDSPAR_NVML_NUMBER(nvmlDeviceGetGpuMaxPcieLinkGeneration, device),
       .max_pcie_width = FELDSPAR_NVML_NUMBER(nvmlDeviceGetMaxPcieLinkWidth, device),
       .sensors = sensors_of(device)};
+  add_modes(card, device);
   if (!card.max_pcie_generation) {
     card.max_pcie_generation = FELDSPAR_NVML_NUMBER(nvmlDeviceGetMaxPcieLinkGeneration, device);
   }

@@ -2,8 +2,8 @@
 
 #include "recon/profile/machine.h"
 
-// NVIDIA's management library, which comes with the driver. The first call loads it; without it
-// there are no cards.
+// NVIDIA's management library, which comes with the driver. The first call loads it; without it,
+// or with FELDSPAR_NO_NVML=1, there are no cards.
 namespace feldspar {
 
 /// Name, bus id, memory, limits and present sensor readings of each card.

@@ -1,5 +1,5 @@
-// NVML as an older driver has it for one hot laptop card: only the deprecated calls for temperature
-// and throttling, no power reading, and several functions missing.
+// NVML as an older driver has it for one hot laptop card under WSL: only the deprecated calls for
+// temperature and throttling, no power reading, and several functions missing.
 #include <nvml.h>
 
 #include <cstdio>
@@ -27,6 +27,25 @@ nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t, nvmlPciInfo_t* pci) {
 
 nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t, unsigned* milliwatts) {
   return answer(milliwatts, 80'000U);
+}
+
+nvmlReturn_t nvmlDeviceGetPowerManagementDefaultLimit(nvmlDevice_t, unsigned* milliwatts) {
+  return answer(milliwatts, 115'000U);
+}
+
+nvmlReturn_t nvmlDeviceGetPerformanceState(nvmlDevice_t, nvmlPstates_t* state) {
+  return answer(state, NVML_PSTATE_8);
+}
+
+nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t, unsigned* current, unsigned* pending) {
+  *pending = NVML_DEVICE_MIG_ENABLE;
+  return answer<unsigned>(current, NVML_DEVICE_MIG_DISABLE);
+}
+
+#undef nvmlDeviceGetDriverModel
+extern "C" nvmlReturn_t nvmlDeviceGetDriverModel(nvmlDevice_t, nvmlDriverModel_t* current,
+                                                 nvmlDriverModel_t*) {
+  return answer(current, NVML_DRIVER_WDDM);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t, unsigned* generation) {

@@ -17,7 +17,7 @@ struct TransferSlot {
 };
 
 /// What is slow to make, and so is kept from run to run. It holds no GPU memory to speak of.
-struct Workspace {
+struct DeviceResources {
   int device = 0;
   GpuTuning tuning;
   double updates_per_s = 0;  ///< The texture units' nominal rate.
@@ -28,6 +28,17 @@ struct Workspace {
   std::array<TransferSlot, staging_buffers> staging;
   std::array<TransferSlot, download_buffers> landing;
   std::optional<FftPlan> fft;
+
+  void reserve(const Plan& plan, Recorder& recorder) {
+    const int rows = plan.fft_rows / 2;
+    if (!fft || fft->length() != plan.fft_length || fft->rows() != rows) {
+      const auto timing = recorder.time(Stage::fft_plans);
+      fft.emplace(plan.fft_length, rows);
+    }
+    const auto timing = recorder.time(Stage::allocate);
+    for (TransferSlot& slot : staging) slot.memory.reserve(plan.staging_bytes());
+    for (TransferSlot& slot : landing) slot.memory.reserve(plan.download_bytes());
+  }
 
   void attach(Recorder& recorder) {
     for (TimedStream* stream : {&upload, &compute, &download}) stream->attach(recorder);

@@ -1,0 +1,7 @@
+#include "recon/core/version.h"
+
+namespace feldspar {
+
+std::string_view program_version() { return FELDSPAR_VERSION; }
+
+}  // namespace feldspar
