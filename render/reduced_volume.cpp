@@ -75,9 +75,9 @@ int reduction_factor(const Index3& size, Detail detail) {
 }
 
 ReducedVolume reduced(const Voxels& voxels, ValueRange range, Detail detail,
-                      const std::stop_token& stop) {
+                      const std::stop_token& stop, int coarser) {
   const Index3& full = voxels.grid.size;
-  const int factor = reduction_factor(full, detail);
+  const int factor = coarser * reduction_factor(full, detail);
   ReducedVolume result{.grid = reduced_grid(voxels.grid, factor), .factor = factor, .range = range};
   const Index3& size = result.grid.size;
   result.levels.resize(result.grid.voxels());

@@ -28,7 +28,8 @@ enum class Detail {
 
 int reduction_factor(const Index3& size, Detail detail);
 
+/// `coarser` multiplies the factor that the detail asks for.
 ReducedVolume reduced(const Voxels& voxels, ValueRange range, Detail detail,
-                      const std::stop_token& stop = {});
+                      const std::stop_token& stop = {}, int coarser = 1);
 
 }  // namespace feldspar

@@ -1,12 +1,13 @@
 #include "render/volume_scene.h"
 
+#include <fmt/format.h>
 #include <vtkCamera.h>
 #include <vtkColorTransferFunction.h>
 #include <vtkContourValues.h>
-#include <vtkGPUVolumeRayCastMapper.h>
 #include <vtkGenericOpenGLRenderWindow.h>
 #include <vtkImageData.h>
 #include <vtkNew.h>
+#include <vtkOpenGLGPUVolumeRayCastMapper.h>
 #include <vtkPiecewiseFunction.h>
 #include <vtkPlane.h>
 #include <vtkPointData.h>
@@ -15,8 +16,12 @@
 #include <vtkUnsignedShortArray.h>
 #include <vtkVolume.h>
 #include <vtkVolumeProperty.h>
+#include <vtk_glad.h>
 
 #include <algorithm>
+
+#include "recon/core/gpu_errors.h"
+#include "recon/core/text.h"
 
 namespace feldspar {
 namespace {
@@ -58,7 +63,7 @@ struct VolumeScene::Pipeline {
   std::shared_ptr<const ReducedVolume> data;
   vtkNew<vtkGenericOpenGLRenderWindow> window;
   vtkNew<vtkRenderer> renderer;
-  vtkNew<vtkGPUVolumeRayCastMapper> mapper;
+  vtkNew<vtkOpenGLGPUVolumeRayCastMapper> mapper;
   vtkNew<vtkVolumeProperty> property;
   vtkNew<vtkVolume> prop;
 
@@ -101,6 +106,14 @@ struct VolumeScene::Pipeline {
     property->GetIsoSurfaceValues()->SetValue(0, data->level_of(style.iso_value));
     set_transfer(transfer_for(style, shot.window, shot.colour_map));
     set_clip(style.clip);
+  }
+
+  /// VTK draws nothing, and says nothing, if the driver refuses the texture.
+  bool upload() const {
+    window->OpenGLInit();
+    while (glGetError() != GL_NO_ERROR) {
+    }
+    return mapper->PreLoadData(renderer, prop) && glGetError() != GL_OUT_OF_MEMORY;
   }
 
   void set_camera(const Shot& shot) const {
@@ -152,7 +165,8 @@ void VolumeScene::release() {
 
 void VolumeScene::render(const Shot& shot, std::span<std::uint8_t> pixels) {
   Pipeline& scene = *pipeline_;
-  if (shot.volume != scene.data) {
+  const bool is_new = shot.volume != scene.data;
+  if (is_new) {
     release();
     scene.data = shot.volume;
     scene.mapper->SetInputData(image_of(*scene.data));
@@ -160,6 +174,13 @@ void VolumeScene::render(const Shot& shot, std::span<std::uint8_t> pixels) {
   scene.set_style(shot);
   scene.set_camera(shot);
   scene.window->SetSize(shot.columns, shot.rows);
+  if (is_new && !scene.upload()) {
+    release();
+    throw GpuOutOfMemory(
+        machine_error(fmt::format("The graphics card has no room for the 3D view's {}.",
+                                  bytes_text(2 * shot.volume->grid.voxels())),
+                      "Close other programs that use the card. The slices are not affected."));
+  }
   scene.window->Render();
 
   vtkNew<vtkUnsignedCharArray> borrowed;

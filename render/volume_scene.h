@@ -45,7 +45,8 @@ class VolumeScene {
   VolumeScene(GlLoader loader, void* context);
   ~VolumeScene();
 
-  /// Premultiplied RGBA bytes on a transparent background, bottom row first.
+  /// Premultiplied RGBA bytes on a transparent background, bottom row first. Throws GpuOutOfMemory
+  /// if the card does not take the volume.
   void render(const Shot& shot, std::span<std::uint8_t> pixels);
   /// Frees the last shot's volume and its texture.
   void release();

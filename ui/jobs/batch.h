@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QStringList>
 #include <optional>
 #include <string>
 
@@ -31,6 +32,7 @@ struct QueueItem {
   State state = State::waiting;
   std::filesystem::path output;  ///< Empty until its first run begins.
   QString detail;                ///< Progress, the time taken, or cause and remedy.
+  QStringList warnings;          ///< Of the volume, once it is done.
 
   bool operator==(const QueueItem&) const = default;
 };

@@ -17,9 +17,9 @@ struct ExportRequest {
 };
 
 /// Writes the volume, and beside it the recipe that makes that file again. `progress` gets the
-/// share that is done.
-void export_volume(const Result& result, const ExportRequest& request,
-                   const std::stop_token& stop = {},
-                   const std::function<void(double)>& progress = {});
+/// share that is done. Returns what the file could not hold.
+Notes export_volume(const Result& result, const ExportRequest& request,
+                    const std::stop_token& stop = {},
+                    const std::function<void(double)>& progress = {});
 
 }  // namespace feldspar

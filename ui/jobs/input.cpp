@@ -67,6 +67,14 @@ OpenedScan open_scan_with(const fs::path& path, const std::vector<Setting>& sett
           .folder_options = recipe_for(recipe.scan).options};
 }
 
+OpenedScan reopen_scan(const Recipe& recipe) {
+  const Options own = recipe_for(recipe.scan).options;
+  return {.scan = open_scan(recipe.scan, recipe.options),
+          .recipe = recipe,
+          .file_options = own,
+          .folder_options = own};
+}
+
 Input open_input(const fs::path& path, OpenAs as, const std::vector<Setting>& settings,
                  std::optional<std::int64_t> memory_limit_bytes, const std::stop_token& stop) {
   const bool about_a_scan = std::ranges::any_of(

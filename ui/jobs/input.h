@@ -34,6 +34,9 @@ using Input = std::variant<OpenedScan, Result>;
 OpenedScan open_scan_with(const std::filesystem::path& path,
                           const std::vector<Setting>& settings = {});
 
+/// Opens the scan of a recipe that is no file of the user's.
+OpenedScan reopen_scan(const Recipe& recipe);
+
 /// A volume with its recipe. It stays on disk if it is too large for memory, or for the limit.
 Result open_result(const std::filesystem::path& path,
                    std::optional<std::int64_t> memory_limit_bytes = {},

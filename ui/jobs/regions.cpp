@@ -43,4 +43,27 @@ Options region_options(const Scan& scan, const Options& options, const Bounds& r
   return chosen;
 }
 
+std::optional<Grid> region_grid(const Options& options) {
+  if (!options.size || !options.spacing_mm || !options.origin_mm) return std::nullopt;
+  const auto vector = [](const double* xyz) { return Vec3{xyz[0], xyz[1], xyz[2]}; };
+  Grid grid{*options.size, vector(options.spacing_mm->data()), vector(options.origin_mm->data())};
+  for (std::size_t axis = 0; axis < 3 && options.axes; ++axis) {
+    grid.axes[axis] = normalised(vector(&(*options.axes)[3 * axis]));
+  }
+  return grid;
+}
+
+Grid with_spacing(const Grid& grid, Vec3 spacing) {
+  const auto centre = [](const Grid& of) {
+    return of.position(0.5 * (of.size[0] - 1), 0.5 * (of.size[1] - 1), 0.5 * (of.size[2] - 1));
+  };
+  Grid other{.spacing = spacing, .axes = grid.axes};
+  for (int axis = 0; axis < 3; ++axis) {
+    other.size[axis] =
+        std::llround(std::clamp(grid.size[axis] * grid.spacing[axis] / spacing[axis], 1.0, 1e9));
+  }
+  other.origin = centre(grid) - centre(other);
+  return other;
+}
+
 }  // namespace feldspar

@@ -13,8 +13,8 @@ namespace {
 
 constexpr int slabs_to_watch = 6;
 
-std::unique_ptr<Reconstructor> make_engine() {
-  return std::make_unique<Reconstructor>(Reconstructor::Settings{.least_slabs = slabs_to_watch});
+std::shared_ptr<Reconstructor> make_engine() {
+  return std::make_shared<Reconstructor>(Reconstructor::Settings{.least_slabs = slabs_to_watch});
 }
 
 /// A MemorySink that hands over its volume as soon as there is one.
@@ -57,18 +57,45 @@ bool fits_in_memory(const Grid& grid, const Options& options) {
 
 Runner::Runner(QObject* parent) : QObject(parent), reconstructor_(make_engine()) {
   connect(&worker_, &Worker::busy_changed, this, &Runner::busy_changed);
+  // Pinning memory stalls other calls to the driver, and so would make a dragged preview stutter.
+  pause_.setSingleShot(true);
+  pause_.setInterval(300);
+  connect(&pause_, &QTimer::timeout, this, &Runner::start_warming);
 }
 
 Runner::~Runner() = default;
 
+void Runner::warm_up(const std::shared_ptr<const Job>& job) {
+  next_job_ = job;
+  pause_.start();
+}
+
+void Runner::start_warming() {
+  const std::shared_ptr<const Job> job = next_job_.lock();
+  if (!job || busy()) return;
+  // What fails here fails again in the run, which reports it.
+  warmer_.start(
+      [engine = reconstructor_, job](const std::stop_token&) {
+        engine->warm_up(*job);
+        return true;
+      },
+      [](bool) {});
+}
+
+void Runner::renew_engine() {
+  reconstructor_ = make_engine();
+  start_warming();
+}
+
 void Runner::start(const RunRequest& request) {
   finish_early_ = false;
-  worker_.start([this, request](const Worker::Context& context) { return run(request, context); },
+  worker_.start([this, engine = reconstructor_, request](
+                    const Worker::Context& context) { return run(*engine, request, context); },
                 [this](const Result& result) { Q_EMIT finished(result); },
                 [this](const Failure& failure) { Q_EMIT failed(failure); });
 }
 
-Profile Runner::run_monitored(const OpenedScan& opened, VolumeSink& sink,
+Profile Runner::run_monitored(Reconstructor& engine, const OpenedScan& opened, VolumeSink& sink,
                               const std::filesystem::path& file, Events events,
                               const Worker::Context& context) {
   RunMonitor monitor(opened.scan, opened.recipe.options, file);
@@ -77,8 +104,8 @@ Profile Runner::run_monitored(const OpenedScan& opened, VolumeSink& sink,
   };
   events.profile = [&](const Profile&) { send(monitor.report(), false); };
   try {
-    Profile profile = reconstructor_->run(opened.scan, opened.recipe.options, sink, context,
-                                          monitor.watch(events));
+    Profile profile =
+        engine.run(opened.scan, opened.recipe.options, sink, context, monitor.watch(events));
     send(monitor.finish(), true);
     return profile;
   } catch (...) {
@@ -87,8 +114,8 @@ Profile Runner::run_monitored(const OpenedScan& opened, VolumeSink& sink,
   }
 }
 
-Result Runner::run(const RunRequest& request, const Worker::Context& context) {
-  if (engine_is_stale_.exchange(false)) reconstructor_ = make_engine();
+Result Runner::run(Reconstructor& engine, const RunRequest& request,
+                   const Worker::Context& context) {
   const OpenedScan opened = request.open();
   const Scan& scan = opened.scan;
   Recipe recipe = opened.recipe;
@@ -117,12 +144,13 @@ Result Runner::run(const RunRequest& request, const Worker::Context& context) {
         });
   }
 
-  result.profile = run_monitored(opened, *sink, result.file, events, context);
+  result.profile = run_monitored(engine, opened, *sink, result.file, events, context);
   // The estimates are cached by now, and a late Cancel must not undo a finished volume.
-  recipe.options = reconstructor_->prepare(scan, recipe.options).options;
+  recipe.options = engine.prepare(scan, recipe.options).options;
   if (iterations_done > 0) recipe.options.iterations = iterations_done;
   if (request.output) save_recipe(recipe_path_for(result.file), recipe);
   result.recipe = recipe;
+  result.warnings = volume_warnings(result.profile->notes);
   // Or each thread's heap would creep up over a day of runs.
   release_free_memory();
   return result;

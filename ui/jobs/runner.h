@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QTimer>
 #include <atomic>
 #include <functional>
 
@@ -11,6 +12,7 @@
 
 namespace feldspar {
 
+struct Job;
 class Reconstructor;
 class VolumeSink;
 
@@ -41,8 +43,11 @@ class Runner : public QObject {
   ~Runner() override;
 
   void start(const RunRequest& request);
+  /// Has the GPU made ready for this job in the background, once no other has come for a moment.
+  void warm_up(const std::shared_ptr<const Job>& job);
+
   /// Has the next run start afresh, with the tuning that is saved by then.
-  void renew_engine() { engine_is_stale_ = true; }
+  void renew_engine();
   void cancel() { worker_.stop(); }
   /// Ends an iterative run with the volume as it stands.
   void finish_early() { finish_early_ = true; }
@@ -66,14 +71,19 @@ class Runner : public QObject {
   void failed(const feldspar::Failure& failure);
 
  private:
-  Result run(const RunRequest& request, const Worker::Context& context);
-  Profile run_monitored(const OpenedScan& opened, VolumeSink& sink,
+  Result run(Reconstructor& engine, const RunRequest& request, const Worker::Context& context);
+  Profile run_monitored(Reconstructor& engine, const OpenedScan& opened, VolumeSink& sink,
                         const std::filesystem::path& file, Events events,
                         const Worker::Context& context);
 
-  std::unique_ptr<Reconstructor> reconstructor_;
-  std::atomic<bool> engine_is_stale_ = false;
+  void start_warming();
+
+  /// Tasks hold on to the one that they began with.
+  std::shared_ptr<Reconstructor> reconstructor_;
+  std::weak_ptr<const Job> next_job_;
   std::atomic<bool> finish_early_ = false;
+  QTimer pause_;
+  Worker warmer_;
   Worker worker_;
 };
 

@@ -25,7 +25,8 @@ QJsonObject queue_json(const SessionState& state) {
     items << QJsonObject{{"scan", qt_path(item.scan)},
                          {"state", state_names[static_cast<int>(item.state)]},
                          {"output", qt_path(item.output)},
-                         {"detail", item.detail}};
+                         {"detail", item.detail},
+                         {"warnings", QJsonArray::fromStringList(item.warnings)}};
   }
   const BatchSettings& settings = state.queue_settings;
   return {
@@ -36,8 +37,11 @@ QJsonObject queue_json(const SessionState& state) {
 
 QJsonArray results_json(const SessionState& state) {
   QJsonArray results;
-  for (const auto& [name, file, rescued] : state.results) {
-    results << QJsonObject{{"name", name}, {"file", qt_path(file)}, {"rescued", rescued}};
+  for (const auto& [name, file, rescued, warnings] : state.results) {
+    results << QJsonObject{{"name", name},
+                           {"file", qt_path(file)},
+                           {"rescued", rescued},
+                           {"warnings", QJsonArray::fromStringList(warnings)}};
   }
   return results;
 }
@@ -59,7 +63,8 @@ void read_queue(const fs::path& folder, const QJsonValue& queue, SessionState& s
     state.queue.push_back({.scan = path_in(folder, item["scan"]),
                            .state = static_cast<QueueItem::State>(std::max<qsizetype>(0, known)),
                            .output = path_in(folder, item["output"]),
-                           .detail = item["detail"].toString()});
+                           .detail = item["detail"].toString(),
+                           .warnings = item["warnings"].toVariant().toStringList()});
   }
 }
 
@@ -98,8 +103,9 @@ SessionState load_session(const fs::path& folder) {
   }
   read_queue(folder, json["queue"], state);
   for (const QJsonValue result : json["results"].toArray()) {
-    state.results.push_back(
-        {result["name"].toString(), path_in(folder, result["file"]), result["rescued"].toBool()});
+    state.results.push_back({result["name"].toString(), path_in(folder, result["file"]),
+                             result["rescued"].toBool(),
+                             result["warnings"].toVariant().toStringList()});
   }
   return state;
 }

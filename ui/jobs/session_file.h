@@ -12,6 +12,7 @@ struct SessionState {
     QString name;
     std::filesystem::path file;
     bool rescued = false;
+    QStringList warnings;
 
     bool operator==(const StoredResult&) const = default;
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ui/models/log_model.h"
+#include "ui/models/undo_history.h"
 #include "ui/models/wording.h"
 #include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
@@ -11,7 +12,8 @@ namespace feldspar {
 
 using State = QueueItem::State;
 
-QueueModel::QueueModel(Runner& runner) : TableModel({"Scan", "State", "Details"}), runner_(runner) {
+QueueModel::QueueModel(Runner& runner, UndoHistory& history)
+    : TableModel({"Scan", "State", "Details"}), runner_(runner), history_(history) {
   connect(&runner, &Runner::writing, this, &QueueModel::take_output);
   connect(&runner, &Runner::finished, this, &QueueModel::take_result);
   connect(&runner, &Runner::failed, this, &QueueModel::take_failure);
@@ -30,11 +32,33 @@ void QueueModel::add(QueueItem item) {
     item.state = State::waiting;
     item.detail = "Interrupted. Start goes on from the last slab on disk.";
   }
-  append_row(std::move(item));
+  append_row(item);
+  history_.record({"Queue " + scan_name(item.scan), [=, this] { take_out(row_of(item.scan)); },
+                   [=, this] { put_in(rowCount(), item); }});
 }
 
 void QueueModel::remove(int row) {
   if (row == running_) return;
+  const QueueItem item = rows().at(row);
+  take_out(row);
+  history_.record({"Remove " + scan_name(item.scan) + " from the queue",
+                   [=, this] { put_in(std::min(row, rowCount()), item); },
+                   [=, this] { take_out(row_of(item.scan)); }});
+}
+
+int QueueModel::row_of(const std::filesystem::path& scan) const {
+  int row = rowCount() - 1;
+  while (row >= 0 && (rows()[row].scan != scan || row == running_)) --row;
+  return row;
+}
+
+void QueueModel::put_in(int row, const QueueItem& item) {
+  if (row <= running_) ++running_;
+  insert_row(row, item);
+}
+
+void QueueModel::take_out(int row) {
+  if (row < 0) return;
   if (row < running_) --running_;
   const QueueItem& item = rows().at(row);
   if (item.state != State::done && !item.output.empty()) Q_EMIT abandoned(item.output);
@@ -53,6 +77,11 @@ void QueueModel::start(const Recipe& open_scan) {
 
 int QueueModel::count(State state) const {
   return static_cast<int>(std::ranges::count(rows(), state, &QueueItem::state));
+}
+
+int QueueModel::with_warnings() const {
+  return static_cast<int>(
+      std::ranges::count_if(rows(), [](const QueueItem& item) { return !item.warnings.empty(); }));
 }
 
 void QueueModel::set_state(int row, State state, const QString& detail) {
@@ -83,11 +112,14 @@ void QueueModel::run_next() {
 
 void QueueModel::take_result(const Result& result) {
   if (!running()) return;
-  QString detail = qt_path(result.file) + " in " + duration_text(result.profile->wall_s) + ".";
-  for (const Note& note : result.profile->notes) {
-    if (note.severity == Severity::warning) detail += " " + in_window_words(qt_text(note.message));
-  }
-  set_state(running_, State::done, detail);
+  QueueItem item = rows()[running_];
+  item.state = State::done;
+  item.warnings = result.warnings;
+  // The warnings come first, since a long path would push them out of sight.
+  item.detail = (in_window_words(item.warnings.join(' ')) + ' ' + qt_path(result.file) + " in " +
+                 duration_text(result.profile->wall_s) + ".")
+                    .trimmed();
+  replace_row(running_, item);
   run_next();
 }
 
@@ -108,10 +140,12 @@ QVariant QueueModel::cell(const QueueItem& item, int column, int role) const {
   if (role == Qt::DecorationRole && column == 1) {
     if (item.state == State::waiting) return icon("clock", Tone::muted);
     if (item.state == State::running) return icon("play", Tone::accent);
-    return level_icon(item.state == State::done ? Level::done : Level::error);
+    if (item.state == State::failed) return level_icon(Level::error);
+    return level_icon(item.warnings.empty() ? Level::done : Level::warning);
   }
   if (role != Qt::DisplayRole) return {};
   constexpr std::array states{"Waiting", "Running", "Done", "Failed"};
+  if (column == 1 && !item.warnings.empty()) return count_text(item.warnings.size(), "warning");
   if (column == 1) return QString(states.at(static_cast<int>(item.state)));
   return column == 0 ? scan_name(item.scan) : item.detail;
 }

@@ -5,12 +5,14 @@
 
 namespace feldspar {
 
+class UndoHistory;
+
 /// Scans that are reconstructed to files one after another. One that fails does not stop the rest.
 class QueueModel : public TableModel<QueueItem> {
   Q_OBJECT
 
  public:
-  explicit QueueModel(Runner& runner);
+  QueueModel(Runner& runner, UndoHistory& history);
 
   const BatchSettings& settings() const { return settings_; }
   /// They hold from the next start on.
@@ -26,6 +28,8 @@ class QueueModel : public TableModel<QueueItem> {
 
   bool running() const { return running_ >= 0; }
   int count(QueueItem::State state) const;
+  /// Of those that are done.
+  int with_warnings() const;
 
  Q_SIGNALS:
   /// Not sent after a pause.
@@ -39,12 +43,17 @@ class QueueModel : public TableModel<QueueItem> {
 
  private:
   void set_state(int row, QueueItem::State state, const QString& detail = {});
+  void put_in(int row, const QueueItem& item);
+  void take_out(int row);
+  /// The last one that could be taken out; -1 if there is none.
+  int row_of(const std::filesystem::path& scan) const;
   void take_output(const std::filesystem::path& file);
   void run_next();
   void take_result(const Result& result);
   void take_failure(const Failure& failure);
 
   Runner& runner_;
+  UndoHistory& history_;
   BatchSettings settings_;
   BatchSettings started_with_;
   bool gpu_lost_ = false;

@@ -1,50 +1,75 @@
 #include "ui/models/scan_model.h"
 
-#include <QUndoStack>
-
 #include "recon/core/text.h"
+#include "recon/io/open_scan.h"
+#include "ui/jobs/regions.h"
+#include "ui/models/undo_history.h"
 #include "ui/tasks/qt_text.h"
 
 namespace feldspar {
 
-class ScanModel::Change final : public QUndoCommand {
- public:
-  Change(ScanModel& model, Options after, const QString& what, Edit edit)
-      : QUndoCommand(what),
-        model_(model),
-        before_(model.options()),
-        after_(std::move(after)),
-        edit_(edit) {}
+namespace fs = std::filesystem;
 
-  void undo() override { model_.apply(before_); }
-  void redo() override { model_.apply(after_); }
-  int id() const override { return edit_ == Edit::step ? 0 : -1; }
+OpenedScan ScanModel::settings() const {
+  return {.recipe = opened_.recipe,
+          .file_options = opened_.file_options,
+          .folder_options = opened_.folder_options};
+}
 
-  bool mergeWith(const QUndoCommand* next) override {
-    if (next->text() != text()) return false;
-    after_ = static_cast<const Change*>(next)->after_;
-    setObsolete(after_ == before_);
-    return true;
+void ScanModel::record(const OpenedScan& before, const QString& what, Edit edit) {
+  history_.record({.name = what,
+                   .undo = [this, before] { restore(before); },
+                   .redo = [this, after = settings()] { restore(after); },
+                   .merges = edit == Edit::step});
+}
+
+void ScanModel::restore(const OpenedScan& settings) {
+  switcher_.drop();
+  if (same_scan(settings.recipe.scan, recipe().scan)) {
+    opened_.file_options = settings.file_options;
+    return apply(settings.recipe.options);
   }
-
- private:
-  ScanModel& model_;
-  Options before_;
-  Options after_;
-  Edit edit_;
-};
-
-ScanModel::ScanModel(QObject* parent) : QObject(parent), undo_stack_(new QUndoStack(this)) {
-  undo_stack_->setUndoLimit(1000);
+  switcher_.start(
+      [settings](const std::stop_token&) {
+        OpenedScan opened = settings;
+        opened.scan = open_scan(settings.recipe.scan, settings.recipe.options);
+        return opened;
+      },
+      [this](OpenedScan opened) { adopt(std::move(opened)); },
+      [this](const Failure& failure) { Q_EMIT failed(failure); });
 }
 
 void ScanModel::set_scan(OpenedScan opened) {
+  switcher_.drop();
+  const OpenedScan before = settings();
+  adopt(std::move(opened));
+  if (!before.recipe.scan.empty()) record(before, "Open " + scan_name(recipe().scan));
+}
+
+void ScanModel::adopt(OpenedScan opened) {
+  if (has_scan()) earlier_.insert(earlier_.begin(), settings());
   opened_ = std::move(opened);
+  std::erase_if(earlier_, [this](const OpenedScan& each) {
+    return same_scan(each.recipe.scan, recipe().scan);
+  });
   facts_ = describe(scan(), options());
-  undo_stack_->clear();
   set_plan(nullptr);
   Q_EMIT scan_opened();
   set_files(scan());
+}
+
+void ScanModel::return_to(const fs::path& scan) {
+  switcher_.drop();
+  for (const OpenedScan& earlier : earlier_) {
+    if (same_scan(earlier.recipe.scan, scan)) return restore(earlier);
+  }
+}
+
+std::vector<fs::path> ScanModel::earlier_scans() const {
+  std::vector<fs::path> scans(earlier_.size());
+  std::ranges::transform(earlier_, scans.begin(),
+                         [](const OpenedScan& each) { return each.recipe.scan; });
+  return scans;
 }
 
 void ScanModel::set_files(Scan scan) {
@@ -68,12 +93,31 @@ void ScanModel::set_option(const OptionSpec& spec, const OptionValue& value, Edi
   } else {
     feldspar::set_option(changed, spec, value);
   }
+  if (changed.spacing_mm != options().spacing_mm) keep_region(changed);
   if (changed == options()) return;
-  undo_stack_->push(new Change(*this, changed, qt_text(spec.label), edit));
+  const OpenedScan before = settings();
+  apply(changed);
+  record(before, qt_text(spec.label), edit);
+}
+
+/// Size counts voxels, so other voxels would otherwise cover another box.
+void ScanModel::keep_region(Options& changed) {
+  const std::optional<Grid> present = region_grid(options());
+  if (!present) return;
+  if (*present != rounded_region_) region_ = *present;
+  const auto typed = changed.spacing_mm;
+  rounded_region_ =
+      with_spacing(region_, typed ? Vec3{(*typed)[0], (*typed)[1], (*typed)[2]}
+                                  : make_job(scan(), whole_field(changed)).grid.spacing);
+
+  set_grid(changed, rounded_region_);
 }
 
 void ScanModel::set_options(const Options& options, const QString& what) {
-  if (options != this->options()) undo_stack_->push(new Change(*this, options, what, Edit::whole));
+  if (options == this->options()) return;
+  const OpenedScan before = settings();
+  apply(options);
+  record(before, what);
 }
 
 std::vector<const OptionSpec*> ScanModel::missing() const {

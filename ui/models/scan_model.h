@@ -6,12 +6,14 @@
 
 #include "recon/core/plan.h"
 #include "ui/jobs/input.h"
+#include "ui/tasks/worker.h"
 
-class QUndoStack;
+class UndoHistory;
 
 namespace feldspar {
 
-/// The open scan and its settings. Every change of a setting can be undone.
+/// The open scan and its settings, and the settings of those that were open before. Every change
+/// can be undone.
 class ScanModel : public QObject {
   Q_OBJECT
 
@@ -19,10 +21,14 @@ class ScanModel : public QObject {
   /// Steps of one option that follow each other are undone together.
   enum class Edit { whole, step };
 
-  explicit ScanModel(QObject* parent = nullptr);
+  explicit ScanModel(UndoHistory& history) : history_(history) {}
 
-  /// Starts afresh, with nothing to undo.
   void set_scan(OpenedScan opened);
+  /// Opens a scan that was open before, with its settings as they were left.
+  void return_to(const std::filesystem::path& scan);
+  /// The latest first, without the open one.
+  std::vector<std::filesystem::path> earlier_scans() const;
+  bool switching() const { return switcher_.busy(); }
   /// The same scan, read again with other flat fields or another geometry file.
   void set_files(Scan scan);
   /// What the engine made of the settings; null if they are incomplete or impossible.
@@ -46,7 +52,6 @@ class ScanModel : public QObject {
   std::vector<const OptionSpec*> missing() const;
   const std::shared_ptr<const Job>& job() const { return job_; }
   const Plan& plan() const { return plan_; }
-  QUndoStack& undo_stack() const { return *undo_stack_; }
 
  Q_SIGNALS:
   void scan_opened();
@@ -55,17 +60,27 @@ class ScanModel : public QObject {
   /// Also follows files_changed().
   void options_changed();
   void plan_changed();
+  /// An earlier scan cannot be opened any more.
+  void failed(const feldspar::Failure& failure);
 
  private:
-  class Change;
-
+  /// Without the scan's files, which would stay open or in memory.
+  OpenedScan settings() const;
+  void record(const OpenedScan& before, const QString& what, Edit edit = Edit::whole);
+  void restore(const OpenedScan& settings);
+  void adopt(OpenedScan opened);
   void apply(const Options& options);
+  void keep_region(Options& changed);
 
+  UndoHistory& history_;
   OpenedScan opened_;
+  std::vector<OpenedScan> earlier_;
   ScanFacts facts_;
   std::shared_ptr<const Job> job_;
   Plan plan_;
-  QUndoStack* undo_stack_;
+  /// The region before any rounding to other voxels, and the grid that it was last rounded to.
+  Grid region_, rounded_region_;
+  Worker switcher_;
 };
 
 }  // namespace feldspar

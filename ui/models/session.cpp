@@ -60,7 +60,8 @@ SessionState Session::state() const {
     if (item.state == QueueItem::State::running) item.detail.clear();
   }
   for (const Result& result : workspace_.results().rows()) {
-    if (!result.file.empty()) state.results.push_back({result.name, result.file, result.rescued});
+    if (!result.file.empty())
+      state.results.push_back({result.name, result.file, result.rescued, result.warnings});
   }
   return state;
 }

@@ -12,18 +12,6 @@ namespace feldspar {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-OpenedScan reopened_scan(const Recipe& recipe) {
-  const Options own = recipe_for(recipe.scan).options;
-  return {.scan = open_scan(recipe.scan, recipe.options),
-          .recipe = recipe,
-          .file_options = own,
-          .folder_options = own};
-}
-
-}  // namespace
-
 struct Session::Reopened {
   std::vector<Result> results;
   std::optional<OpenedScan> scan;
@@ -38,13 +26,14 @@ struct Session::Reopened {
         results.push_back(open_result(stored.file, limit, stop));
         results.back().name = stored.name;
         results.back().rescued = stored.rescued;
+        results.back().warnings = stored.warnings;
       } catch (const Error&) {
         problems.push_back(current_failure());
         if (stored.rescued) unopened.results.push_back(stored);
       }
     }
     try {
-      if (state.scan) scan = reopened_scan(*state.scan);
+      if (state.scan) scan = reopen_scan(*state.scan);
     } catch (const Error&) {
       problems.push_back(current_failure());
       unopened.scan = state.scan;
@@ -116,7 +105,7 @@ void Session::take_reopened(Reopened reopened) {
   folder_->keep(false);
   unopened_ = reopened.unopened;
 
-  for (Result& result : reopened.results) workspace_.results().add(std::move(result));
+  for (Result& result : reopened.results) workspace_.results().add(std::move(result), "Restore");
   if (reopened.scan) workspace_.take_input(taken.state.scan->scan, *std::move(reopened.scan));
   if (!taken.state.queue.empty()) workspace_.queue().set_settings(taken.state.queue_settings);
   for (const QueueItem& item : taken.state.queue) workspace_.queue().add(item);
@@ -124,6 +113,7 @@ void Session::take_reopened(Reopened reopened) {
     run_ = taken.state.run;
     check_run(true);
   }
+  workspace_.history().clear();
   writer_ = std::move(writer);
   stored_ = {};
   store();

@@ -31,11 +31,12 @@ class TableModel : public QAbstractTableModel {
  protected:
   virtual QVariant cell(const Row& row, int column, int role) const = 0;
 
-  void append_row(Row row) {
-    beginInsertRows({}, rowCount(), rowCount());
-    rows_.push_back(std::move(row));
+  void insert_row(int position, Row row) {
+    beginInsertRows({}, position, position);
+    rows_.insert(rows_.begin() + position, std::move(row));
     endInsertRows();
   }
+  void append_row(Row row) { insert_row(rowCount(), std::move(row)); }
   void replace_row(int position, Row row) {
     rows_.at(position) = std::move(row);
     Q_EMIT dataChanged(index(position, 0), index(position, columnCount() - 1));

@@ -62,6 +62,13 @@ QString size_text(const Index3& size) {
   return QString("%1 × %2 × %3").arg(size[0]).arg(size[1]).arg(size[2]);
 }
 
+QString extent_text(const Grid& grid) {
+  const auto side = [&](int axis) {
+    return QString::number(grid.size[axis] * grid.spacing[axis], 'g', 4);
+  };
+  return QString("%1 × %2 × %3 mm").arg(side(0), side(1), side(2));
+}
+
 QString count_text(qsizetype count, const QString& noun) {
   return QString("%1 %2%3").arg(count).arg(noun, count == 1 ? "" : "s");
 }

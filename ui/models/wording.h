@@ -13,6 +13,8 @@ QString duration_text(double seconds);
 /// "256 × 256 × 200".
 QString size_text(const Index3& size);
 
+/// "86.4 × 86.4 × 70 mm".
+QString extent_text(const Grid& grid);
 /// "1 scan" or "3 scans".
 QString count_text(qsizetype count, const QString& noun);
 /// Raises the first letter alone.

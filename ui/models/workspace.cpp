@@ -17,13 +17,42 @@ Workspace::Workspace() {
   }
   connect(&scan_, &ScanModel::options_changed, this, &Workspace::take_options);
   connect(&queue_, &QueueModel::abandoned, this, &Workspace::discard_run);
+  connect(&history_, &UndoHistory::replayed, this, &Workspace::announce);
+  connect_results();
   connect_previewer();
   connect_runner();
+}
+
+/// The form and the views stay with one scan, whichever of them the user turns to another.
+void Workspace::connect_results() {
+  connect(&scan_, &ScanModel::scan_opened, this, &Workspace::take_scan);
+  connect(&scan_, &ScanModel::failed, this,
+          [this](const Failure& failure) { report(Activity::open, failure); });
+  connect(&results_, &ResultsModel::current_changed, this, [this] {
+    const Result* result = results_.current();
+    if (result != nullptr && result->recipe) scan_.return_to(result->recipe->scan);
+  });
+}
+
+void Workspace::take_scan() {
+  previewer_.drop();
+  preview_height_ = 0.5;
+  files_options_ = scan_.options();
+  show_own_result();
+}
+
+void Workspace::show_own_result() {
+  const auto is_own = [this](int row) { return results_.rows()[row].is_of(scan_.recipe().scan); };
+  if (results_.current() != nullptr && is_own(results_.current_row())) return;
+  int row = results_.rowCount() - 1;
+  while (row >= 0 && !is_own(row)) --row;
+  results_.set_current(row);
 }
 
 void Workspace::connect_previewer() {
   connect(&previewer_, &Previewer::busy_changed, this, &Workspace::state_changed);
   connect(&previewer_, &Previewer::planned, &scan_, &ScanModel::set_plan);
+  connect(&previewer_, &Previewer::planned, &runner_, &Runner::warm_up);
   connect(&previewer_, &Previewer::previewed, this,
           [this] { Q_EMIT succeeded(Activity::preview); });
   connect(&previewer_, &Previewer::failed, this, [this](const Failure& failure) {
@@ -49,6 +78,11 @@ std::optional<std::int64_t> Workspace::memory_limit_bytes() const {
   return scan_.has_scan() ? scan_.options().memory_limit_bytes : given_memory_limit_bytes_;
 }
 
+void Workspace::open_scan_of(const Result& result) {
+  start_opening(result.recipe->scan,
+                [recipe = *result.recipe](const std::stop_token&) { return reopen_scan(recipe); });
+}
+
 void Workspace::open_demo(const std::vector<Setting>& settings) {
   const fs::path folder =
       std_path(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) /
@@ -61,6 +95,7 @@ void Workspace::open_demo(const std::vector<Setting>& settings) {
 
 void Workspace::start_opening(const fs::path& path,
                               const std::function<Input(const std::stop_token&)>& open) {
+  results_.free_removed();
   opener_.start(
       open, [this, path](Input input) { take_input(path, std::move(input)); },
       [this, path](const Failure& failure) {
@@ -75,15 +110,11 @@ void Workspace::take_input(const fs::path& path, Input input) {
   log_.add(Level::info, "Opened " + qt_path(path));
   Q_EMIT succeeded(Activity::open);
   if (auto* result = std::get_if<Result>(&input)) {
-    results_.add(std::move(*result));
+    results_.add(std::move(*result), "Open");
     Q_EMIT opened(path, true);
     return;
   }
-  auto& scan = std::get<OpenedScan>(input);
-  previewer_.drop();
-  preview_height_ = 0.5;
-  files_options_ = scan.recipe.options;
-  scan_.set_scan(std::move(scan));
+  scan_.set_scan(std::get<OpenedScan>(std::move(input)));
   Q_EMIT opened(path, false);
 }
 
@@ -129,15 +160,20 @@ void Workspace::export_result(const Result& result, const ExportRequest& request
   limited.memory_limit_bytes = memory_limit_bytes();
   exporter_.start(
       [this, result, limited](const Worker::Context& context) {
-        export_volume(result, limited, context, [&](double fraction) {
+        return export_volume(result, limited, context, [&](double fraction) {
           context.post([this, fraction] { Q_EMIT export_progressed(fraction); });
         });
-        return limited.file;
       },
-      [this, volume = result.volume, whole = !request.region](const fs::path& file) {
+      [this, volume = result.volume, whole = !request.region,
+       file = request.file](const Notes& notes) {
         if (whole) results_.set_file(volume, file);
+        results_.check_files();
         announce("Exported " + qt_path(file));
         Q_EMIT succeeded(Activity::save);
+        for (const QString& warning : volume_warnings(notes)) {
+          log_.add(Level::warning, warning);
+          Q_EMIT warned(warning);
+        }
       },
       [this](const Failure& failure) { report(Activity::save, failure); });
 }
@@ -163,7 +199,7 @@ void Workspace::cancel() {
 
 bool Workspace::busy() const {
   return cancellable() || previewer_.busy() || rereader_.busy() || saver_.busy() ||
-         discarder_.busy();
+         discarder_.busy() || scan_.switching();
 }
 
 void Workspace::report(Activity activity, const Failure& failure) {

@@ -8,6 +8,7 @@
 #include "ui/models/queue_model.h"
 #include "ui/models/results_model.h"
 #include "ui/models/scan_model.h"
+#include "ui/models/undo_history.h"
 
 namespace feldspar {
 
@@ -21,6 +22,7 @@ class Workspace : public QObject {
  public:
   Workspace();
 
+  UndoHistory& history() { return history_; }
   ScanModel& scan() { return scan_; }
   ResultsModel& results() { return results_; }
   QueueModel& queue() { return queue_; }
@@ -33,6 +35,8 @@ class Workspace : public QObject {
             const std::vector<Setting>& settings = {});
   /// Shows what was opened elsewhere.
   void take_input(const std::filesystem::path& path, Input input);
+  /// With the settings that made it.
+  void open_scan_of(const Result& result);
   void open_demo(const std::vector<Setting>& settings = {});
 
   /// Runs by itself after each change of a setting.
@@ -47,6 +51,8 @@ class Workspace : public QObject {
   /// Straight to disk, for a volume that memory cannot hold; it is then opened from there. Of
   /// `how`, only `overwrite` and `resume` count.
   void reconstruct_to(const std::filesystem::path& file, const OutputOptions& how);
+  /// Opens the file of a run, with what the run knew of it.
+  void open_written(const Result& written);
   /// Goes on from the last slab on disk.
   void resume(const FileRun& run);
   /// Frees the disk space of an interrupted run.
@@ -66,6 +72,8 @@ class Workspace : public QObject {
   /// That of the open scan or, until there is one, of the command line.
   std::optional<std::int64_t> memory_limit_bytes() const;
 
+  /// Whether the last run that began is of the open scan.
+  bool ran_open_scan() const { return same_scan(run_scan_, scan_.recipe().scan); }
   bool opening() const { return opener_.busy(); }
   bool exporting() const { return exporter_.busy(); }
   bool cancellable() const { return opening() || exporting() || runner_.busy(); }
@@ -84,6 +92,7 @@ class Workspace : public QObject {
   void failed(feldspar::Activity activity, const feldspar::Failure& failure);
   void succeeded(feldspar::Activity activity);
   void announced(const QString& message);
+  void warned(const QString& message);
   /// Any of ready(), busy() and their kin may have changed.
   void state_changed();
 
@@ -95,11 +104,15 @@ class Workspace : public QObject {
   void take_options();
   void take_result(const Result& result);
   OpenedScan settled_scan() const;
-  void open_written(const Result& written);
+  void connect_results();
+  void take_scan();
+  void show_own_result();
   bool files_are_current() const;
 
-  ScanModel scan_;
-  ResultsModel results_;
+  UndoHistory history_;
+  ScanModel scan_{history_};
+  ResultsModel results_{history_};
+  std::filesystem::path run_scan_;
   LogModel log_;
   Options files_options_;  ///< Those that the scan's files were last read with.
   double preview_height_ = 0.5;
@@ -115,7 +128,7 @@ class Workspace : public QObject {
   Worker saver_;
   Worker discarder_;
   std::vector<std::filesystem::path> discarded_;
-  QueueModel queue_{runner_};
+  QueueModel queue_{runner_, history_};
 };
 
 }  // namespace feldspar

@@ -25,11 +25,15 @@ Options not_insisting_on_gpu(Options options) {
 void Workspace::connect_runner() {
   connect(&runner_, &Runner::busy_changed, this, &Workspace::state_changed);
   connect(&runner_, &Runner::began, this, [this](const Recipe& recipe) {
+    run_scan_ = recipe.scan;
     log_.add(Level::info, "Reconstructing " + qt_path(recipe.scan));
   });
   connect(&runner_, &Runner::noted, this, [this](const Note& note) {
     const Level level = note.severity == Severity::warning ? Level::warning : Level::info;
     log_.add(level, in_window_words(qt_text(note.message)));
+  });
+  connect(&runner_, &Runner::volume_begun, this, [this] {
+    if (ran_open_scan()) show_own_result();
   });
   connect(&runner_, &Runner::finished, this, &Workspace::take_result);
   connect(&runner_, &Runner::failed, this, [this](const Failure& failure) {
@@ -48,11 +52,13 @@ OpenedScan Workspace::settled_scan() const {
 }
 
 void Workspace::reconstruct() {
+  results_.free_removed();
   if (!runner_.busy()) runner_.start({.open = [opened = settled_scan()] { return opened; }});
 }
 
 void Workspace::reconstruct_to(const fs::path& file, const OutputOptions& how) {
   if (runner_.busy()) return;
+  results_.free_removed();
   OpenedScan opened = settled_scan();
   opened.recipe.output.overwrite = how.overwrite;
   opened.recipe.output.resume = how.resume;
@@ -106,21 +112,29 @@ void Workspace::set_region(const Bounds& region) {
 void Workspace::take_result(const Result& result) {
   Q_EMIT succeeded(Activity::reconstruct);
   if (std::exchange(making_overview_, false)) {
-    Q_EMIT overview_made(result);
+    if (ran_open_scan()) Q_EMIT overview_made(result);
     return;
   }
   const QString what = result.volume ? result.name : qt_path(result.file);
-  announce("Reconstructed " + what + " in " + duration_text(result.profile->wall_s));
-  if (result.volume) return results_.add(result);
+  const QString warned =
+      result.warnings.empty() ? "" : ", with " + count_text(result.warnings.size(), "warning");
+  announce("Reconstructed " + what + " in " + duration_text(result.profile->wall_s) + warned);
+  // Whoever has gone on to another scan is left at it.
+  if (result.volume) return results_.add(result, "Reconstruct", ran_open_scan());
+  results_.check_files();
   if (std::ranges::count(queue_.rows(), result.file, &QueueItem::output) == 0) open_written(result);
 }
 
 void Workspace::open_written(const Result& written) {
-  start_opening(written.file, [written](const std::stop_token& stop) {
-    Result result = open_result(written.file, written.recipe->options.memory_limit_bytes, stop);
-    result.profile = written.profile;
-    return result;
-  });
+  start_opening(
+      written.file,
+      [written, limit = written.recipe ? written.recipe->options.memory_limit_bytes
+                                       : memory_limit_bytes()](const std::stop_token& stop) {
+        Result result = open_result(written.file, limit, stop);
+        result.profile = written.profile;
+        result.warnings = written.warnings;
+        return result;
+      });
 }
 
 void Workspace::go_on_without_gpu() {

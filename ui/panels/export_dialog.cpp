@@ -76,7 +76,7 @@ ExportDialog::ExportDialog(const Subject& subject, QWidget* parent)
   range_->setLayout(make_range_row());
   const auto last_range = subject.last_output.range;
   const bool reuse = last_range && !in_hounsfield_units() && !subject.last_output.water_attenuation;
-  set_range(reuse ? ValueRange{(*last_range)[0], (*last_range)[1]} : subject.display_window);
+  if (reuse) set_range({(*last_range)[0], (*last_range)[1]});
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
   buttons->button(QDialogButtonBox::Ok)->setText("Export");
@@ -102,7 +102,15 @@ ExportDialog::ExportDialog(const Subject& subject, QWidget* parent)
 
 QLayout* ExportDialog::make_range_row() {
   range_->setToolTip(
-      "The values that the lowest and highest integer stand for; others are clipped.");
+      plain_tip("The values that the lowest and highest integer stand for; others are clipped. "
+                "Left empty, the range holds every value of the volume."));
+  low_->lineEdit()->setPlaceholderText("lowest");
+  high_->lineEdit()->setPlaceholderText("highest");
+  auto* use_all = new QPushButton("All Values");
+  use_all->setAutoDefault(false);
+  connect(use_all, &QPushButton::clicked, this, [this] {
+    for (ValueBox* box : {low_, high_}) box->lineEdit()->clear();
+  });
   auto* use_window = new QPushButton("As Displayed");
   use_window->setAutoDefault(false);
   connect(use_window, &QPushButton::clicked, this, [this] { set_range(subject_.display_window); });
@@ -111,6 +119,7 @@ QLayout* ExportDialog::make_range_row() {
   row->addWidget(low_, 1);
   row->addWidget(plain_label("to"));
   row->addWidget(high_, 1);
+  row->addWidget(use_all);
   row->addWidget(use_window);
   return row;
 }
@@ -140,6 +149,10 @@ std::optional<SampleType> ExportDialog::sample_type() const {
   return type == SampleType::float32 ? std::nullopt : std::optional(type);
 }
 
+bool ExportDialog::has_range() const {
+  return range_->isEnabled() && !(low_->text() + high_->text()).trimmed().isEmpty();
+}
+
 void ExportDialog::refresh() {
   const auto type = sample_type();
   // Signed Hounsfield units are stored as they are.
@@ -161,7 +174,7 @@ ExportRequest ExportDialog::request() const {
   const auto stored = [water](double value) {
     return water > 0 ? 1000 * (value / water - 1) : value;
   };
-  if (range_->isEnabled()) output.range = {stored(*number_in(low_)), stored(*number_in(high_))};
+  if (has_range()) output.range = {stored(*number_in(low_)), stored(*number_in(high_))};
   return {.file = std_path(file), .output = output};
 }
 
@@ -171,7 +184,8 @@ QString ExportDialog::objection() const {
     return "Water's attenuation must be a number above zero, or left empty.";
   }
   const bool ordered = number_in(low_) && number_in(low_) < number_in(high_);
-  if (range_->isEnabled() && !ordered) return "The range must be two numbers, the lower first.";
+  if (has_range() && !ordered)
+    return "The range must be two numbers, the lower first, or left empty.";
   return {};
 }
 

@@ -40,6 +40,7 @@ class ExportDialog : public QDialog {
   void refresh();
   bool in_hounsfield_units() const { return subject_.unit == hounsfield_unit; }
   std::optional<SampleType> sample_type() const;
+  bool has_range() const;
   /// What is wrong with the entries; empty if nothing is.
   QString objection() const;
 

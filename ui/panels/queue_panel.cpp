@@ -5,6 +5,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QToolButton>
@@ -35,6 +36,7 @@ QueuePanel::QueuePanel(Workspace& workspace)
   view_->setObjectName("queue");
   view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   view_->setColumnWidth(0, 200);
+  view_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
   view_->setToolTip("A double click opens a volume that is done.");
   auto* controls = new QHBoxLayout;
   controls->addLayout(make_buttons());
@@ -55,7 +57,7 @@ QueuePanel::QueuePanel(Workspace& workspace)
   connect(view_, &QTreeView::doubleClicked, this, [this](const QModelIndex& index) {
     const QueueItem& item = workspace_.queue().rows().at(index.row());
     if (item.state != QueueItem::State::done) return workspace_.open(item.scan, OpenAs::scan);
-    workspace_.open(item.output, OpenAs::volume);
+    workspace_.open_written({.file = item.output, .warnings = item.warnings});
   });
 }
 

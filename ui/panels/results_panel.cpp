@@ -20,9 +20,11 @@ ResultsPanel::ResultsPanel(ResultsModel& results) {
   view->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   view->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
 
-  QAction* remove = make_action(this, "remove result", "remove", "Remove",
-                                "Free this result's memory; exported files stay (Delete)",
-                                [&results] { results.remove(results.current_row()); });
+  QAction* remove =
+      make_action(this, "remove result", "remove", "Remove",
+                  plain_tip("Take this result off the list (Delete). Undo brings it back until the "
+                            "next run needs its memory. Exported files stay."),
+                  [&results] { results.remove(results.current_row()); });
   remove->setShortcut(QKeySequence::Delete);
   remove->setShortcutContext(Qt::WidgetShortcut);
   remove->setEnabled(false);
@@ -37,10 +39,14 @@ ResultsPanel::ResultsPanel(ResultsModel& results) {
 
   connect(view->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [&results](const QModelIndex& index) {
-            // There is no current row while one is being removed.
+            // There is no current row while one is being removed, and a view takes one with the
+            // focus.
             const bool moved = results.current() != nullptr && index.row() != results.current_row();
             if (index.isValid() && moved) results.set_current(index.row());
           });
+  connect(view, &QTreeView::pressed, this, [&results](const QModelIndex& index) {
+    if (results.current() == nullptr) results.set_current(index.row());
+  });
   connect(view, &QTreeView::clicked, this, &ResultsPanel::chosen);
   connect(&results, &ResultsModel::current_changed, this, [&results, view, remove] {
     view->setCurrentIndex(results.index(results.current_row(), 0));

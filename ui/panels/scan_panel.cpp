@@ -2,6 +2,7 @@
 
 #include <QGridLayout>
 #include <QLabel>
+#include <QMenu>
 #include <QScrollArea>
 #include <QSettings>
 #include <QToolButton>
@@ -10,6 +11,7 @@
 #include "ui/models/wording.h"
 #include "ui/panels/geometry_sketch.h"
 #include "ui/panels/option_field.h"
+#include "ui/panels/volume_card.h"
 #include "ui/panels/widgets.h"
 #include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
@@ -65,6 +67,9 @@ QString scan_summary(const ScanModel& model) {
 
 ScanPanel::ScanPanel(ScanModel& model)
     : model_(model),
+      sheet_(new QWidget),
+      card_(new VolumeCard),
+      earlier_(new QToolButton),
       name_(wrapping(heading_label({}, 1.15))),
       summary_(wrapping(muted_label())),
       needs_(wrapping(plain_label())),
@@ -90,10 +95,19 @@ ScanPanel::ScanPanel(ScanModel& model)
   }
   form_->addStretch();
 
-  auto* layout = new QVBoxLayout(this);
+  auto* either = new QVBoxLayout(this);
+  either->setContentsMargins({});
+  either->addWidget(sheet_);
+  either->addWidget(card_);
+  card_->hide();
+  connect(card_, &VolumeCard::form_wanted, this, &ScanPanel::form_wanted);
+  connect(card_, &VolumeCard::recipe_wanted, this, &ScanPanel::recipe_wanted);
+
+  auto* layout = new QVBoxLayout(sheet_);
   layout->setContentsMargins(6, 4, 2, 4);
   layout->setSpacing(3);
-  for (QLabel* label : {name_, summary_, needs_}) layout->addWidget(label);
+  layout->addLayout(make_heading());
+  for (QLabel* label : {summary_, needs_}) layout->addWidget(label);
   layout->addWidget(scroll, 1);
   layout->addWidget(estimate_);
   setMinimumWidth(fontMetrics().horizontalAdvance("Source to detector 1000.25 mm estimated") + 94);
@@ -101,6 +115,34 @@ ScanPanel::ScanPanel(ScanModel& model)
   connect(&model, &ScanModel::options_changed, this, &ScanPanel::show_scan);
   connect(&model, &ScanModel::plan_changed, this, &ScanPanel::show_estimate);
   show_scan();
+}
+
+QLayout* ScanPanel::make_heading() {
+  name_->setObjectName("scan name");
+  auto* menu = new QMenu(this);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+    menu->clear();
+    for (const std::filesystem::path& scan : model_.earlier_scans()) {
+      menu->addAction(scan_name(scan).replace("&", "&&"), this,
+                      [this, scan] { model_.return_to(scan); });
+    }
+  });
+  earlier_->setObjectName("earlier scans");
+  earlier_->setText("Other Scans");
+  earlier_->setToolTip("Go back to a scan that was open before, with its settings");
+  earlier_->setMenu(menu);
+  earlier_->setPopupMode(QToolButton::InstantPopup);
+  auto* row = new QHBoxLayout;
+  row->addWidget(name_, 1);
+  row->addWidget(earlier_);
+  return row;
+}
+
+void ScanPanel::show_instead(const Result* result) {
+  if (result != nullptr)
+    card_->show_volume(*result, model_.has_scan() ? scan_name(model_.recipe().scan) : "");
+  card_->setVisible(result != nullptr);
+  sheet_->setVisible(result == nullptr);
 }
 
 QGridLayout& ScanPanel::section(const QString& group) {
@@ -135,7 +177,8 @@ void ScanPanel::ask_for_missing() {
 }
 
 void ScanPanel::show_scan() {
-  setEnabled(model_.has_scan());
+  sheet_->setEnabled(model_.has_scan());
+  earlier_->setVisible(!model_.earlier_scans().empty());
   name_->setText(model_.has_scan() ? scan_name(model_.recipe().scan) : "No scan is open");
   name_->setToolTip(plain_tip(qt_path(model_.recipe().scan)));
   summary_->setText(scan_summary(model_));
@@ -146,15 +189,17 @@ void ScanPanel::show_scan() {
 }
 
 void ScanPanel::show_estimate() {
-  if (!model_.job()) return estimate_->setText("\n");
+  if (!model_.job()) return estimate_->setText("\n\n");
   const Grid& grid = model_.job()->grid;
   const Plan& plan = model_.plan();
   QString memory = qt_text(bytes_text(plan.host_bytes)) + " of working memory";
   if (plan.device_bytes > 0)
     memory += ", " + qt_text(bytes_text(plan.device_bytes)) + " on the GPU";
-  estimate_->setText(QString("%1 voxels · %2 · about %3\n%4")
+  estimate_->setText(QString("%1 voxels · %2 · about %3\n%4 %5\n%6")
                          .arg(size_text(grid.size), qt_text(bytes_text(grid.voxels() * 4)),
-                              duration_text(std::max(0.1, plan.estimated_s)), memory));
+                              duration_text(std::max(0.1, plan.estimated_s)),
+                              model_.options().size ? "A region of" : "The whole field,",
+                              extent_text(grid), memory));
 }
 
 }  // namespace feldspar

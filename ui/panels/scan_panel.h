@@ -5,14 +5,19 @@
 
 class QGridLayout;
 class QLabel;
+class QToolButton;
 class QVBoxLayout;
 
 namespace feldspar {
 
 class ScanModel;
+class VolumeCard;
+struct Result;
 
 /// What the scan is, a form of every option in option_table(), and what a run will take.
 class ScanPanel : public QWidget {
+  Q_OBJECT
+
  public:
   explicit ScanPanel(ScanModel& model);
 
@@ -20,13 +25,24 @@ class ScanPanel : public QWidget {
   void add_to_section(const QString& group, QWidget* widget);
   /// Puts the cursor in the first field that must be filled in.
   void ask_for_missing();
+  /// Describes a volume in place of the form; null brings the form back.
+  void show_instead(const Result* result);
+
+ Q_SIGNALS:
+  void form_wanted();
+  /// The scan of the volume that is described.
+  void recipe_wanted();
 
  private:
   QGridLayout& section(const QString& group);
+  QLayout* make_heading();
   void show_scan();
   void show_estimate();
 
   ScanModel& model_;
+  QWidget* sheet_;
+  VolumeCard* card_;
+  QToolButton* earlier_;
   QLabel* name_;
   QLabel* summary_;
   QLabel* needs_;

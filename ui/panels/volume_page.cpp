@@ -4,7 +4,9 @@
 #include <QLabel>
 #include <QPushButton>
 
+#include "ui/models/wording.h"
 #include "ui/models/workspace.h"
+#include "ui/panels/banner.h"
 #include "ui/panels/widgets.h"
 #include "ui/style/theme.h"
 #include "ui/viewer/volume_viewer.h"
@@ -14,6 +16,7 @@ namespace feldspar {
 VolumePage::VolumePage(Workspace& workspace)
     : workspace_(workspace),
       viewer_(new VolumeViewer),
+      warnings_(new Banner),
       region_bar_(new QWidget),
       region_text_(wrapping(plain_label())),
       accept_(new QPushButton) {
@@ -28,6 +31,8 @@ VolumePage::VolumePage(Workspace& workspace)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setSpacing(0);
+  warnings_->setObjectName("result warnings");
+  layout->addWidget(warnings_);
   layout->addWidget(region_bar_);
   layout->addWidget(viewer_, 1);
   region_bar_->hide();
@@ -49,7 +54,9 @@ VolumePage::VolumePage(Workspace& workspace)
   const Runner* runner = &workspace.runner();
   connect(runner, &Runner::volume_begun, this,
           [this](const std::shared_ptr<const Volume>& volume, Frame frame) {
+            if (!workspace_.ran_open_scan()) return;
             show_current();
+            warnings_->hide();
             viewer_->begin_volume(volume, frame);
           });
   connect(runner, &Runner::box_filled, viewer_, &VolumeViewer::box_filled);
@@ -71,8 +78,14 @@ void VolumePage::show_current() {
   region_bar_->hide();
   viewer_->edit_region(std::nullopt);
   const Result* result = workspace_.results().current();
+  warnings_->hide();
   if (result == nullptr) return viewer_->set_volume({}, Frame::axis_z);
   viewer_->set_volume(result->volume, result->frame);
+  if (result->warnings.empty()) return;
+  warnings_->show_notice(
+      {.level = Level::warning,
+       .message = result->name + " has " + count_text(result->warnings.size(), "warning") + ".",
+       .remedy = result->warnings.join(' ')});
 }
 
 void VolumePage::show_overview(const Result& overview) {

@@ -10,6 +10,7 @@ class QPushButton;
 
 namespace feldspar {
 
+class Banner;
 class VolumeViewer;
 class Workspace;
 struct Result;
@@ -32,6 +33,7 @@ class VolumePage : public QWidget {
 
   Workspace& workspace_;
   VolumeViewer* viewer_;
+  Banner* warnings_;
   QWidget* region_bar_;
   QLabel* region_text_;
   QPushButton* accept_;

@@ -58,6 +58,7 @@ QLabel* wrapping(QLabel* label) {
 
 QLabel* eliding_label() {
   auto* label = new ElidingLabel;
+  label->setProperty("elides", true);
   label->setTextFormat(Qt::PlainText);
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   return label;

@@ -115,7 +115,7 @@ FigureModel::Table comparison_table(const Comparison& comparison) {
     largest_s = std::max(largest_s, std::abs(pair.loss_s()));
   for (const StagePair& pair : comparison.stages) {
     table.rows.push_back({.cells = qt_texts(comparison_cells(comparison, pair)),
-                          .colour = stage_colour(stage_named(pair.name)),
+                          .colour = stage_colour(pair.stage),
                           .bar = std::abs(pair.loss_s()) / largest_s});
   }
   table.rows.push_back({qt_texts(comparison_cells(comparison, comparison.wall))});

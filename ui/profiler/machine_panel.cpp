@@ -24,6 +24,7 @@ class MachinePanel : public QWidget {
   explicit MachinePanel(MachineModel& model) : model_(model) {
     findings_->setObjectName("machine findings");
     lines_->setObjectName("machine report");
+    status_->setObjectName("machine status");
     lay_out_findings(*this, make_bar(), findings_, lines_);
 
     connect(&model, &MachineModel::changed, this, &MachinePanel::show_model);

@@ -28,23 +28,22 @@ QString finding_html(const Finding& finding) {
            escaped(finding.evidence), escaped(finding.remedy));
 }
 
-QString lines_html(const std::vector<MachineLine>& lines) {
-  // A GPU's lines would run far below the others', so a long section goes on in the next column.
-  constexpr int rows_per_column = 12;
-  QString html = "<table><tr><td><table>";
+QString lines_html(const std::vector<MachineLine>& lines, int columns) {
+  const int rows_per_column = (static_cast<int>(lines.size()) + columns - 1) / columns;
+  const QString cell =
+      QString("<td width='%1%' style='padding-right:14px'><table>").arg(100 / columns);
+  QString html = "<table width='100%'><tr>" + cell;
   int rows = 0;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const MachineLine& line = lines[index];
     const bool new_section = index == 0 || lines[index - 1].section != line.section;
-    const bool new_column =
-        rows >= rows_per_column + 2 || (new_section && rows >= rows_per_column - 4);
+    const bool new_column = rows == rows_per_column;
     if (new_column) {
-      html += "</table></td><td style='padding-left:18px'><table>";
+      html += "</table></td>" + cell;
       rows = 0;
     }
     if (new_section || new_column) {
       html += "<tr><td colspan=2><b>" + escaped(line.section) + "</b></td></tr>";
-      ++rows;
     }
     html += QString("<tr><td style='white-space:nowrap; padding-right:8px'>%1</td><td>%2</td></tr>")
                 .arg(coloured(Tone::muted, escaped(line.label)), escaped(line.value));
@@ -71,13 +70,21 @@ void PageView::show_findings(const Findings& findings, const QString& if_none) {
 }
 
 void PageView::show_lines(const std::vector<MachineLine>& lines) {
-  html_ = [lines] { return lines_html(lines); };
+  // In narrower columns the values would break within their words.
+  html_ = [this, lines] {
+    return lines_html(lines, std::max(1, width() / (42 * fontMetrics().averageCharWidth())));
+  };
   if (!textCursor().hasSelection()) compose();
 }
 
 void PageView::changeEvent(QEvent* event) {
   QTextBrowser::changeEvent(event);
   if (event->type() == QEvent::PaletteChange && html_) compose();
+}
+
+void PageView::resizeEvent(QResizeEvent* event) {
+  QTextBrowser::resizeEvent(event);
+  if (html_) compose();
 }
 
 void PageView::compose() {

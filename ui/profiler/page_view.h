@@ -15,11 +15,12 @@ class PageView : public QTextBrowser {
 
   /// `if_none` stands in for an empty list.
   void show_findings(const Findings& findings, const QString& if_none);
-  /// A column for each section.
+  /// In as many columns as there is room for.
   void show_lines(const std::vector<MachineLine>& lines);
 
  protected:
   void changeEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   void compose();

@@ -53,6 +53,7 @@ ProfilerPanel::ProfilerPanel(ProfilerModel& model)
       timeline_(new TimelineView),
       figures_(new QSplitter) {
   stages_->setObjectName("stages");
+  summary_->setObjectName("run summary");
   findings_->setObjectName("run findings");
   figures_->addWidget(stages_);
   figures_->addWidget(timeline_);

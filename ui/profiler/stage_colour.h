@@ -12,6 +12,7 @@ inline QColor stage_colour(std::optional<Stage> stage) {
   switch (*stage) {
     case Stage::survey: return {0x9ccbe8};
     case Stage::read: return {0x56b4e9};
+    case Stage::filter: return {0xb59be0};
     case Stage::upload: return {0x3cbf9b};
     case Stage::ramp: return {0xe69f00};
     case Stage::backproject: return {0xe8733a};

@@ -84,7 +84,7 @@ void TimelineView::paint_spans(QPainter& painter) const {
     if (box.width() > 6) box.adjust(0, 0, -1, 0);
     painter.fillRect(box, stage_colour(span.stage));
     if (box.width() < 24) continue;
-    const QString name = qt_text(stage_name(span.stage));
+    const QString name = qt_text(span.name());
     if (fontMetrics().horizontalAdvance(name) + 6 < box.width())
       painter.drawText(box, Qt::AlignCenter, name);
   }

@@ -18,8 +18,8 @@ constexpr double closest_s = 20e-6;
 constexpr double tallest_row = 30;
 
 QString span_description(const Span& span) {
-  std::string text = std::string(stage_name(span.stage)) + ": " + seconds_text(span.duration_s) +
-                     ", from " + seconds_text(span.start_s);
+  std::string text = std::string(span.name()) + ": " + seconds_text(span.duration_s) + ", from " +
+                     seconds_text(span.start_s);
   if (span.bytes > 0) text += "\n" + bytes_text(span.bytes);
   return qt_text(text);
 }

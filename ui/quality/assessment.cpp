@@ -7,7 +7,10 @@
 namespace feldspar {
 
 Assessment::Assessment(Workspace& workspace, const MeasurementsModel& measurements, QObject* parent)
-    : QObject(parent), workspace_(workspace), measurements_(measurements) {
+    : QObject(parent),
+      workspace_(workspace),
+      measurements_(measurements),
+      figures_(workspace.history()) {
   connect(&measurements, &MeasurementsModel::committed, this, [this] {
     if (report_ && report_->subject.volume == measurements_.volume()) return;
     assessor_.drop();

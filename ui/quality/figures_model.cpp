@@ -4,6 +4,7 @@
 #include <QSettings>
 
 #include "recon/core/text.h"
+#include "ui/models/undo_history.h"
 #include "ui/style/theme.h"
 #include "ui/tasks/qt_text.h"
 #include "ui/viewer/number_text.h"
@@ -26,7 +27,8 @@ QString bound_text(std::optional<double> bound, QLocale locale) {
 
 }  // namespace
 
-FiguresModel::FiguresModel() : TableModel({"Figure", "Value", "At least", "At most"}) {
+FiguresModel::FiguresModel(UndoHistory& history)
+    : TableModel({"Figure", "Value", "At least", "At most"}), history_(history) {
   for (const MetricSpec& spec : metric_table) {
     append_row(
         {.spec = spec, .limit = {stored_bound(spec, "minimum"), stored_bound(spec, "maximum")}});
@@ -51,16 +53,23 @@ Limits FiguresModel::limits() const {
 }
 
 void FiguresModel::set_limits(const Limits& limits) {
-  for (int row = 0; row < rowCount(); ++row) set_limit(row, limits[rows()[row].spec.metric]);
+  const Limits before = this->limits();
+  if (limits == before) return;
+  store(limits);
+  history_.record({"Limits", [=, this] { store(before); }, [=, this] { store(limits); }});
 }
 
-void FiguresModel::set_limit(int row, const Limit& limit) {
-  FigureRow figure = rows().at(row);
-  figure.limit = limit;
+void FiguresModel::store(const Limits& limits) {
   QSettings settings;
-  settings.setValue(settings_key(figure.spec, "minimum"), bound_text(limit.minimum, QLocale::c()));
-  settings.setValue(settings_key(figure.spec, "maximum"), bound_text(limit.maximum, QLocale::c()));
-  replace_row(row, figure);
+  for (int row = 0; row < rowCount(); ++row) {
+    FigureRow figure = rows()[row];
+    figure.limit = limits[figure.spec.metric];
+    settings.setValue(settings_key(figure.spec, "minimum"),
+                      bound_text(figure.limit.minimum, QLocale::c()));
+    settings.setValue(settings_key(figure.spec, "maximum"),
+                      bound_text(figure.limit.maximum, QLocale::c()));
+    replace_row(row, figure);
+  }
 }
 
 Qt::ItemFlags FiguresModel::flags(const QModelIndex& index) const {
@@ -72,11 +81,12 @@ bool FiguresModel::setData(const QModelIndex& index, const QVariant& value, int 
   if (role != Qt::EditRole || !(flags(index) & Qt::ItemIsEditable)) return false;
   const QString text = value.toString().trimmed();
   const std::optional<double> number = parse_number(text.toStdString());
-  Limit limit = rows().at(index.row()).limit;
+  Limits all = limits();
+  Limit& limit = all[rows().at(index.row()).spec.metric];
   (index.column() == minimum_column ? limit.minimum : limit.maximum) = number;
   const bool crossed = limit.minimum && limit.maximum && *limit.minimum > *limit.maximum;
   if (crossed || (!number && !text.isEmpty())) return false;
-  set_limit(index.row(), limit);
+  set_limits(all);
   return true;
 }
 

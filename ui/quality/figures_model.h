@@ -5,6 +5,8 @@
 
 namespace feldspar {
 
+class UndoHistory;
+
 struct FigureRow {
   MetricSpec spec;
   std::optional<double> value;
@@ -16,7 +18,7 @@ class FiguresModel : public TableModel<FigureRow> {
  public:
   enum Column { name_column, value_column, minimum_column, maximum_column };
 
-  FiguresModel();
+  explicit FiguresModel(UndoHistory& history);
 
   /// Empty while nothing is assessed, when no limit is judged.
   void set_values(const std::optional<MetricValues>& values, const std::string& value_unit);
@@ -30,7 +32,9 @@ class FiguresModel : public TableModel<FigureRow> {
   QVariant cell(const FigureRow& row, int column, int role) const override;
 
  private:
-  void set_limit(int row, const Limit& limit);
+  void store(const Limits& limits);
+
+  UndoHistory& history_;
 
   bool assessed_ = false;
   std::string value_unit_;

@@ -6,6 +6,7 @@
 #include <QToolBar>
 #include <QToolButton>
 #include <QTreeView>
+#include <QVBoxLayout>
 
 #include "ui/panels/widgets.h"
 #include "ui/quality/curves.h"
@@ -64,9 +65,9 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
   table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
   table_->setToolTip(tr("Click to go to its slice; double-click to rename"));
   table_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
-  // It takes the spare height, which would otherwise spread the labels.
+
   table_->setMinimumHeight(6 * fontMetrics().height() + 36);
-  table_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+
   details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   plot_->setObjectName("profile");
   plot_->setMinimumHeight(150);
@@ -76,10 +77,14 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
                  [this](int role) { model_.set_role(model_.selected(), static_cast<Role>(role)); });
 
   auto* content = new QWidget;
-  form_ = panel_form(content);
-  form_->addRow(make_tools());
-  form_->addRow(hint_);
-  form_->addRow(table_);
+  // A form layout would give the table less than its least height, and paint the rest over it.
+  auto* column = new QVBoxLayout(content);
+  column->setContentsMargins(10, 4, 10, 10);
+  column->addWidget(make_tools());
+  column->addWidget(hint_);
+  column->addWidget(table_, 1);
+  form_ = new QFormLayout;
+  column->addLayout(form_);
   add_actions();
   form_->addRow(details_);
   form_->addRow(tr("Use as"), role_);

@@ -21,13 +21,17 @@ bool is_in_view(const SliceView& view, const Measurement& measurement) {
 }
 
 void draw_measurement(QPainter& painter, const SliceView& view, const Measurement& measurement,
-                      const QString& text, const QColor& colour) {
+                      const QString& text, const QColor& colour, QRegion& labels) {
   if (!draw_outline(painter, view, measurement, colour)) return;
   for (const Vec3 point : measurement.points) draw_handle(painter, view.to_view(point), colour);
   const QPointF anchor = view.to_view(measurement.points[1]);
-  const bool rightward = anchor.x() < view.width() - 130;
-  draw_label(painter, anchor + QPointF(rightward ? 8 : -8, 6),
-             Qt::AlignTop | (rightward ? Qt::AlignLeft : Qt::AlignRight), text, colour);
+  // A region's values go under its size, and the label stays within the view and off the others.
+  const QString lines = QString(text).replace(", ", "\n");
+  QRect box(anchor.toPoint() + QPoint(8, 6), painter.fontMetrics().size(0, lines) + QSize(8, 3));
+  box.moveLeft(std::max(0, std::min(box.left(), view.width() - box.width())));
+  while (labels.intersects(box)) box.translate(0, 2);
+  labels += box;
+  draw_label(painter, box.topLeft(), Qt::AlignTop | Qt::AlignLeft, lines, colour);
 }
 
 }  // namespace
@@ -57,15 +61,16 @@ bool MeasureTool::shows_result(const SliceView& view) const {
 
 void MeasureTool::paint(QPainter& painter, const SliceView& view) const {
   if (!shows_result(view)) return;
+  QRegion labels;
   for (int row = 0; const MeasuredRow& each : model_.rows()) {
-    draw_measurement(painter, view, each.measurement, qt_text(reading_text(each.reading)),
-                     row++ == model_.selected() ? selected_colour : plain_colour);
+    draw_measurement(painter, view, each.measurement, model_.text_of(each),
+                     row++ == model_.selected() ? selected_colour : plain_colour, labels);
   }
   if (!draft_) return;
   const bool whole = draft_->points.size() == point_count(draft_->shape);
   draw_measurement(painter, view, *draft_,
-                   whole ? qt_text(reading_text(dimensions_of(*draft_))) : QString(),
-                   selected_colour);
+                   whole ? model_.text_of({*draft_, dimensions_of(*draft_)}) : QString(),
+                   selected_colour, labels);
 }
 
 std::optional<MeasureTool::Handle> MeasureTool::handle_at(const SliceView& view,

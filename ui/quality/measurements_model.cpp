@@ -100,11 +100,29 @@ void MeasurementsModel::load() {
       reporter());
 }
 
-void MeasurementsModel::commit() {
+void MeasurementsModel::commit(const QString& action) {
   Record& record = records_[volume_.resident()];
-  record.measurements = measurements();
+  const std::vector<Measurement> before = std::exchange(record.measurements, measurements());
+  if (before == record.measurements) return;
+  const int id = workspace_.results().current()->id;
+  workspace_.history().record({action, [=, this] { restore(id, before); },
+                               [this, id, after = record.measurements] { restore(id, after); },
+                               [this, id] { return workspace_.results().row_of(id) >= 0; }});
   save(record);
   Q_EMIT committed();
+}
+
+void MeasurementsModel::restore(int result_id, const std::vector<Measurement>& measurements) {
+  workspace_.results().set_current(workspace_.results().row_of(result_id));
+  if (!volume_) return;
+  Record& record = records_[volume_.resident()];
+  record.measurements = measurements;
+  save(record);
+  show_record();
+}
+
+QString MeasurementsModel::text_of(const MeasuredRow& row) const {
+  return qt_text(reading_text(row.measurement, row.reading, volume_.unit()));
 }
 
 void MeasurementsModel::save(const Record& record) {
@@ -153,7 +171,7 @@ void MeasurementsModel::add(Measurement measurement) {
   append_row({measurement, dimensions_of(measurement)});
   selected_ = rowCount() - 1;
   read_values();
-  commit();
+  commit("Draw " + qt_text(measurement.name));
 }
 
 void MeasurementsModel::change(int row, Measurement measurement, bool finished) {
@@ -161,7 +179,7 @@ void MeasurementsModel::change(int row, Measurement measurement, bool finished) 
   const Reading dimensions = dimensions_of(measurement);
   replace_row(row, {std::move(measurement), dimensions});
   read_values();
-  if (finished) commit();
+  if (finished) commit("Change " + qt_text(rows()[row].measurement.name));
 }
 
 void MeasurementsModel::set_role(int row, Role role) {
@@ -169,16 +187,18 @@ void MeasurementsModel::set_role(int row, Role role) {
     Measurement measurement = rows()[other].measurement;
     if (other != row && (role == Role::none || measurement.role != role)) continue;
     measurement.role = other == row ? role : Role::none;
-    change(other, std::move(measurement));
+    change(other, std::move(measurement), false);
   }
+  if (hasIndex(row, 0)) commit("Use of " + qt_text(rows()[row].measurement.name));
 }
 
 void MeasurementsModel::remove(int row) {
   if (!hasIndex(row, 0)) return;
+  const QString name = qt_text(rows()[row].measurement.name);
   erase_row(row);
   selected_ = std::min(row, rowCount() - 1);
   Q_EMIT changed();
-  commit();
+  commit("Remove " + name);
 }
 
 void MeasurementsModel::select(int row) {
@@ -200,12 +220,14 @@ void MeasurementsModel::calibrate(int row, double true_length_mm) {
         return calibrated(source, calibration_factor(source.measurements.at(row), true_length_mm),
                           stop);
       },
-      [this](const QaSubject& copy) {
+      [this, warnings = workspace_.results().current()->warnings](const QaSubject& copy) {
         records_[copy.volume.resident()] = {.measurements = copy.measurements};
         workspace_.results().add({.name = tr("%1 calibrated").arg(qt_text(copy.name)),
                                   .volume = copy.volume,
                                   .frame = copy.frame,
-                                  .recipe = copy.recipe});
+                                  .recipe = copy.recipe,
+                                  .warnings = warnings},
+                                 "Add");
         QString message = tr("The voxel size is now %1 mm.").arg(copy.volume.grid().spacing.x);
         if (copy.recipe && copy.recipe->options.source_to_axis_mm) {
           message += tr(" For scans in this position, set source to axis to %1 mm.")
@@ -242,8 +264,9 @@ QVariant MeasurementsModel::cell(const MeasuredRow& row, int column, int role) c
   if (role == Qt::DecorationRole && column == 0) {
     return icon("measure-" + qt_text(shape_names[static_cast<int>(row.measurement.shape)]));
   }
+  if (role == Qt::ToolTipRole && column == 1) return plain_tip(text_of(row));
   if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
-  return qt_text(column == 0 ? row.measurement.name : reading_text(row.reading));
+  return column == 0 ? qt_text(row.measurement.name) : text_of(row);
 }
 
 }  // namespace feldspar

@@ -41,6 +41,8 @@ class MeasurementsModel : public TableModel<MeasuredRow> {
   void remove(int row);
   int selected() const { return selected_; }
   void select(int row);
+  /// What its label on a slice and its row say.
+  QString text_of(const MeasuredRow& row) const;
 
   void export_csv(const std::filesystem::path& file);
   /// Adds a result in which the row's measurement has this length.
@@ -71,7 +73,9 @@ class MeasurementsModel : public TableModel<MeasuredRow> {
   void show_current();
   void show_record();
   void load();
-  void commit();
+  /// `action` is what Undo calls the edit.
+  void commit(const QString& action);
+  void restore(int result_id, const std::vector<Measurement>& measurements);
   void save(const Record& record);
   void read_values();
   Worker::Failed reporter() const;

@@ -12,7 +12,8 @@ Failure current_failure() {
             .remedy = QString::fromStdString(error.remedy()),
             .cancelled = error.kind() == ErrorKind::interrupted,
             .kind = error.kind(),
-            .gpu_lost = dynamic_cast<const GpuLost*>(&error) != nullptr};
+            .gpu_lost = dynamic_cast<const GpuLost*>(&error) != nullptr,
+            .gpu_full = dynamic_cast<const GpuOutOfMemory*>(&error) != nullptr};
   } catch (const std::bad_alloc&) {
     return {.message = "The computer ran out of memory.",
             .remedy = "Remove results that you no longer need, or choose a smaller region."};

@@ -14,6 +14,7 @@ struct Failure {
   ErrorKind kind = ErrorKind::machine;
   /// This process cannot use the GPU again.
   bool gpu_lost = false;
+  bool gpu_full = false;
 
   bool operator==(const Failure&) const = default;
 };

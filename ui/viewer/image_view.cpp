@@ -46,7 +46,7 @@ void ImageView::clear(const QString& message) {
   model_->set_data({});
 }
 
-void ImageView::reset_window() { model_->set_automatic_window(true); }
+void ImageView::reset_window() { model_->restore_display({.colour_map = model_->colour_map()}); }
 
 bool ImageView::busy() const { return model_->busy() || view_->busy(); }
 

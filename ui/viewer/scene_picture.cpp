@@ -34,11 +34,18 @@ void ScenePicture::drop_copy() {
   if (std::exchange(copy_, nullptr) && renderer_) draw(1);
   image_ = {};
   failure_.clear();
+  coarser_ = 1;
   Q_EMIT outdated();
 }
 
 Worker::Failed ScenePicture::failure_handler() {
   return [this](const Failure& failure) {
+    if (failure.gpu_full && copy_ && coarser_ < 4) {
+      coarser_ *= 2;
+      painter_.drop();
+      copy_.reset();
+      return reduce();
+    }
     failure_ = failure.message + '\n' + failure.remedy;
     Q_EMIT changed();
   };
@@ -69,12 +76,12 @@ void ScenePicture::reduce() {
   // The copy needs the histogram, whose arrival asks again.
   if (!model_.data().complete() || model_.busy() || reducer_.busy() || !failure_.isEmpty()) return;
   reducer_.start(
-      [source = model_.data(), range = model_.histogram().range,
-       detail = model_.detail()](const std::stop_token& stop) {
+      [source = model_.data(), range = model_.histogram().range, detail = model_.detail(),
+       coarser = coarser_](const std::stop_token& stop) {
         // The copy of a volume on disk is small enough as it is.
         const Voxels voxels = source.voxels();
         auto copy = std::make_shared<ReducedVolume>(
-            reduced(voxels, range, source.on_disk() ? Detail::high : detail, stop));
+            reduced(voxels, range, source.on_disk() ? Detail::high : detail, stop, coarser));
         copy->factor *= qRound(voxels.grid.spacing.x / source.grid().spacing.x);
         return copy;
       },

@@ -47,6 +47,7 @@ class ScenePicture : public QObject {
   Camera shown_camera_;
   QString failure_;
   double full_picture_s_ = 0;
+  int coarser_ = 1;  ///< Doubles each time that the card refuses the copy.
   QTimer refine_;
   std::unique_ptr<SceneRenderer> renderer_;
   Worker reducer_;

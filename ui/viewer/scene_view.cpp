@@ -11,7 +11,7 @@
 namespace feldspar {
 namespace {
 
-constexpr double zoom_step = 1.15;
+constexpr double dolly_step = 1.15;
 
 PlaneAxes corner_axes(Frame frame) {
   const Vec3 eye = normalised({0.55, -0.8, 0.42});
@@ -150,15 +150,15 @@ void SceneView::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void SceneView::wheelEvent(QWheelEvent* event) {
-  zoom_by(std::pow(zoom_step, event->angleDelta().y() / 120.0));
+  zoom_by(std::pow(dolly_step, event->angleDelta().y() / 120.0));
 }
 
 void SceneView::keyPressEvent(QKeyEvent* event) {
   switch (event->key()) {
     case Qt::Key_F: return look_along(std::nullopt);
     case Qt::Key_Plus:
-    case Qt::Key_Equal: return zoom_by(zoom_step);
-    case Qt::Key_Minus: return zoom_by(1 / zoom_step);
+    case Qt::Key_Equal: return zoom_by(dolly_step);
+    case Qt::Key_Minus: return zoom_by(1 / dolly_step);
     default: QWidget::keyPressEvent(event);
   }
 }

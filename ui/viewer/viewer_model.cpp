@@ -49,17 +49,18 @@ void ViewerModel::set_data(ViewData data) {
 }
 
 void ViewerModel::forget_values() {
+  ++display_generation_;
   histogram_worker_.drop();
   window_ready_ = false;
-  automatic_window_ = true;
-  automatic_iso_value_ = true;
-  preset_ = preset_.value_or(Preset::translucent);
+  display_.automatic_window = true;
+  display_.automatic_iso_value = true;
+  display_.preset = display_.preset.value_or(Preset::translucent);
 }
 
 void ViewerModel::enter_space() {
   forget_values();
-  scene_.clip.reset();
-  sampling_ = {.interpolation = sampling_.interpolation};
+  display_.scene.clip.reset();
+  display_.sampling = {.interpolation = display_.sampling.interpolation};
   crosshair_ = bounds_.centre();
   straighten();
   Q_EMIT space_changed();
@@ -83,9 +84,20 @@ void ViewerModel::update_histogram() {
 void ViewerModel::take_histogram(Histogram histogram) {
   histogram_ = std::move(histogram);
   window_ready_ = true;
-  if (automatic_window_) window_ = histogram_.window;
-  if (automatic_iso_value_) scene_.iso_value = histogram_.threshold;
-  if (preset_) scene_.transfer = fitted_preset(*preset_, histogram_);
+  fit_to_histogram();
+}
+
+void ViewerModel::restore_display(const DisplaySettings& display) {
+  display_ = display;
+  if (display_.automatic_window && busy()) window_ready_ = false;
+  fit_to_histogram();
+  Q_EMIT planes_changed();
+}
+
+void ViewerModel::fit_to_histogram() {
+  if (display_.automatic_window) display_.window = histogram_.window;
+  if (display_.automatic_iso_value) display_.scene.iso_value = histogram_.threshold;
+  if (display_.preset) display_.scene.transfer = fitted_preset(*display_.preset, histogram_);
   Q_EMIT colours_changed();
   Q_EMIT scene_changed();
 }
@@ -146,44 +158,56 @@ void ViewerModel::show_plane(const PlaneAxes& plane, Vec3 point) {
 }
 
 void ViewerModel::set_sampling(const Sampling& sampling) {
-  if (sampling == sampling_) return;
-  sampling_ = sampling;
+  if (sampling == display_.sampling) return;
+  const DisplaySettings before = display_;
+  display_.sampling = sampling;
   Q_EMIT planes_changed();
+  Q_EMIT display_edited("Slices", before);
 }
 
 void ViewerModel::set_window(ValueRange window) {
   window.high = std::max(window.high, window.low + 1e-5 * histogram_.range.width());
-  if (window == window_ && !automatic_window_) return;
-  window_ = window;
-  automatic_window_ = false;
+  if (window == display_.window && !display_.automatic_window) return;
+  const DisplaySettings before = display_;
+  display_.window = window;
+  display_.automatic_window = false;
   Q_EMIT colours_changed();
+  Q_EMIT display_edited("Contrast", before);
 }
 
 void ViewerModel::set_automatic_window(bool automatic) {
-  automatic_window_ = automatic;
-  if (automatic) window_ = histogram_.window;
+  const DisplaySettings before = display_;
+  display_.automatic_window = automatic;
+  if (automatic) display_.window = histogram_.window;
   if (automatic && busy()) window_ready_ = false;
   Q_EMIT colours_changed();
+  Q_EMIT display_edited("Contrast", before);
 }
 
 void ViewerModel::set_colour_map(ColourMap map) {
-  if (map == colour_map_) return;
-  colour_map_ = map;
+  if (map == display_.colour_map) return;
+  const DisplaySettings before = display_;
+  display_.colour_map = map;
   Q_EMIT colours_changed();
+  Q_EMIT display_edited("Colours", before);
 }
 
 void ViewerModel::set_scene(const SceneStyle& scene) {
-  if (scene == scene_) return;
-  if (scene.transfer != scene_.transfer) preset_.reset();
-  if (scene.iso_value != scene_.iso_value) automatic_iso_value_ = false;
-  scene_ = scene;
+  if (scene == display_.scene) return;
+  const DisplaySettings before = display_;
+  if (scene.transfer != display_.scene.transfer) display_.preset.reset();
+  if (scene.iso_value != display_.scene.iso_value) display_.automatic_iso_value = false;
+  display_.scene = scene;
   Q_EMIT scene_changed();
+  Q_EMIT display_edited("3D view", before);
 }
 
 void ViewerModel::set_preset(Preset preset) {
-  preset_ = preset;
-  scene_.transfer = fitted_preset(preset, histogram_);
+  const DisplaySettings before = display_;
+  display_.preset = preset;
+  display_.scene.transfer = fitted_preset(preset, histogram_);
   Q_EMIT scene_changed();
+  Q_EMIT display_edited("3D view", before);
 }
 
 void ViewerModel::set_detail(Detail detail) {

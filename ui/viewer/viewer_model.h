@@ -13,6 +13,17 @@ namespace feldspar {
 /// What dragging with the left button does where no tool takes it.
 enum class MouseMode { crosshair, pan, zoom, window };
 
+/// What the Display tab sets.
+struct DisplaySettings {
+  Sampling sampling;
+  ValueRange window;
+  bool automatic_window = true;
+  ColourMap colour_map = ColourMap::grey;
+  SceneStyle scene;
+  std::optional<Preset> preset = Preset::translucent;
+  bool automatic_iso_value = true;
+};
+
 /// Everything about how a volume is shown. Views and panels know only this, not each other.
 class ViewerModel : public QObject {
   Q_OBJECT
@@ -43,26 +54,32 @@ class ViewerModel : public QObject {
   /// Brings the plane through `point` into one of the views, turning them if it is oblique.
   void show_plane(const PlaneAxes& plane, Vec3 point);
 
-  const Sampling& sampling() const { return sampling_; }
+  const Sampling& sampling() const { return display_.sampling; }
   void set_sampling(const Sampling& sampling);
 
   const Histogram& histogram() const { return histogram_; }
-  ValueRange window() const { return window_; }
+  ValueRange window() const { return display_.window; }
   /// False while the automatic window still belongs to unrelated data.
-  bool window_ready() const { return window_ready_ || !automatic_window_; }
+  bool window_ready() const { return window_ready_ || !display_.automatic_window; }
   void set_window(ValueRange window);
-  bool automatic_window() const { return automatic_window_; }
+  bool automatic_window() const { return display_.automatic_window; }
   void set_automatic_window(bool automatic);
-  ColourMap colour_map() const { return colour_map_; }
+  ColourMap colour_map() const { return display_.colour_map; }
   void set_colour_map(ColourMap map);
 
-  const SceneStyle& scene() const { return scene_; }
+  const SceneStyle& scene() const { return display_.scene; }
   void set_scene(const SceneStyle& scene);
   /// Empty once the user has edited the transfer function.
-  std::optional<Preset> preset() const { return preset_; }
+  std::optional<Preset> preset() const { return display_.preset; }
   void set_preset(Preset preset);
   Detail detail() const { return detail_; }
   void set_detail(Detail detail);
+
+  const DisplaySettings& display() const { return display_; }
+  /// Unlike the setters, it does not count as an edit.
+  void restore_display(const DisplaySettings& display);
+  /// Rises when other data make the display settings meaningless.
+  int display_generation() const { return display_generation_; }
 
   const std::optional<Bounds>& region() const { return region_; }
   void set_region(const std::optional<Bounds>& region);
@@ -79,11 +96,14 @@ class ViewerModel : public QObject {
   void colours_changed();  ///< Histogram, window or colour map.
   void scene_changed();
   void detail_changed();
+  /// By one of the setters. `what` names the setting.
+  void display_edited(const QString& what, const feldspar::DisplaySettings& before);
   void marks_changed();  ///< Region, mouse mode or whether the crosshair shows.
 
  private:
   void forget_values();
   void enter_space();
+  void fit_to_histogram();
   void update_histogram();
   void take_histogram(Histogram histogram);
 
@@ -94,15 +114,12 @@ class ViewerModel : public QObject {
   FilledBoxes filled_;
   Vec3 crosshair_;
   std::array<PlaneAxes, 3> axes_;
-  Sampling sampling_;
+  DisplaySettings display_;
+  int display_generation_ = 0;
   Histogram histogram_;
-  ValueRange window_;
+
   bool window_ready_ = false;
-  bool automatic_window_ = true;
-  ColourMap colour_map_ = ColourMap::grey;
-  SceneStyle scene_;
-  std::optional<Preset> preset_ = Preset::translucent;
-  bool automatic_iso_value_ = true;
+
   Detail detail_ = Detail::standard;
   std::optional<Bounds> region_;
   MouseMode mouse_mode_ = MouseMode::crosshair;

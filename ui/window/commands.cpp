@@ -141,6 +141,7 @@ void use_whole_field(MainWindow& window) {
 
 void reconstruct(MainWindow& window) {
   if (!check_ready(window)) return;
+  window.workspace().results().free_removed();
   const auto& job = window.workspace().scan().job();
   if (!job || window.workspace().previewer().busy() || fits_in_memory(job->grid, job->options)) {
     return window.workspace().reconstruct();

@@ -32,6 +32,7 @@
 #include "ui/viewer/display_panel.h"
 #include "ui/viewer/image_view.h"
 #include "ui/viewer/slice_view.h"
+#include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/folding_tabs.h"
 #include "ui/window/menus.h"
@@ -48,6 +49,23 @@ constexpr int layout_version = 1;
 
 /// In a lower window, the bottom tabs start folded.
 constexpr int roomy_height = 850;
+
+void record_display_edits(ViewerModel& model, UndoHistory& history) {
+  QObject::connect(&model, &ViewerModel::data_changed, &history, &UndoHistory::prune,
+                   Qt::QueuedConnection);
+  QObject::connect(
+      &model, &ViewerModel::display_edited, &history,
+      [&](const QString& what, const DisplaySettings& before) {
+        history.record({.name = what,
+                        .undo = [&model, before] { model.restore_display(before); },
+                        .redo = [&model, after = model.display()] { model.restore_display(after); },
+                        .possible =
+                            [&model, generation = model.display_generation()] {
+                              return model.display_generation() == generation;
+                            },
+                        .merges = true});
+      });
+}
 
 QTabWidget* flat_tabs() {
   auto* tabs = new QTabWidget;
@@ -101,7 +119,8 @@ MainWindow::MainWindow(Workspace& workspace)
   workspace.previewer().find_device();
 }
 
-MainWindow::~MainWindow() = default;
+// Its steps refer to the pages.
+MainWindow::~MainWindow() { workspace_.history().clear(); }
 
 // A new panel is one line here.
 void MainWindow::add_tabs() {
@@ -137,6 +156,14 @@ void MainWindow::make_pages() {
   add_page(reprojection_page_, "redo", "Reprojection",
            contrast_panel(reprojection_page_->difference_view().model()));
   add_page(iterations, "clock", "Iterations", contrast_panel(iterations->view().model()));
+  for (SliceView* view :
+       {&projections_page_->view().view(), &align_page_->view().view(),
+        &volume_page_->viewer().slice_view(SliceKind::axial),
+        &compare_page_->view(ComparePage::first), &compare_page_->view(ComparePage::difference),
+        &quality_page_->view(), &reprojection_page_->difference_view().view(),
+        &iterations->view().view()}) {
+    record_display_edits(view->model(), workspace_.history());
+  }
   pages_->setTabVisible(static_cast<int>(Page::iterations), false);
   pages_->setObjectName("pages");
 
@@ -162,7 +189,9 @@ void MainWindow::make_docks() {
     dock->setObjectName(title);
     dock->setWidget(content);
     // Each begins with its own heading or tabs, and a laptop has no height to spare.
-    dock->setTitleBarWidget(new QWidget);
+    auto* no_title = new QWidget;
+    (new QVBoxLayout(no_title))->setContentsMargins({});  // Or its height would count as -1.
+    dock->setTitleBarWidget(no_title);
     dock->setFeatures(QDockWidget::DockWidgetClosable);
     addDockWidget(area, dock);
   };
@@ -182,7 +211,7 @@ void MainWindow::reset_layout() {
   resizeDocks({dock("Scan"), dock("Inspector")}, {350, 280}, Qt::Horizontal);
   bottom_tabs_->set_folded(height() < roomy_height);
   size_bottom_dock();
-  resizeDocks({dock("Inspector"), dock("Results")}, {height(), 110}, Qt::Vertical);
+  resizeDocks({dock("Inspector"), dock("Results")}, {height(), height() / 4}, Qt::Vertical);
 }
 
 void MainWindow::size_bottom_dock() {

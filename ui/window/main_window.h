@@ -26,6 +26,9 @@ class Workspace;
 
 /// Lays the panels out and wires them to a workspace, which must outlive it.
 class MainWindow : public QMainWindow {
+  Q_OBJECT
+  Q_PROPERTY(bool busy READ busy)
+
  public:
   enum class Page { projections, align, volume, compare, quality, reprojection, iterations };
 
@@ -67,6 +70,7 @@ class MainWindow : public QMainWindow {
   void follow_workspace();
   void show_opened(const QString& path, bool as_volume);
 
+  void show_subject();
   void leave_welcome();
 
   Workspace& workspace_;

@@ -30,7 +30,9 @@ void MainWindow::follow_workspace() {
           [this](const std::filesystem::path& path, bool volume) {
             show_opened(qt_path(path), volume);
           });
-  connect(&workspace_.runner(), &Runner::volume_begun, this, [this] { show_page(Page::volume); });
+  connect(&workspace_.runner(), &Runner::volume_begun, this, [this] {
+    if (workspace_.ran_open_scan()) show_page(Page::volume);
+  });
   connect(&workspace_.previewer(), &Previewer::previewed, this, [this] {
     if (std::exchange(awaiting_geometry_, false)) show_page(Page::align);
   });
@@ -46,6 +48,13 @@ void MainWindow::follow_workspace() {
     if (watching && result.volume) show_page(Page::volume);
   });
 
+  connect(pages_, &QTabWidget::currentChanged, this, &MainWindow::show_subject);
+  connect(&workspace_.results(), &ResultsModel::current_changed, this, &MainWindow::show_subject);
+  connect(&workspace_.scan(), &ScanModel::scan_opened, this, &MainWindow::show_subject);
+  connect(scan_panel_, &ScanPanel::form_wanted, this, [this] { show_page(Page::align); });
+  connect(scan_panel_, &ScanPanel::recipe_wanted, this,
+          [this] { workspace_.open_scan_of(*workspace_.results().current()); });
+
   connect(projections_page_, &ProjectionsPage::flagged, this, [this](const QString& summary) {
     pages_->setTabIcon(0, summary.isEmpty() ? icon("projections") : level_icon(Level::warning));
     pages_->setTabToolTip(0, summary);
@@ -55,12 +64,26 @@ void MainWindow::follow_workspace() {
 
 void MainWindow::show_opened(const QString& path, bool as_volume) {
   add_recent_path(path);
-  setWindowTitle(scan_name(std_path(path)) + " – Feldspar");
+
   if (as_volume) return show_page(Page::volume);
   show_page(workspace_.ready() ? Page::align : Page::projections);
   awaiting_geometry_ = !workspace_.ready();
   if (awaiting_geometry_) show_tab(scan_panel_);
   scan_panel_->ask_for_missing();
+}
+
+/// Beside a volume that is not the open scan's, the form would describe something else.
+void MainWindow::show_subject() {
+  const auto page = static_cast<Page>(pages_->currentIndex());
+  const Result* result = workspace_.results().current();
+  const ScanModel& scan = workspace_.scan();
+  const bool shows_result =
+      page == Page::volume || page == Page::quality || page == Page::reprojection;
+  const bool foreign = result != nullptr && shows_result && !result->is_of(scan.recipe().scan);
+  scan_panel_->show_instead(foreign ? result : nullptr);
+  if (foreign || scan.has_scan()) {
+    setWindowTitle((foreign ? result->name : scan_name(scan.recipe().scan)) + " – Feldspar");
+  }
 }
 
 }  // namespace feldspar

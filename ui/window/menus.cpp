@@ -118,7 +118,7 @@ void add_file_menu(MainWindow& window) {
 }
 
 void add_edit_menu(MainWindow& window) {
-  const QUndoStack& stack = window.workspace().scan().undo_stack();
+  const UndoHistory& stack = window.workspace().history();
   QAction* undo = stack.createUndoAction(&window);
   undo->setObjectName("undo");
   undo->setIcon(icon("undo"));
@@ -129,6 +129,11 @@ void add_edit_menu(MainWindow& window) {
   redo->setIcon(icon("redo"));
   redo->setIconText("Redo");
   redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  // The buttons have room for one word, so their tips name the step.
+  for (QAction* action : {undo, redo}) {
+    QObject::connect(action, &QAction::changed, action,
+                     [action] { action->setToolTip(plain_tip(action->text())); });
+  }
   window.menuBar()->addMenu("&Edit")->addActions({undo, redo});
 }
 

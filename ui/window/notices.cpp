@@ -1,6 +1,5 @@
 #include "ui/window/notices.h"
 
-#include "recon/pixel_census.h"
 #include "ui/panels/banner.h"
 #include "ui/tasks/qt_text.h"
 #include "ui/window/commands.h"
@@ -30,23 +29,20 @@ void offer_to_open_as_scan(MainWindow& window, const std::filesystem::path& path
       {.message = "Opened as a volume.", .choices = {{"These Are Projections", reopen}}});
 }
 
-/// What a run found out on its way. The Align page has shown the rest beforehand.
-void show_late_warnings(MainWindow& window, const Result& result) {
-  for (const Note& note : result.profile->notes) {
-    if (note.id != repair_note_id || note.severity != Severity::warning) continue;
-    window.banner().show_notice(
-        {.level = Level::warning, .message = result.name + ": " + qt_text(note.message)});
-  }
-}
-
 void show_queue_summary(MainWindow& window) {
   const int done = window.workspace().queue().count(QueueItem::State::done);
   const int failed = window.workspace().queue().count(QueueItem::State::failed);
+  const int doubtful = window.workspace().queue().with_warnings();
+  const QString warned = doubtful > 0 ? QString(" (%1 with warnings)").arg(doubtful) : "";
   window.banner().show_notice(
-      {.level = failed > 0 ? Level::warning : Level::done,
-       .message = QString("The queue has finished: %1 done, %2 failed.").arg(done).arg(failed),
-       .remedy =
-           failed > 0 ? "The Queue tab gives each cause. Start tries those scans again." : ""});
+      {.level = failed + doubtful > 0 ? Level::warning : Level::done,
+       .message = QString("The queue has finished: %1 done%2, %3 failed.")
+                      .arg(done)
+                      .arg(warned)
+                      .arg(failed),
+       .remedy = failed > 0 ? "The Queue tab gives each cause. Start tries the failed scans again."
+                 : doubtful > 0 ? "The Queue tab gives each warning."
+                                : ""});
 }
 
 }  // namespace
@@ -65,9 +61,9 @@ void connect_notices(MainWindow& window) {
                    [&window](const std::filesystem::path& path, bool as_volume) {
                      if (as_volume) offer_to_open_as_scan(window, path);
                    });
-  QObject::connect(&workspace->results(), &ResultsModel::rowsInserted, &window, [&window] {
-    const Result& added = window.workspace().results().rows().back();
-    if (added.profile) show_late_warnings(window, added);
+  QObject::connect(workspace, &Workspace::warned, &window, [&window](const QString& message) {
+    window.banner().show_notice(
+        {.level = Level::warning, .message = message, .about = Activity::save});
   });
   QObject::connect(
       &workspace->queue(), &QueueModel::drained, &window, [&window] { show_queue_summary(window); },

@@ -151,6 +151,7 @@ QString Recovery::closing_warning() const {
 
 bool Recovery::may_close() {
   if (closed_) return true;
+  window_.workspace().results().check_files();
   if (const QString warning = closing_warning(); !warning.isEmpty()) {
     QMessageBox question(QMessageBox::Warning, "Close Feldspar?", warning,
                          QMessageBox::Yes | QMessageBox::No, &window_);

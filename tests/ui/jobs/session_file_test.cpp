@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 TEST(SessionFile, Version1OpensAndComesBackAsSaved) {
   const fs::path sample = fs::canonical(SAMPLES "/session-1");
-  const SessionState state = load_session(sample);
+  SessionState state = load_session(sample);
   EXPECT_EQ(state.scan.value().scan, sample / "tooth");
   EXPECT_EQ(state.scan.value().options.window, RampWindow::hann);
   EXPECT_EQ(state.run.value().file, sample / "tooth.mha");
@@ -27,6 +27,7 @@ TEST(SessionFile, Version1OpensAndComesBackAsSaved) {
   EXPECT_EQ(state.queue.at(1).output, sample / "b-volume.nrrd");
   EXPECT_TRUE(state.results.at(0).rescued);
 
+  state.results.at(0).warnings = state.queue.at(1).warnings = {"Views are missing."};
   const ScratchFolder folder;
   save_session(folder.path(), state);
   EXPECT_TRUE(load_session(folder.path()) == state);

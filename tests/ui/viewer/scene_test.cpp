@@ -2,16 +2,15 @@
 #include <QProcess>
 #include <QTemporaryDir>
 
+#include "recon/core/gpu_errors.h"
 #include "tests/ui/viewer/viewer_fixture.h"
 #include "ui/viewer/histogram_editors.h"
 #include "ui/viewer/opengl_probe.h"
+#include "ui/viewer/scene_renderer.h"
 #include "ui/viewer/scene_view.h"
 
 namespace feldspar {
 namespace {
-
-/// In the scanner frame.
-constexpr Vec3 place{10.5, 5.5, 13.5};
 
 class Scene : public Viewer {
  protected:
@@ -42,23 +41,23 @@ class Scene : public Viewer {
     model.show_crosshair(false);
     choose("render-mode", "Maximum (MIP)");
 
-    EXPECT_LT(miss_px(axial, place.x, place.y), 1);
-    EXPECT_LT(miss_px(coronal, place.x, place.z), 1);
-    EXPECT_LT(miss_px(sagittal, place.y, place.z), 1);
+    EXPECT_LT(miss_px(axial, bead_place.x, bead_place.y), 1);
+    EXPECT_LT(miss_px(coronal, bead_place.x, bead_place.z), 1);
+    EXPECT_LT(miss_px(sagittal, bead_place.y, bead_place.z), 1);
     const auto bright = [](QRgb pixel) { return qGray(pixel) > 245; };
     click("look-top");
-    EXPECT_LT(scene_miss_px(bright, {place.x, place.y, place.z}), 2);
+    EXPECT_LT(scene_miss_px(bright, {bead_place.x, bead_place.y, bead_place.z}), 2);
     click("look-front");
-    EXPECT_LT(scene_miss_px(bright, {place.x, place.z, -place.y}), 2);
+    EXPECT_LT(scene_miss_px(bright, {bead_place.x, bead_place.z, -bead_place.y}), 2);
     click("look-side");
-    EXPECT_LT(scene_miss_px(bright, {place.y, place.z, place.x}), 2);
+    EXPECT_LT(scene_miss_px(bright, {bead_place.y, bead_place.z, bead_place.x}), 2);
   }
 
   SceneView& scene = viewer.view_3d();
 };
 
 TEST_F(Scene, ABeadIsAtItsPlaceInAllFourViews) {
-  expect_bead_everywhere(Frame::axis_z, place);
+  expect_bead_everywhere(Frame::axis_z, bead_place);
   EXPECT_TRUE(axial.readout().endsWith("voxel 34, 29, 37\nx 10.5  y 5.5  z 13.5 mm"));
 }
 
@@ -70,11 +69,11 @@ TEST_F(Scene, ABeadIsNotMirroredByAGridThatRunsBackward) {
   Grid grid = cube();
   grid.axes[1].y = -1;
   grid.origin.y *= -1;
-  expect_bead_everywhere(Frame::axis_z, place, grid);
+  expect_bead_everywhere(Frame::axis_z, bead_place, grid);
 }
 
 TEST_F(Scene, AnIsosurfaceIsShownClippedAndSaved) {
-  show_slices(bead_at(place));
+  show_slices(bead_at(bead_place));
   model.show_crosshair(false);
   choose("render-mode", "Isosurface");
   type("iso-value", "0.06");
@@ -83,7 +82,7 @@ TEST_F(Scene, AnIsosurfaceIsShownClippedAndSaved) {
     return qRed(pixel) > 70 && qRed(pixel) > 1.1 * qBlue(pixel) &&
            qGreen(pixel) > 0.85 * qRed(pixel) && qGreen(pixel) < qRed(pixel);
   };
-  EXPECT_LT(scene_miss_px(ivory, {place.x, place.z, -place.y}), 3);
+  EXPECT_LT(scene_miss_px(ivory, {bead_place.x, bead_place.z, -bead_place.y}), 3);
 
   const QTemporaryDir folder;
   viewer.save_isosurface(folder.filePath("bead.stl"));
@@ -92,14 +91,14 @@ TEST_F(Scene, AnIsosurfaceIsShownClippedAndSaved) {
 
   click("clip");
   type("clip-x-high", "2");
-  EXPECT_GT(scene_miss_px(ivory, {place.x, place.z, -place.y}), 50);
+  EXPECT_GT(scene_miss_px(ivory, {bead_place.x, bead_place.z, -bead_place.y}), 50);
   drag_mouse(axial, expected_place(axial, 2, 18), expected_place(axial, 20, 18));
   settle();
-  EXPECT_LT(scene_miss_px(ivory, {place.x, place.z, -place.y}), 3);
+  EXPECT_LT(scene_miss_px(ivory, {bead_place.x, bead_place.z, -bead_place.y}), 3);
 }
 
 TEST_F(Scene, PresetsAndTheTransferEditorChangeWhatIsSeen) {
-  viewer.set_volume(bead_at(place), Frame::axis_z);
+  viewer.set_volume(bead_at(bead_place), Frame::axis_z);
   model.show_crosshair(false);
   settle();
   const auto middle = [&] { return colour_on(scene, scene.rect().center()).lightness(); };
@@ -119,8 +118,24 @@ TEST_F(Scene, PresetsAndTheTransferEditorChangeWhatIsSeen) {
   EXPECT_NEAR(middle(), background, 2);
 }
 
+TEST_F(Scene, ATextureThatTheDriverRefusesIsAnErrorAndTheNextIsDrawn) {
+  const auto shot_of = [](Index3 size) {
+    const Grid grid = centred_grid(size, {1, 1, 1});
+    const ReducedVolume volume{
+        .grid = grid, .range = {0, 1}, .levels = std::vector<std::uint16_t>(grid.voxels(), 65'535)};
+    return Shot{.volume = std::make_shared<ReducedVolume>(volume),
+                .style = {.mode = RenderMode::maximum},
+                .window = {0, 1},
+                .columns = 32,
+                .rows = 32};
+  };
+  SceneRenderer renderer;
+  EXPECT_THROW(renderer.render(shot_of({100'000, 2, 2})), GpuOutOfMemory);
+  EXPECT_EQ(renderer.render(shot_of({8, 8, 8})).size(), QSize(32, 32));
+}
+
 TEST_F(Scene, DraggingTurnsTheCamera) {
-  show_slices(bead_at(place));
+  show_slices(bead_at(bead_place));
   model.show_crosshair(false);
   choose("render-mode", "Maximum (MIP)");
   click("look-front");
@@ -134,11 +149,11 @@ TEST_F(Scene, DraggingTurnsTheCamera) {
 // The driver is chosen once a process, so this test starts itself again with a worse one.
 TEST_F(Viewer, WithoutOpenGl32SlicesWorkAndThe3DPaneSaysWhy) {
   if (qEnvironmentVariableIsSet("FELDSPAR_EXPECT_PROBLEM")) {
-    viewer.set_volume(bead_at(place), Frame::axis_z);
+    viewer.set_volume(bead_at(bead_place), Frame::axis_z);
     model.set_window({0, 0.08});
-    model.set_crosshair(place);
+    model.set_crosshair(bead_place);
     settle();
-    EXPECT_LT(miss_px(coronal, place.x, place.z), 1);
+    EXPECT_LT(miss_px(coronal, bead_place.x, bead_place.z), 1);
     const QString message = viewer.view_3d().message();
     EXPECT_TRUE(message.contains("needs OpenGL 3.2")) << message.toStdString();
     EXPECT_TRUE(message.contains(qEnvironmentVariable("FELDSPAR_EXPECT_PROBLEM")));

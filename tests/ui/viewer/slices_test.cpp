@@ -10,8 +10,6 @@
 namespace feldspar {
 namespace {
 
-constexpr Vec3 place{10.5, 5.5, 13.5};
-
 void turn_wheel(QWidget& widget, QPointF at, int notches, Qt::KeyboardModifiers keys = {}) {
   QWheelEvent event(at, widget.mapToGlobal(at), {}, {0, 120 * notches}, {}, keys, Qt::NoScrollPhase,
                     false);
@@ -19,7 +17,7 @@ void turn_wheel(QWidget& widget, QPointF at, int notches, Qt::KeyboardModifiers 
 }
 
 TEST_F(Viewer, WheelKeysAndSliderStepThroughSlices) {
-  show_slices(bead_at(place));
+  show_slices(bead_at(bead_place));
   EXPECT_EQ(model.crosshair(), (Vec3{0.5, 0.5, 0.5}));
   turn_wheel(axial, {50, 50}, 3);
   QTest::keyClick(&coronal, Qt::Key_PageDown);
@@ -31,9 +29,9 @@ TEST_F(Viewer, WheelKeysAndSliderStepThroughSlices) {
 }
 
 TEST_F(Viewer, ZoomHoldsThePointUnderThePointerAndPanFollowsIt) {
-  show_slices(bead_at(place));
-  model.set_crosshair(place);
-  const QPointF at = expected_place(axial, place.x, place.y);
+  show_slices(bead_at(bead_place));
+  model.set_crosshair(bead_place);
+  const QPointF at = expected_place(axial, bead_place.x, bead_place.y);
   turn_wheel(axial, at, 3, Qt::ControlModifier);
   drag_mouse(axial, {100, 100}, {60, 130}, Qt::MiddleButton);
   model.show_crosshair(false);
@@ -42,11 +40,11 @@ TEST_F(Viewer, ZoomHoldsThePointUnderThePointerAndPanFollowsIt) {
   EXPECT_LT(QLineF(*centre_of_pixels(axial, is_white), at + QPointF(-40, 30)).length(), 1);
   QTest::keyClick(&axial, Qt::Key_F);
   settle();
-  EXPECT_LT(miss_px(axial, place.x, place.y), 1);
+  EXPECT_LT(miss_px(axial, bead_place.x, bead_place.y), 1);
 }
 
 TEST_F(Viewer, WindowAndColoursFollowThePanelAndTheMouse) {
-  show_slices(bead_at(place));
+  show_slices(bead_at(bead_place));
   const QPointF in_ball = expected_place(axial, -8, -8);
   type("window", "0.04");
   type("level", "0.01");
@@ -64,16 +62,16 @@ TEST_F(Viewer, WindowAndColoursFollowThePanelAndTheMouse) {
 }
 
 TEST_F(Viewer, ASlabShowsABeadThatTheSliceMisses) {
-  show_slices(bead_at(place));
+  show_slices(bead_at(bead_place));
   EXPECT_FALSE(centre_of_pixels(axial, is_white));
   choose("slab", "Maximum (MIP)");
   type("thickness", "31");
-  EXPECT_LT(miss_px(axial, place.x, place.y), 1.5);
+  EXPECT_LT(miss_px(axial, bead_place.x, bead_place.y), 1.5);
   choose("slab", "Mean");
   // Six of the 31 slices are in the bead.
   const double mean = (6 * bead + 25 * ball) / 31;
-  EXPECT_NEAR(colour_on(axial, expected_place(axial, place.x, place.y)).red(), 255 * mean / 0.08,
-              2);
+  EXPECT_NEAR(colour_on(axial, expected_place(axial, bead_place.x, bead_place.y)).red(),
+              255 * mean / 0.08, 2);
 }
 
 TEST_F(Viewer, DraggingACrosshairHandleCutsAnObliquePlaneThroughTheBead) {
@@ -93,20 +91,20 @@ TEST_F(Viewer, DraggingACrosshairHandleCutsAnObliquePlaneThroughTheBead) {
 
 TEST_F(Viewer, OnlyFilledBoxesOfARunningVolumeAppear) {
   model.set_scene({.mode = RenderMode::off});
-  viewer.begin_volume(bead_at(place), Frame::axis_z);
+  viewer.begin_volume(bead_at(bead_place), Frame::axis_z);
   viewer.box_filled({{0, 0, 0}, {48, 48, 24}});
   model.set_window({0, 0.08});
-  model.set_crosshair(place);
+  model.set_crosshair(bead_place);
   settle();
   EXPECT_EQ(colour_on(coronal, expected_place(coronal, -8, -8)), QColor(64, 64, 64));
   EXPECT_FALSE(centre_of_pixels(coronal, is_white));
   viewer.box_filled({{0, 0, 24}, {48, 48, 24}});
   settle();
-  EXPECT_LT(miss_px(coronal, place.x, place.z), 1);
+  EXPECT_LT(miss_px(coronal, bead_place.x, bead_place.z), 1);
 }
 
 TEST_F(Viewer, ARegionIsDrawnOnOneSliceAndResizedOnAnother) {
-  show_slices(bead_at(place), Frame::axis_y);
+  show_slices(bead_at(bead_place), Frame::axis_y);
   const QSignalSpy changes(&viewer, &VolumeViewer::region_changed);
   viewer.edit_region(model.bounds());
   drag_mouse(axial, expected_place(axial, -10, 15), expected_place(axial, 5, -4));
@@ -118,16 +116,16 @@ TEST_F(Viewer, ARegionIsDrawnOnOneSliceAndResizedOnAnother) {
 }
 
 TEST_F(Viewer, AnotherResultOfTheSameFieldKeepsThePlace) {
-  show_slices(bead_at(place));
-  model.set_crosshair(place);
+  show_slices(bead_at(bead_place));
+  model.set_crosshair(bead_place);
   viewer.set_volume(bead_at({}), Frame::axis_z);
-  EXPECT_EQ(model.crosshair(), place);
+  EXPECT_EQ(model.crosshair(), bead_place);
   viewer.set_volume(bead_at({}, centred_grid({9, 9, 9}, {1, 1, 1})), Frame::axis_z);
   EXPECT_EQ(model.crosshair(), Vec3{});
 }
 
 TEST_F(Viewer, AScreenshotHoldsTheEnlargedViewAndAFailureIsReported) {
-  show_slices(bead_at(place));
+  show_slices(bead_at(bead_place));
   const int width = axial.width();
   QTest::mouseDClick(&axial, Qt::LeftButton);
   settle();

@@ -14,6 +14,9 @@
 
 namespace feldspar {
 
+/// Of the bead, in the scanner frame.
+inline constexpr Vec3 bead_place{10.5, 5.5, 13.5};
+
 /// A viewer and its panel on screen, and a 48 mm cube that holds a faint ball with one bright bead.
 class Viewer : public testing::Test {
  protected:

@@ -167,7 +167,8 @@ TEST_F(Judging, TheQualityPageJudgesAgainstTypedLimitsAndSavesTheReport) {
   QTest::keyClick(table.focusWidget(), Qt::Key_Return);
   settle();
   EXPECT_EQ(text_of("quality summary"), "Limits not met");
-  EXPECT_EQ(FiguresModel().limits()[Metric::noise].maximum, 0.0005) << "remembered";
+  EXPECT_EQ(FiguresModel(workspace->history()).limits()[Metric::noise].maximum, 0.0005)
+      << "remembered";
 
   type("operator", "Åsa");
   choose("verdict", "Rejected");

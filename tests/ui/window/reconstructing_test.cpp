@@ -183,7 +183,8 @@ TEST_F(Window, TheQueueGoesOnPastAFailureAndEachScanKeepsItsGeometry) {
   ASSERT_EQ(items.size(), 3);
   EXPECT_EQ(items[1].state, QueueItem::State::failed);
   EXPECT_TRUE(items[1].detail.contains("Source to axis")) << qPrintable(items[1].detail);
-  EXPECT_TRUE(window->banner().notice().message.endsWith("2 done, 1 failed."));
+  // Neither scan states its arc.
+  EXPECT_TRUE(window->banner().notice().message.endsWith("2 done (2 with warnings), 1 failed."));
   for (const QueueItem& item : {items[0], items[2]}) {
     ASSERT_EQ(item.state, QueueItem::State::done) << qPrintable(item.detail);
     EXPECT_EQ(load_recipe(recipe_path_for(item.output)).options.window, RampWindow::hann);
