@@ -67,6 +67,18 @@ def test_ranks_make_one_volume_and_one_profile(scan, whole, ranks):
     assert max(span["start_s"] + span["duration_s"] for span in writes) < profile["wall_s"] + 0.1
 
 
+def test_the_library_is_found_where_debian_puts_it(scan, monkeypatch):
+    """One that is no MPI shows that it was loaded, and not the build environment's."""
+    libraries = Path("usr/lib/x86_64-linux-gnu")
+    libraries.mkdir(parents=True)
+    launcher = Path(shutil.which("mpiexec"))
+    (libraries / "libmpich.so.12").symlink_to(launcher.parent.parent / "lib/libz.so.1")
+    Path("usr/bin").mkdir()
+    Path("usr/bin/mpiexec").symlink_to(launcher)
+    monkeypatch.setenv("PATH", str(Path("usr/bin").resolve()), prepend=os.pathsep)
+    assert "MPI's library has no MPI_Init_thread" in mpirun(2, scan, "-o", "v.mha", status=3)
+
+
 def test_a_converted_format(scan):
     flags = [*MANY_SLABS, "--type", "uint16"]
     feldspar("reconstruct", scan, "-o", "alone.tif", *flags)

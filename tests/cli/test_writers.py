@@ -52,6 +52,15 @@ def test_simpleitk_reads(name):
     assert np.abs(values - VALUES.clip(0, 0.05)).max() < 0.51 * 0.05 / 65535
 
 
+def test_a_range_that_clips_says_how_much():
+    export("whole.mha")
+    flags = ["export", "whole.mha", "--type", "uint16", "-o"]
+    assert "clips" not in feldspar(*flags, "all.mha").stderr
+    warning = feldspar(*flags, "part.mha", "--range", "-0.02,0.05").stderr
+    above = np.sum(VALUES > 0.05 + 0.035 / 65535)
+    assert f"clips {above} voxels that reach up to 0.09" in warning
+
+
 @pytest.mark.parametrize("name", ["v.tif", "v.btf"])
 def test_tifffile_reads(name):
     with tifffile.TiffFile(export(name)) as file:
