@@ -1,10 +1,8 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h commands/*.cpp commands/*.h)
 add_executable(feldspar ${sources})
-target_link_libraries(feldspar PRIVATE
-  feldspar::recon feldspar::cluster feldspar::profile feldspar::quality CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(feldspar PRIVATE feldspar::analysis feldspar::cluster CLI11::CLI11)
 # Nothing here is hot. CLI11 is compiled once, in cli11.cpp, instead of in every command.
 target_compile_options(feldspar PRIVATE -O0)
 target_compile_definitions(feldspar PRIVATE CLI11_COMPILE)

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdio>
 
-#include "recon/core/recorder.h"
-#include "recon/core/system.h"
+#include "recon/base/os/system.h"
+#include "recon/base/recorder.h"
 
 namespace feldspar {
 namespace {

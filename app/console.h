@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/core/events.h"
+#include "recon/methods/events.h"
 
 namespace feldspar {
 

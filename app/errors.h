@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "recon/core/error.h"
+#include "recon/base/error.h"
 
 namespace feldspar {
 

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "recon/core/file.h"
-#include "recon/core/host.h"
-#include "recon/core/option_table.h"
-#include "recon/core/process.h"
-#include "recon/core/recorder.h"
-#include "recon/io/projection_writer.h"
-#include "recon/io/volume_reader.h"
-#include "recon/profile/report_files.h"
-#include "recon/simulation.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/host.h"
+#include "recon/base/os/process.h"
+#include "recon/base/recorder.h"
+#include "recon/diagnostics/report/report_files.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/projection_writer.h"
+#include "recon/options/option_table.h"
+#include "recon/simulate/simulation.h"
 
 namespace feldspar {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/benchmark.h"
+#include "recon/diagnostics/benchmarks/benchmark.h"
 
 namespace feldspar {
 

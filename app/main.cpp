@@ -5,7 +5,7 @@
 
 #include "app/commands.h"
 #include "app/errors.h"
-#include "recon/core/version.h"
+#include "recon/base/version.h"
 
 namespace feldspar {
 namespace {

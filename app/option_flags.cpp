@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "recon/core/file.h"
-#include "recon/io/volume_reader.h"
+#include "recon/base/os/file.h"
+#include "recon/io/volumes/volume_reader.h"
 
 namespace feldspar {
 namespace {

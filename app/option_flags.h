@@ -2,7 +2,7 @@
 
 #include <CLI/App.hpp>
 
-#include "recon/core/option_table.h"
+#include "recon/options/option_table.h"
 
 namespace feldspar {
 

@@ -1,6 +1,6 @@
 #include "app/output_flags.h"
 
-#include "recon/io/recipe_keys.h"
+#include "recon/io/recipes/recipe_keys.h"
 
 namespace feldspar {
 

@@ -2,7 +2,7 @@
 
 #include <CLI/App.hpp>
 
-#include "recon/io/recipe.h"
+#include "recon/io/recipes/recipe.h"
 
 namespace feldspar {
 

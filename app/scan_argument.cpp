@@ -1,6 +1,6 @@
 #include "app/scan_argument.h"
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 #include "recon/io/open_scan.h"
 
 namespace feldspar {

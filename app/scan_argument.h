@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/option_flags.h"
-#include "recon/core/scan.h"
-#include "recon/io/recipe.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/scan/scan.h"
 
 // What the commands that take a scan have in common.
 namespace feldspar {

@@ -9,10 +9,10 @@ target_compile_definitions(precompiled_window PRIVATE QT_NO_KEYWORDS)
 
 # feldspar_library(), with moc.
 function(feldspar_qt_library name)
-  feldspar_library(${name} HEADERS window)
+  feldspar_library(${name} HEADERS window ${ARGN})
   set_target_properties(feldspar_${name} PROPERTIES AUTOMOC ON)
   target_compile_definitions(feldspar_${name} PUBLIC QT_NO_KEYWORDS)
-  target_link_libraries(feldspar_${name} PUBLIC Qt6::Widgets feldspar::core)
+  target_link_libraries(feldspar_${name} PUBLIC Qt6::Widgets)
 endfunction()
 
 # feldspar_test(), with a QApplication on a private X server that has software OpenGL.

@@ -53,13 +53,15 @@ function(feldspar_batched target kind)
 endfunction()
 
 # A static library feldspar::NAME of every source in and below the current folder. HEADERS names
-# the kind of its precompiled headers.
+# the kind of its precompiled headers. It may include the libraries that it USES, and what those use.
 function(feldspar_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" HEADERS "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" HEADERS USES)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu *.h)
   add_library(feldspar_${name} STATIC ${sources})
   add_library(feldspar::${name} ALIAS feldspar_${name})
   target_include_directories(feldspar_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  list(TRANSFORM arg_USES PREPEND feldspar::)
+  target_link_libraries(feldspar_${name} PUBLIC ${arg_USES})
   if(NOT arg_HEADERS)
     set(arg_HEADERS engine)
   endif()

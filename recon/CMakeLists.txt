@@ -1,16 +1,7 @@
-add_subdirectory(core)
-add_subdirectory(cpu)
-add_subdirectory(cuda)
-add_subdirectory(align)
-add_subdirectory(io)
-add_subdirectory(profile)
-add_subdirectory(quality)
-add_subdirectory(cluster)
+find_package(nlohmann_json REQUIRED GLOBAL)
 
-find_package(nlohmann_json REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(feldspar_recon STATIC ${sources})
-add_library(feldspar::recon ALIAS feldspar_recon)
-feldspar_batched(feldspar_recon engine)
-target_link_libraries(feldspar_recon PUBLIC feldspar::core feldspar::cpu feldspar::cuda feldspar::align feldspar::io)
-target_link_libraries(feldspar_recon PRIVATE nlohmann_json::nlohmann_json)
+# Each rests only on those before it.
+foreach(folder base geometry options scan trajectories volume preprocess methods catalogue cpu cuda
+    align io simulate engine diagnostics cluster analysis)
+  add_subdirectory(${folder})
+endforeach()

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "recon/core/plane.h"
+#include "recon/volume/slicing.h"
 
 namespace feldspar {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "recon/core/histogram.h"
+#include "recon/volume/histogram.h"
 
 namespace feldspar {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "recon/core/grid.h"
+#include "recon/geometry/grid.h"
 
 namespace feldspar {
 

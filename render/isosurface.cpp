@@ -11,7 +11,7 @@
 #include <bit>
 #include <limits>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 
 namespace feldspar {
 namespace {

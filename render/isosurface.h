@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <stop_token>
 
-#include "recon/core/plane.h"
+#include "recon/volume/slicing.h"
 
 namespace feldspar {
 

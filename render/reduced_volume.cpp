@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "recon/core/error.h"
-#include "recon/core/parallel.h"
+#include "recon/base/error.h"
+#include "recon/base/parallel.h"
 
 namespace feldspar {
 namespace {

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "recon/core/histogram.h"
+#include "recon/volume/histogram.h"
 
 namespace feldspar {
 

@@ -20,8 +20,8 @@
 
 #include <algorithm>
 
-#include "recon/core/gpu_errors.h"
-#include "recon/core/text.h"
+#include "recon/base/gpu_errors.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

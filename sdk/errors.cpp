@@ -1,4 +1,4 @@
-#include "recon/core/error.h"
+#include "recon/base/error.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {

@@ -2,8 +2,8 @@
 
 #include <feldspar/feldspar.h>
 
-#include "recon/core/scan.h"
-#include "recon/io/recipe.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/scan/scan.h"
 
 // In namespace v1 a bare name is the public type, and feldspar::Name is the engine's.
 namespace feldspar::v1 {

@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "recon/io/recipe_keys.h"
+#include "recon/io/recipes/recipe_keys.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {

@@ -1,10 +1,10 @@
-#include "recon/reconstructor.h"
+#include "recon/engine/reconstructor.h"
 
-#include "recon/core/error.h"
-#include "recon/core/version.h"
-#include "recon/io/volume_writer.h"
-#include "recon/profile/report_files.h"
-#include "recon/profile/run_monitor.h"
+#include "recon/base/error.h"
+#include "recon/base/version.h"
+#include "recon/diagnostics/report/report_files.h"
+#include "recon/diagnostics/run_monitor.h"
+#include "recon/io/writers/volume_writer.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {

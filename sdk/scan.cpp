@@ -2,10 +2,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "recon/core/option_table.h"
-#include "recon/core/size_limits.h"
+#include "recon/base/size_limits.h"
+#include "recon/io/geometry/placement.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/placement.h"
+#include "recon/options/option_table.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {

@@ -7,11 +7,11 @@
 #include "app/scan_argument.h"
 #include "recon/align/alignment.h"
 #include "recon/align/sweep.h"
-#include "recon/core/file.h"
-#include "recon/core/parallel.h"
-#include "recon/core/system.h"
-#include "recon/core/text.h"
-#include "recon/slice_maker.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/system.h"
+#include "recon/base/parallel.h"
+#include "recon/base/text.h"
+#include "recon/engine/slice_maker.h"
 
 namespace feldspar {
 namespace {

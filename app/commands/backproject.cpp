@@ -2,11 +2,11 @@
 #include "app/console.h"
 #include "app/interrupt.h"
 #include "app/option_flags.h"
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
+#include "recon/engine/reconstructor.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/recipe.h"
-#include "recon/io/volume_writer.h"
-#include "recon/reconstructor.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/io/writers/volume_writer.h"
 
 namespace feldspar {
 namespace {

@@ -7,9 +7,9 @@
 #include "app/file_benchmark.h"
 #include "app/interrupt.h"
 #include "app/option_flags.h"
-#include "recon/benchmark.h"
-#include "recon/core/text.h"
-#include "recon/cuda/device_query.h"
+#include "recon/base/text.h"
+#include "recon/cuda/device/device_query.h"
+#include "recon/diagnostics/benchmarks/benchmark.h"
 
 namespace feldspar {
 namespace {

@@ -1,11 +1,11 @@
-#include "recon/profile/compare.h"
+#include "recon/diagnostics/report/compare.h"
 
 #include <fmt/format.h>
 
 #include "app/commands.h"
-#include "recon/core/file.h"
-#include "recon/profile/report_files.h"
-#include "recon/profile/report_text.h"
+#include "recon/base/os/file.h"
+#include "recon/diagnostics/report/report_files.h"
+#include "recon/diagnostics/report/report_text.h"
 
 namespace feldspar {
 namespace {

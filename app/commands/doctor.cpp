@@ -2,9 +2,9 @@
 
 #include "app/commands.h"
 #include "app/interrupt.h"
-#include "recon/core/file.h"
-#include "recon/core/system.h"
-#include "recon/profile/support_report.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/system.h"
+#include "recon/diagnostics/support_report.h"
 
 namespace feldspar {
 namespace {

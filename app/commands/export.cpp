@@ -5,16 +5,16 @@
 #include "app/interrupt.h"
 #include "app/option_flags.h"
 #include "app/output_flags.h"
-#include "recon/identify_run.h"
-#include "recon/io/astra_vectors.h"
+#include "recon/engine/identify_run.h"
+#include "recon/engine/reconstructor.h"
+#include "recon/io/geometry/astra_vectors.h"
+#include "recon/io/geometry/rtk_geometry.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/projection_writer.h"
-#include "recon/io/rtk_geometry.h"
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
+#include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/output_claim.h"
-#include "recon/reconstructor.h"
+#include "recon/io/writers/projection_writer.h"
+#include "recon/io/writers/volume_writer.h"
 
 namespace feldspar {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "app/command_help.h"
 #include "app/commands.h"
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

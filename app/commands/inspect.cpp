@@ -4,8 +4,8 @@
 
 #include "app/commands.h"
 #include "app/scan_argument.h"
-#include "recon/core/error.h"
-#include "recon/core/job.h"
+#include "recon/base/error.h"
+#include "recon/preprocess/job.h"
 
 namespace feldspar {
 namespace {

@@ -4,13 +4,13 @@
 #include "app/console.h"
 #include "app/interrupt.h"
 #include "app/scan_argument.h"
-#include "recon/core/corrections/reduction.h"
-#include "recon/core/file.h"
-#include "recon/identify_run.h"
+#include "recon/base/os/file.h"
+#include "recon/engine/identify_run.h"
+#include "recon/engine/reconstructor.h"
 #include "recon/io/image_scan.h"
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
-#include "recon/reconstructor.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
+#include "recon/preprocess/steps/reduction.h"
 
 namespace feldspar {
 namespace {

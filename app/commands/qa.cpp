@@ -7,10 +7,10 @@
 #include "app/console.h"
 #include "app/interrupt.h"
 #include "app/option_flags.h"
-#include "recon/core/file.h"
-#include "recon/core/text.h"
-#include "recon/quality/calibration.h"
-#include "recon/quality/measurement_files.h"
+#include "recon/analysis/quality/calibration.h"
+#include "recon/analysis/quality/measurement_files.h"
+#include "recon/base/os/file.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

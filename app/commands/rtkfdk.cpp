@@ -5,13 +5,13 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/interrupt.h"
-#include "recon/core/file.h"
-#include "recon/core/option_table.h"
-#include "recon/core/text.h"
+#include "recon/base/os/file.h"
+#include "recon/base/text.h"
+#include "recon/engine/reconstructor.h"
 #include "recon/io/rtk_projections.h"
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
-#include "recon/reconstructor.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
+#include "recon/options/option_table.h"
 
 namespace feldspar {
 namespace {

@@ -5,9 +5,9 @@
 #include "app/commands.h"
 #include "app/interrupt.h"
 #include "app/option_flags.h"
-#include "recon/core/file.h"
-#include "recon/core/size_limits.h"
-#include "recon/simulation.h"
+#include "recon/base/os/file.h"
+#include "recon/base/size_limits.h"
+#include "recon/simulate/simulation.h"
 
 namespace feldspar {
 namespace {

@@ -1,10 +1,10 @@
-#include "recon/tune.h"
+#include "recon/diagnostics/benchmarks/tune.h"
 
 #include <fmt/format.h>
 
 #include "app/commands.h"
 #include "app/interrupt.h"
-#include "recon/tuning_store.h"
+#include "recon/engine/tuning_store.h"
 
 namespace feldspar {
 namespace {

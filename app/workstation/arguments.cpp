@@ -3,8 +3,8 @@
 #include <QCommandLineParser>
 #include <QDir>
 
-#include "recon/core/error.h"
-#include "ui/tasks/qt_text.h"
+#include "recon/base/error.h"
+#include "ui/kit/qt_text.h"
 
 namespace feldspar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QStringList>
 
-#include "ui/jobs/input.h"
+#include "ui/session/jobs/input.h"
 
 namespace feldspar {
 

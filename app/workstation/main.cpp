@@ -6,9 +6,9 @@
 #include <cstdio>
 
 #include "app/workstation/arguments.h"
-#include "recon/core/version.h"
-#include "ui/models/workspace.h"
-#include "ui/tasks/qt_text.h"
+#include "recon/base/version.h"
+#include "ui/kit/qt_text.h"
+#include "ui/session/models/workspace.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/preferences.h"

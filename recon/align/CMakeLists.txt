@@ -1,2 +1,1 @@
-feldspar_library(align)
-target_link_libraries(feldspar_align PUBLIC feldspar::core)
+feldspar_library(align USES catalogue)

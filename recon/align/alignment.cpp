@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "recon/align/pose_fit.h"
-#include "recon/core/corrections/reduction.h"
+#include "recon/preprocess/steps/reduction.h"
 
 namespace feldspar {
 namespace {

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "recon/core/scan.h"
+#include "recon/scan/scan.h"
 
 namespace feldspar {
 

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "recon/align/smoothing.h"
-#include "recon/core/histogram.h"
-#include "recon/core/least_squares.h"
+#include "recon/base/least_squares.h"
+#include "recon/volume/histogram.h"
 
 namespace feldspar {
 namespace {

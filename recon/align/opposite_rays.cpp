@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "recon/core/bearings.h"
+#include "recon/geometry/bearings.h"
 
 namespace feldspar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "recon/align/orbit.h"
 #include "recon/align/small_views.h"
-#include "recon/core/circular.h"
+#include "recon/geometry/circular.h"
 
 namespace feldspar {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "recon/core/statistics.h"
+#include "recon/base/statistics.h"
 
 namespace feldspar {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "recon/core/geometry.h"
+#include "recon/geometry/geometry.h"
 
 namespace feldspar {
 

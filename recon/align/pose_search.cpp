@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "recon/core/error.h"
-#include "recon/core/parallel.h"
+#include "recon/base/error.h"
+#include "recon/base/parallel.h"
 
 namespace feldspar {
 namespace {

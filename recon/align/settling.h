@@ -1,7 +1,7 @@
 #pragma once
 
 #include "recon/align/alignment.h"
-#include "recon/core/job.h"
+#include "recon/preprocess/job.h"
 
 namespace feldspar {
 

@@ -1,9 +1,9 @@
 #include "recon/align/small_views.h"
 
 #include "recon/align/smoothing.h"
-#include "recon/core/error.h"
-#include "recon/core/parallel.h"
-#include "recon/core/statistics.h"
+#include "recon/base/error.h"
+#include "recon/base/parallel.h"
+#include "recon/base/statistics.h"
 
 namespace feldspar {
 namespace {

@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "recon/core/intensity.h"
+#include "recon/preprocess/intensity.h"
 
 namespace feldspar {
 

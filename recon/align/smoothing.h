@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/core/projection_source.h"
+#include "recon/scan/projection_source.h"
 
 namespace feldspar {
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "recon/core/job.h"
-#include "recon/core/volume.h"
+#include "recon/preprocess/job.h"
+#include "recon/volume/volume.h"
 
 namespace feldspar {
 

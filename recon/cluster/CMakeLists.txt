@@ -1,10 +1,7 @@
-find_package(nlohmann_json REQUIRED)
 find_path(MPI_HEADER_FOLDER mpi.h)
 
-feldspar_library(cluster HEADERS light)
-target_link_libraries(feldspar_cluster
-  PUBLIC feldspar::core nlohmann_json::nlohmann_json
-  PRIVATE feldspar::recon feldspar::profile)
+feldspar_library(cluster HEADERS light USES diagnostics)
+target_link_libraries(feldspar_cluster PUBLIC nlohmann_json::nlohmann_json)
 if(MPI_HEADER_FOLDER AND NOT WIN32)
   # Only the header is used; the library is loaded under mpirun, so that a desktop needs none.
   target_include_directories(feldspar_cluster SYSTEM PRIVATE ${MPI_HEADER_FOLDER})

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "recon/cluster/rank_report.h"
+#include "recon/engine/reconstructor.h"
 #include "recon/io/writers/file_sink.h"
-#include "recon/reconstructor.h"
 
 namespace feldspar {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "recon/cluster/team.h"
-#include "recon/core/scan.h"
-#include "recon/io/output_options.h"
+#include "recon/io/writers/output_options.h"
+#include "recon/scan/scan.h"
 
 namespace feldspar {
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "recon/base/profile.h"
 #include "recon/cluster/team.h"
-#include "recon/core/profile.h"
-#include "recon/core/volume_sink.h"
-#include "recon/io/output_options.h"
-#include "recon/pixel_census.h"
+#include "recon/engine/pixel_census.h"
+#include "recon/io/writers/output_options.h"
+#include "recon/volume/volume_sink.h"
 
 namespace feldspar {
 

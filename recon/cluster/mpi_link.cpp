@@ -10,10 +10,10 @@
 #include <fstream>
 #include <list>
 
+#include "recon/base/os/file.h"
+#include "recon/base/os/system.h"
+#include "recon/base/text.h"
 #include "recon/cluster/link.h"
-#include "recon/core/file.h"
-#include "recon/core/system.h"
-#include "recon/core/text.h"
 
 namespace feldspar {
 namespace {

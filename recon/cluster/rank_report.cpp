@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "recon/core/recorder.h"
-#include "recon/profile/report_files.h"
+#include "recon/base/recorder.h"
+#include "recon/diagnostics/report/report_files.h"
 
 namespace feldspar {
 

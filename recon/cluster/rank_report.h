@@ -3,8 +3,8 @@
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 
-#include "recon/core/profile.h"
-#include "recon/pixel_census.h"
+#include "recon/base/profile.h"
+#include "recon/engine/pixel_census.h"
 
 namespace feldspar {
 

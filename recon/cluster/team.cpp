@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "recon/core/control_groups.h"
-#include "recon/core/file.h"
-#include "recon/core/host.h"
-#include "recon/core/parallel.h"
-#include "recon/core/recorder.h"
-#include "recon/core/run_identity.h"
-#include "recon/core/system.h"
-#include "recon/cuda/card_choice.h"
+#include "recon/base/os/control_groups.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/host.h"
+#include "recon/base/os/system.h"
+#include "recon/base/parallel.h"
+#include "recon/base/recorder.h"
+#include "recon/cuda/device/card_choice.h"
+#include "recon/volume/run_identity.h"
 
 namespace feldspar {
 namespace {

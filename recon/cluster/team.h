@@ -7,9 +7,9 @@
 #include <nlohmann/json_fwd.hpp>
 #include <thread>
 
+#include "recon/base/error.h"
 #include "recon/cluster/link.h"
-#include "recon/core/error.h"
-#include "recon/core/options.h"
+#include "recon/options/options.h"
 
 namespace feldspar {
 

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "recon/core/grid.h"
-#include "recon/core/iterative/voxel_math.h"
-#include "recon/core/voxel_matrix.h"
 #include "recon/cpu/filtered_views.h"
+#include "recon/geometry/grid.h"
+#include "recon/methods/iterative/voxel_math.h"
+#include "recon/methods/voxel_matrix.h"
 
 namespace feldspar {
 

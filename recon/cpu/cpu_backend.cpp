@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
 #include "recon/cpu/cpu_operators.h"
 #include "recon/cpu/filter.h"
 #include "recon/cpu/host_slab.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/core/backend.h"
+#include "recon/methods/backend.h"
 
 namespace feldspar {
 

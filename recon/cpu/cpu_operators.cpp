@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "recon/core/error.h"
-#include "recon/core/parallel.h"
+#include "recon/base/error.h"
+#include "recon/base/parallel.h"
 #include "recon/cpu/backprojection.h"
 #include "recon/cpu/forward_projection.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/core/iterative/operators.h"
+#include "recon/methods/iterative/operators.h"
 
 namespace feldspar {
 

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <optional>
 
-#include "recon/core/error.h"
-#include "recon/core/parallel.h"
-#include "recon/core/unfused.h"
+#include "recon/base/error.h"
+#include "recon/base/parallel.h"
 #include "recon/cpu/row_filter.h"
+#include "recon/preprocess/unfused.h"
 
 namespace feldspar {
 namespace {

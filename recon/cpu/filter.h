@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recon/core/backend.h"
 #include "recon/cpu/filtered_views.h"
+#include "recon/methods/backend.h"
 
 namespace feldspar {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "recon/core/large_buffer.h"
+#include "recon/base/large_buffer.h"
 
 namespace feldspar {
 

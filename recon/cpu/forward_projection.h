@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "recon/core/iterative/joseph.h"
+#include "recon/methods/iterative/joseph.h"
 
 namespace feldspar {
 

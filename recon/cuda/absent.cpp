@@ -1,8 +1,8 @@
 // The whole of recon/cuda in a build without CUDA.
 
 #include "recon/cuda/cuda_backend.h"
-#include "recon/cuda/device_query.h"
-#include "recon/cuda/probes.h"
+#include "recon/cuda/device/device_query.h"
+#include "recon/cuda/device/probes.h"
 
 namespace feldspar {
 

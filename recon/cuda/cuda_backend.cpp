@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <future>
 
-#include "recon/cuda/backprojection.h"
-#include "recon/cuda/card_choice.h"
-#include "recon/cuda/cuda_fdk.h"
-#include "recon/cuda/cuda_operators.h"
-#include "recon/cuda/device_query.h"
-#include "recon/cuda/filter_kernels.h"
+#include "recon/cuda/device/card_choice.h"
+#include "recon/cuda/device/device_query.h"
+#include "recon/cuda/fbp/backprojection.h"
+#include "recon/cuda/fbp/cuda_fdk.h"
+#include "recon/cuda/fbp/filter_kernels.h"
+#include "recon/cuda/iterative/cuda_operators.h"
 
 namespace feldspar {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "recon/core/backend.h"
-#include "recon/core/gpu_tuning.h"
-#include "recon/cuda/device_query.h"
+#include "recon/cuda/device/device_query.h"
+#include "recon/methods/backend.h"
+#include "recon/methods/gpu_tuning.h"
 
 namespace feldspar {
 

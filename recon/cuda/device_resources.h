@@ -3,10 +3,10 @@
 #include <array>
 #include <optional>
 
-#include "recon/core/gpu_tuning.h"
-#include "recon/core/plan.h"
-#include "recon/cuda/fft_plan.h"
-#include "recon/cuda/timed_stream.h"
+#include "recon/cuda/device/fft_plan.h"
+#include "recon/cuda/device/timed_stream.h"
+#include "recon/methods/fbp/plan.h"
+#include "recon/methods/gpu_tuning.h"
 
 namespace feldspar {
 

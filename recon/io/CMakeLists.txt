@@ -7,13 +7,11 @@ set_target_properties(HDF5::HDF5 PROPERTIES INTERFACE_COMPILE_DEFINITIONS "")
 find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ICONV_LIBRARY iconv REQUIRED)
 
-feldspar_library(io)
+feldspar_library(io USES catalogue)
 target_include_directories(feldspar_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(feldspar_io
-  PUBLIC feldspar::core
   PRIVATE ${itk_readers} gdcmMSFF ITKniftiio itksys HDF5::HDF5 pugixml::pugixml TIFF::TIFF
           tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB ${ICONV_LIBRARY})

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "recon/io/geometry/placement.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/images/raw_layout.h"
-#include "recon/io/placement.h"
 
 namespace feldspar {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "recon/core/scan.h"
+#include "recon/io/geometry/rtk_geometry.h"
 #include "recon/io/images/image_file.h"
-#include "recon/io/rtk_geometry.h"
+#include "recon/scan/scan.h"
 
 namespace feldspar {
 

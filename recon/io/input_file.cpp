@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 
 // What every reader needs.
 namespace feldspar {

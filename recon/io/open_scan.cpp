@@ -1,10 +1,10 @@
 #include "recon/io/open_scan.h"
 
+#include "recon/io/geometry/placement.h"
+#include "recon/io/geometry/view_shifts.h"
 #include "recon/io/image_scan.h"
-#include "recon/io/placement.h"
-#include "recon/io/recipe.h"
+#include "recon/io/recipes/recipe.h"
 #include "recon/io/scanners/scanners.h"
-#include "recon/io/view_shifts.h"
 
 namespace feldspar {
 namespace {

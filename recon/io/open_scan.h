@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "recon/core/scan.h"
+#include "recon/scan/scan.h"
 
 namespace feldspar {
 

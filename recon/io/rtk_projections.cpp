@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <itksys/RegularExpression.hxx>
 
-#include "recon/core/memory_source.h"
+#include "recon/io/geometry/placement.h"
 #include "recon/io/image_scan.h"
 #include "recon/io/images/dicom_file.h"
 #include "recon/io/images/tiff_file.h"
 #include "recon/io/images/varian_images.h"
-#include "recon/io/placement.h"
+#include "recon/scan/memory_source.h"
 
 namespace feldspar {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "recon/core/scan.h"
+#include "recon/scan/scan.h"
 
 namespace feldspar {
 

@@ -1,1 +1,1 @@
-feldspar_test(align feldspar::recon)
+feldspar_test(align feldspar::diagnostics)

@@ -1,7 +1,7 @@
 #include "recon/align/alignment.h"
 
 #include "recon/align/sweep.h"
-#include "recon/slice_maker.h"
+#include "recon/engine/slice_maker.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

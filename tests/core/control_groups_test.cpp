@@ -1,4 +1,4 @@
-#include "recon/core/control_groups.h"
+#include "recon/base/os/control_groups.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "recon/core/option_table.h"
+#include "recon/options/option_table.h"
 #include "tests/support/scans.h"
 
 namespace feldspar::testing {

@@ -1,12 +1,12 @@
-#include "recon/core/view_check.h"
+#include "recon/scan/view_check.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <map>
 
-#include "recon/core/circular.h"
-#include "recon/core/error.h"
+#include "recon/base/error.h"
+#include "recon/geometry/circular.h"
 
 namespace feldspar {
 namespace {

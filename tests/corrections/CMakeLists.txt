@@ -1,1 +1,1 @@
-feldspar_test(corrections feldspar::recon)
+feldspar_test(corrections feldspar::diagnostics)

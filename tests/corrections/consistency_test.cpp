@@ -1,6 +1,6 @@
 // A correction gives one result on both back ends, in any number of slabs, cached or not.
 
-#include "recon/core/option_table.h"
+#include "recon/options/option_table.h"
 #include "tests/corrections/faults.h"
 
 namespace feldspar::testing {

@@ -1,9 +1,9 @@
-#include "recon/core/corrections/reduction.h"
+#include "recon/preprocess/steps/reduction.h"
 
 #include <fstream>
 
-#include "recon/core/turned.h"
-#include "recon/io/view_shifts.h"
+#include "recon/io/geometry/view_shifts.h"
+#include "recon/scan/turned.h"
 #include "tests/corrections/faults.h"
 #include "tests/support/scratch_folder.h"
 

@@ -1,2 +1,2 @@
-feldspar_test(engine feldspar::recon)
+feldspar_test(engine feldspar::diagnostics)
 target_compile_definitions(engine_tests PRIVATE "ENGINE_SAMPLES=\"${CMAKE_CURRENT_SOURCE_DIR}/samples\"")

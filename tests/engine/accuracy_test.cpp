@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "recon/core/turned.h"
+#include "recon/scan/turned.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "recon/core/pixel_math.h"
+#include "recon/preprocess/pixel_math.h"
 
 namespace feldspar::testing {
 namespace {

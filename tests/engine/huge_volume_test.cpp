@@ -1,8 +1,8 @@
 // Indices past 2³².
 
-#include "recon/backends.h"
-#include "recon/core/pipeline.h"
-#include "recon/core/system.h"
+#include "recon/base/os/system.h"
+#include "recon/engine/backends.h"
+#include "recon/methods/fbp/pipeline.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

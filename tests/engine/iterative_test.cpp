@@ -1,8 +1,8 @@
 #include <random>
 
-#include "recon/backends.h"
-#include "recon/core/iterative/operators.h"
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
+#include "recon/engine/backends.h"
+#include "recon/methods/iterative/operators.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

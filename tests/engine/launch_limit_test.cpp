@@ -1,9 +1,9 @@
-#include "recon/cuda/launch_limit.h"
+#include "recon/cuda/device/launch_limit.h"
 
 #include <numeric>
 
-#include "recon/core/iterative/operators.h"
 #include "recon/cuda/cuda_backend.h"
+#include "recon/methods/iterative/operators.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

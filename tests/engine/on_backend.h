@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "recon/cuda/device_query.h"
-#include "recon/reconstructor.h"
+#include "recon/cuda/device/device_query.h"
+#include "recon/engine/reconstructor.h"
 #include "tests/support/scans.h"
 
 #define SKIP_WITHOUT_GPU()                   \

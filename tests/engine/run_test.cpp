@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "recon/core/scratch_space.h"
+#include "recon/base/scratch_space.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

@@ -1,10 +1,10 @@
 #include <cstdlib>
 #include <map>
 
-#include "recon/core/file.h"
-#include "recon/core/host.h"
-#include "recon/tune.h"
-#include "recon/tuning_store.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/host.h"
+#include "recon/diagnostics/benchmarks/tune.h"
+#include "recon/engine/tuning_store.h"
 #include "tests/engine/on_backend.h"
 #include "tests/support/scratch_folder.h"
 

@@ -4,12 +4,12 @@
 #include <random>
 #include <thread>
 
-#include "recon/core/fdk_run.h"
-#include "recon/core/gpu_errors.h"
-#include "recon/core/iterative/operators.h"
-#include "recon/core/slice_queue.h"
+#include "recon/base/gpu_errors.h"
 #include "recon/cpu/cpu_backend.h"
-#include "recon/cuda/card_choice.h"
+#include "recon/cuda/device/card_choice.h"
+#include "recon/methods/fbp/fdk_run.h"
+#include "recon/methods/iterative/operators.h"
+#include "recon/volume/slice_queue.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {

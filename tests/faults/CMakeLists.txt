@@ -1,4 +1,4 @@
-feldspar_test(faults feldspar::recon)
+feldspar_test(faults feldspar::diagnostics)
 set(wrapped mmap munmap pread pwrite fdatasync ftruncate fstatfs)
 if(FELDSPAR_CUDA)
   list(APPEND wrapped cudaMalloc cudaMalloc3DArray cudaHostAlloc cudaEventSynchronize

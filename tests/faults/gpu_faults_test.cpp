@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "recon/core/gpu_errors.h"
-#include "recon/cuda/filter_kernels.h"
+#include "recon/base/gpu_errors.h"
+#include "recon/cuda/fbp/filter_kernels.h"
 #include "tests/engine/on_backend.h"
 #include "tests/faults/injection.h"
 

@@ -3,9 +3,9 @@
 #include <cufft.h>
 #include <dlfcn.h>
 
-#include "recon/core/gpu_errors.h"
-#include "recon/cuda/fft_plan.h"
-#include "recon/cuda/handles.h"
+#include "recon/base/gpu_errors.h"
+#include "recon/cuda/device/fft_plan.h"
+#include "recon/cuda/device/handles.h"
 #include "tests/engine/on_backend.h"
 
 namespace {

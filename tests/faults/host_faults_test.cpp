@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/recipe.h"
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
-#include "recon/simulation.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
+#include "recon/simulate/simulation.h"
 #include "tests/engine/on_backend.h"
 #include "tests/faults/injection.h"
 #include "tests/support/scratch_folder.h"

@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 #include "tests/support/scratch_folder.h"
 
 namespace {

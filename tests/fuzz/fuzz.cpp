@@ -7,13 +7,13 @@
 #include <cstring>
 #include <random>
 
-#include "recon/core/job.h"
-#include "recon/core/recorder.h"
-#include "recon/core/system.h"
+#include "recon/base/os/system.h"
+#include "recon/base/recorder.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/recipe.h"
-#include "recon/io/volume_reader.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/preprocess/job.h"
 
 namespace feldspar {
 namespace {

@@ -1,4 +1,4 @@
-#include "recon/io/recipe.h"
+#include "recon/io/recipes/recipe.h"
 
 #include <gtest/gtest.h>
 

@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include "recon/io/angle_list.h"
-#include "recon/io/astra_vectors.h"
+#include "recon/io/geometry/angle_list.h"
+#include "recon/io/geometry/astra_vectors.h"
+#include "recon/io/geometry/rtk_geometry.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/projection_writer.h"
-#include "recon/io/rtk_geometry.h"
+#include "recon/io/writers/projection_writer.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 

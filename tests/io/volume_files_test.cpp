@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
 #include "recon/io/input_file.h"
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
+#include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/formats.h"
+#include "recon/io/writers/volume_writer.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "recon/core/slice_axes.h"
 #include "recon/io/input_file.h"
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
+#include "recon/volume/slice_axes.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/volumes.h"

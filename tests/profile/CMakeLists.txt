@@ -1,2 +1,2 @@
-feldspar_test(profile feldspar::profile feldspar::recon nlohmann_json::nlohmann_json)
+feldspar_test(profile feldspar::diagnostics nlohmann_json::nlohmann_json)
 target_compile_definitions(profile_tests PRIVATE "FELDSPAR_SOURCE=\"${PROJECT_SOURCE_DIR}\"")

@@ -1,7 +1,7 @@
 // The findings on other cards than a data centre's.
 
-#include "recon/profile/machine_text.h"
-#include "recon/profile/report_files.h"
+#include "recon/diagnostics/machine/machine_text.h"
+#include "recon/diagnostics/report/report_files.h"
 #include "tests/profile/finding_ids.h"
 #include "tests/profile/public_cards.h"
 

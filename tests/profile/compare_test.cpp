@@ -1,4 +1,4 @@
-#include "recon/profile/compare.h"
+#include "recon/diagnostics/report/compare.h"
 
 #include <gtest/gtest.h>
 

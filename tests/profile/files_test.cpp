@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "recon/core/file.h"
-#include "recon/profile/compare.h"
-#include "recon/profile/diagnose.h"
-#include "recon/profile/report_files.h"
-#include "recon/profile/report_text.h"
-#include "recon/profile/support_report.h"
+#include "recon/base/os/file.h"
+#include "recon/diagnostics/findings/diagnose.h"
+#include "recon/diagnostics/report/compare.h"
+#include "recon/diagnostics/report/report_files.h"
+#include "recon/diagnostics/report/report_text.h"
+#include "recon/diagnostics/support_report.h"
 #include "tests/profile/reports.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"

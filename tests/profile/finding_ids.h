@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "recon/profile/diagnose.h"
+#include "recon/diagnostics/findings/diagnose.h"
 #include "tests/profile/reports.h"
 
 namespace feldspar::testing {

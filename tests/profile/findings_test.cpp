@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "recon/profile/stages.h"
+#include "recon/diagnostics/report/stages.h"
 #include "tests/profile/finding_ids.h"
 
 namespace feldspar::testing {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/profile/machine.h"
+#include "recon/diagnostics/machine/machine.h"
 
 // Readings that owners have published, mostly from `nvidia-smi -q`. Numbers of multiprocessors are
 // from the data sheets. "Derived" marks what no source gave. No source gave a transfer rate, so

@@ -5,13 +5,13 @@
 #include <mutex>
 #include <thread>
 
-#include "recon/core/parallel.h"
-#include "recon/cuda/device_query.h"
-#include "recon/profile/checkup.h"
-#include "recon/profile/history.h"
-#include "recon/profile/report_text.h"
-#include "recon/profile/run_monitor.h"
-#include "recon/reconstructor.h"
+#include "recon/base/parallel.h"
+#include "recon/cuda/device/device_query.h"
+#include "recon/diagnostics/checkup.h"
+#include "recon/diagnostics/report/history.h"
+#include "recon/diagnostics/report/report_text.h"
+#include "recon/diagnostics/run_monitor.h"
+#include "recon/engine/reconstructor.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 

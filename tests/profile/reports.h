@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "recon/core/recorder.h"
-#include "recon/profile/run_report.h"
+#include "recon/base/recorder.h"
+#include "recon/diagnostics/report/run_report.h"
 
 namespace feldspar::testing {
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "recon/core/error.h"
-#include "recon/quality/image_quality.h"
+#include "recon/analysis/quality/image_quality.h"
+#include "recon/base/error.h"
 #include "tests/support/cylinder.h"
 #include "tests/support/volumes.h"
 

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "recon/analysis/quality/calibration.h"
+#include "recon/analysis/quality/measurement_files.h"
+#include "recon/analysis/quality/report/checksum.h"
 #include "recon/io/input_file.h"
-#include "recon/io/projection_writer.h"
-#include "recon/io/volume_writer.h"
-#include "recon/quality/calibration.h"
-#include "recon/quality/checksum.h"
-#include "recon/quality/measurement_files.h"
+#include "recon/io/writers/projection_writer.h"
+#include "recon/io/writers/volume_writer.h"
 #include "tests/support/cylinder.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"

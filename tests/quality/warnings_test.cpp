@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "recon/quality/movement.h"
-#include "recon/quality/scan_warnings.h"
+#include "recon/analysis/quality/movement.h"
+#include "recon/analysis/quality/report/scan_warnings.h"
 #include "tests/support/scans.h"
 
 namespace feldspar {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <map>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 #include "tests/support/volumes.h"
 
 namespace feldspar {

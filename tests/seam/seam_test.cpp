@@ -1,4 +1,4 @@
-// What the rest of the source relies on from every system's half of recon/core.
+// What the rest of the source relies on from every system's half of recon/base/os.
 
 #include <gtest/gtest.h>
 
@@ -6,10 +6,10 @@
 #include <fstream>
 #include <future>
 
-#include "recon/core/file.h"
-#include "recon/core/host.h"
-#include "recon/core/process.h"
-#include "recon/core/system.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/host.h"
+#include "recon/base/os/process.h"
+#include "recon/base/os/system.h"
 #include "tests/support/scratch_folder.h"
 
 namespace feldspar {

@@ -1,2 +1,2 @@
-feldspar_library(test_support)
-target_link_libraries(feldspar_test_support PUBLIC feldspar::core GTest::gtest_main)
+feldspar_library(test_support USES simulate)
+target_link_libraries(feldspar_test_support PUBLIC GTest::gtest_main)

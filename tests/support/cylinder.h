@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "recon/core/geometry.h"
-#include "recon/core/volume.h"
+#include "recon/geometry/geometry.h"
+#include "recon/volume/volume.h"
 
 namespace feldspar {
 

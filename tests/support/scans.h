@@ -3,10 +3,10 @@
 #include <functional>
 #include <optional>
 
-#include "recon/core/circular.h"
-#include "recon/core/error.h"
-#include "recon/core/phantom.h"
-#include "recon/core/volume.h"
+#include "recon/base/error.h"
+#include "recon/geometry/circular.h"
+#include "recon/simulate/phantom.h"
+#include "recon/volume/volume.h"
 
 namespace feldspar::testing {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "recon/core/volume.h"
+#include "recon/volume/volume.h"
 
 namespace feldspar {
 

@@ -1,2 +1,1 @@
-feldspar_qt_library(ui_viewer)
-target_link_libraries(feldspar_ui_viewer PUBLIC feldspar::io feldspar::render feldspar::style feldspar::tasks)
+feldspar_qt_library(viewer USES io kit render)

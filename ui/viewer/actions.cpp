@@ -5,7 +5,7 @@
 #include <QSettings>
 #include <QToolBar>
 
-#include "ui/style/theme.h"
+#include "ui/kit/theme.h"
 #include "ui/viewer/viewer_model.h"
 
 namespace feldspar {

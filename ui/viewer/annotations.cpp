@@ -3,7 +3,7 @@
 #include <QEvent>
 #include <QPainter>
 
-#include "ui/viewer/number_text.h"
+#include "ui/kit/number_text.h"
 
 namespace feldspar {
 namespace {

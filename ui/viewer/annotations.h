@@ -4,7 +4,7 @@
 #include <QRectF>
 #include <QString>
 
-#include "recon/core/slice_axes.h"
+#include "recon/volume/slice_axes.h"
 #include "render/colour_map.h"
 
 class QEvent;

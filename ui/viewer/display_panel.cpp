@@ -2,11 +2,11 @@
 
 #include <QCheckBox>
 
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/panel_parts.h"
+#include "ui/kit/qt_text.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/histogram_editors.h"
-#include "ui/viewer/panel_parts.h"
-#include "ui/viewer/scene_controls.h"
+#include "ui/viewer/scene/scene_controls.h"
 #include "ui/viewer/viewer_model.h"
 
 namespace feldspar {

@@ -2,10 +2,10 @@
 #include <QPainter>
 #include <algorithm>
 
-#include "ui/style/theme.h"
+#include "ui/kit/number_text.h"
+#include "ui/kit/theme.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/histogram_editors.h"
-#include "ui/viewer/number_text.h"
 #include "ui/viewer/viewer_model.h"
 
 namespace feldspar {

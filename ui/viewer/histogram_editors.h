@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "recon/core/histogram.h"
+#include "recon/volume/histogram.h"
 
 namespace feldspar {
 

@@ -5,12 +5,12 @@
 #include <QSlider>
 #include <QToolButton>
 
-#include "ui/style/theme.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/number_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
 #include "ui/viewer/annotations.h"
-#include "ui/viewer/number_text.h"
-#include "ui/viewer/scene_view.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/viewer/scene/scene_view.h"
+#include "ui/viewer/slices/slice_view.h"
 
 namespace feldspar {
 namespace {

@@ -3,8 +3,8 @@
 #include <QObject>
 #include <algorithm>
 
-#include "recon/core/slice_axes.h"
-#include "ui/viewer/number_text.h"
+#include "recon/volume/slice_axes.h"
+#include "ui/kit/number_text.h"
 
 namespace feldspar {
 

@@ -3,9 +3,9 @@
 #include <QString>
 #include <optional>
 
-#include "recon/core/geometry.h"
-#include "recon/core/histogram.h"
-#include "recon/io/volume_source.h"
+#include "recon/geometry/geometry.h"
+#include "recon/io/volumes/volume_source.h"
+#include "recon/volume/histogram.h"
 
 namespace feldspar {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ui/viewer/number_text.h"
+#include "ui/kit/number_text.h"
 
 namespace feldspar {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <QObject>
 
-#include "recon/core/slice_axes.h"
+#include "recon/volume/slice_axes.h"
 #include "render/filled_boxes.h"
 #include "render/volume_scene.h"
-#include "ui/tasks/worker.h"
+#include "ui/kit/worker.h"
 #include "ui/viewer/view_data.h"
 
 namespace feldspar {

@@ -6,18 +6,18 @@
 #include <QToolBar>
 #include <algorithm>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 #include "render/isosurface.h"
-#include "ui/style/theme.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
 #include "ui/viewer/actions.h"
 #include "ui/viewer/annotations.h"
-#include "ui/viewer/box_tool.h"
-#include "ui/viewer/crosshair_tool.h"
-#include "ui/viewer/opengl_probe.h"
 #include "ui/viewer/pane.h"
-#include "ui/viewer/scene_view.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/viewer/scene/opengl_probe.h"
+#include "ui/viewer/scene/scene_view.h"
+#include "ui/viewer/slices/box_tool.h"
+#include "ui/viewer/slices/crosshair_tool.h"
+#include "ui/viewer/slices/slice_view.h"
 
 namespace feldspar {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "recon/core/slice_axes.h"
-#include "recon/io/volume_source.h"
-#include "ui/tasks/worker.h"
+#include "recon/io/volumes/volume_source.h"
+#include "recon/volume/slice_axes.h"
+#include "ui/kit/worker.h"
 
 class QToolBar;
 

@@ -5,8 +5,8 @@
 #include <QTabBar>
 #include <QToolButton>
 
-#include "ui/panels/widgets.h"
-#include "ui/style/theme.h"
+#include "ui/kit/theme.h"
+#include "ui/kit/widgets.h"
 
 namespace feldspar {
 

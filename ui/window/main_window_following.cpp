@@ -2,18 +2,18 @@
 
 #include <QTabWidget>
 
-#include "ui/models/workspace.h"
-#include "ui/panels/drops.h"
-#include "ui/panels/projections_page.h"
-#include "ui/panels/results_panel.h"
-#include "ui/panels/scan_panel.h"
-#include "ui/panels/status_bar.h"
-#include "ui/panels/welcome_page.h"
-#include "ui/quality/quality_page.h"
-#include "ui/style/theme.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/drops.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
+#include "ui/pages/projections/projections_page.h"
+#include "ui/pages/quality/quality_page.h"
+#include "ui/pages/scan/scan_panel.h"
+#include "ui/pages/volume/results_panel.h"
+#include "ui/pages/welcome/welcome_page.h"
+#include "ui/session/models/workspace.h"
 #include "ui/window/main_window.h"
 #include "ui/window/preferences.h"
+#include "ui/window/status_bar.h"
 
 namespace feldspar {
 

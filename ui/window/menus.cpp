@@ -8,11 +8,11 @@
 #include <QToolButton>
 #include <QUndoStack>
 
-#include "ui/models/workspace.h"
-#include "ui/panels/scan_panel.h"
-#include "ui/panels/volume_page.h"
-#include "ui/panels/widgets.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/widgets.h"
+#include "ui/pages/scan/scan_panel.h"
+#include "ui/pages/volume/volume_page.h"
+#include "ui/session/models/workspace.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"

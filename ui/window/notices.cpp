@@ -1,7 +1,7 @@
 #include "ui/window/notices.h"
 
-#include "ui/panels/banner.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/pages/banner.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recovery.h"

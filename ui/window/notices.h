@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/workspace.h"
+#include "ui/session/models/workspace.h"
 
 namespace feldspar {
 

@@ -2,7 +2,7 @@
 
 #include <QStringList>
 
-#include "ui/style/theme.h"
+#include "ui/kit/theme.h"
 
 // What the window remembers from one start to the next.
 namespace feldspar {

@@ -5,12 +5,12 @@
 #include <QTimer>
 #include <algorithm>
 
-#include "ui/models/wording.h"
-#include "ui/panels/banner.h"
-#include "ui/quality/assessment.h"
-#include "ui/quality/measurements_model.h"
-#include "ui/quality/quality_page.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/pages/banner.h"
+#include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/quality/assessment.h"
+#include "ui/pages/quality/quality_page.h"
+#include "ui/session/models/wording.h"
 #include "ui/window/main_window.h"
 
 namespace feldspar {

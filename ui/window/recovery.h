@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "ui/models/session.h"
+#include "ui/session/models/session.h"
 
 namespace feldspar {
 

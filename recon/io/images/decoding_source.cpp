@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include "recon/core/large_buffer.h"
-#include "recon/core/system.h"
-#include "recon/core/text.h"
+#include "recon/base/large_buffer.h"
+#include "recon/base/os/system.h"
+#include "recon/base/text.h"
 #include "recon/io/images/sources.h"
 
 namespace feldspar {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "recon/core/parallel.h"
-#include "recon/core/text.h"
+#include "recon/base/parallel.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

@@ -1,7 +1,7 @@
 #include "recon/io/images/image_file.h"
 
-#include "recon/core/parallel.h"
-#include "recon/core/size_limits.h"
+#include "recon/base/parallel.h"
+#include "recon/base/size_limits.h"
 #include "recon/io/images/varian_images.h"
 
 namespace feldspar {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "recon/core/grid.h"
+#include "recon/geometry/grid.h"
 #include "recon/io/images/sources.h"
 
 namespace feldspar {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_file.h"
 #include "recon/io/images/numbered_files.h"
 

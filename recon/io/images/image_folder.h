@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "recon/core/note.h"
+#include "recon/base/note.h"
 #include "recon/io/input_file.h"
 
 namespace feldspar {

@@ -9,7 +9,7 @@
 
 #include <mutex>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_file.h"
 #include "recon/io/images/plain_pixels.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

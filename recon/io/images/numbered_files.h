@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/core/note.h"
+#include "recon/base/note.h"
 #include "recon/io/input_file.h"
 
 namespace feldspar {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_file.h"
-#include "recon/io/key_values.h"
+#include "recon/io/text/key_values.h"
 
 namespace feldspar {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "recon/io/key_values.h"
+#include "recon/io/text/key_values.h"
 
 namespace feldspar {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

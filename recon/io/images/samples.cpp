@@ -7,7 +7,7 @@
 #include <cstring>
 #include <limits>
 
-#include "recon/core/size_limits.h"
+#include "recon/base/size_limits.h"
 
 namespace feldspar {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recon/core/projection_source.h"
 #include "recon/io/input_file.h"
+#include "recon/scan/projection_source.h"
 
 namespace feldspar {
 

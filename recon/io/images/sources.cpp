@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "recon/core/corrections/reduced_sources.h"
 #include "recon/io/images/pixel_runs.h"
+#include "recon/preprocess/steps/reduced_sources.h"
 
 namespace feldspar {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "recon/core/size_limits.h"
+#include "recon/base/size_limits.h"
 #include "recon/io/images/image_file.h"
 #include "recon/io/images/tiff_page.h"
-#include "recon/io/key_values.h"
+#include "recon/io/text/key_values.h"
 
 namespace feldspar {
 namespace {

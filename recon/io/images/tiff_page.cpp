@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "recon/core/size_limits.h"
+#include "recon/base/size_limits.h"
 
 namespace feldspar {
 namespace {

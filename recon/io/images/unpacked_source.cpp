@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "recon/core/scratch_space.h"
+#include "recon/base/scratch_space.h"
 #include "recon/io/images/pixel_runs.h"
 #include "recon/io/images/plain_pixels.h"
 

@@ -5,7 +5,7 @@
 
 #include "recon/io/images/image_file.h"
 #include "recon/io/images/pixel_runs.h"
-#include "recon/io/key_values.h"
+#include "recon/io/text/key_values.h"
 
 namespace feldspar {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <set>
 
-#include "recon/core/size_limits.h"
-#include "recon/core/text.h"
-#include "recon/io/key_values.h"
+#include "recon/base/size_limits.h"
+#include "recon/base/text.h"
 #include "recon/io/scanners/vendor_scan.h"
+#include "recon/io/text/key_values.h"
 
 namespace feldspar {
 namespace {

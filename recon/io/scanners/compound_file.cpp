@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {

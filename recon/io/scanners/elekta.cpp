@@ -1,11 +1,11 @@
 // Elekta XVI: _Frames.xml beside the .his images.
 #include <algorithm>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_folder.h"
-#include "recon/io/key_values.h"
 #include "recon/io/scanners/vendor_scan.h"
-#include "recon/io/xml_file.h"
+#include "recon/io/text/key_values.h"
+#include "recon/io/text/xml_file.h"
 
 namespace feldspar {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <mutex>
 
-#include "recon/core/size_limits.h"
+#include "recon/base/size_limits.h"
 
 namespace feldspar {
 namespace {

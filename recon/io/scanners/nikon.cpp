@@ -1,11 +1,11 @@
 // Nikon (X-Tek): <name>.xtekct, with the angles in <name>.ang or _ctdata.txt.
 #include <algorithm>
 
-#include "recon/core/size_limits.h"
-#include "recon/core/text.h"
-#include "recon/io/angle_list.h"
-#include "recon/io/key_values.h"
+#include "recon/base/size_limits.h"
+#include "recon/base/text.h"
+#include "recon/io/geometry/angle_list.h"
 #include "recon/io/scanners/vendor_scan.h"
+#include "recon/io/text/key_values.h"
 
 namespace feldspar {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/scanners/hdf5_file.h"
 #include "recon/io/scanners/vendor_scan.h"
 

@@ -1,7 +1,7 @@
 // Plastimatch: each view is an image and a .txt of the same stem that holds its matrix.
 #include <algorithm>
 
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/scanners/vendor_scan.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recon/core/scan.h"
 #include "recon/io/input_file.h"
+#include "recon/scan/scan.h"
 
 namespace feldspar {
 

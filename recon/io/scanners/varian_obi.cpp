@@ -1,9 +1,9 @@
 // Varian On-Board Imager: ProjectionInfo.xml, and .hnd images beside it or in Scan0.
-#include "recon/core/text.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/images/varian_images.h"
 #include "recon/io/scanners/vendor_scan.h"
-#include "recon/io/xml_file.h"
+#include "recon/io/text/xml_file.h"
 
 namespace feldspar {
 namespace {

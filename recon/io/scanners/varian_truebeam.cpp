@@ -1,12 +1,12 @@
 // Varian TrueBeam and ProBeam: Scan.xml, Acquisitions/<id>/*.xim and air scans under Calibrations.
 #include <algorithm>
 
-#include "recon/core/parallel.h"
-#include "recon/core/text.h"
+#include "recon/base/parallel.h"
+#include "recon/base/text.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/images/varian_images.h"
 #include "recon/io/scanners/vendor_scan.h"
-#include "recon/io/xml_file.h"
+#include "recon/io/text/xml_file.h"
 
 namespace feldspar {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "recon/io/geometry/placement.h"
 #include "recon/io/images/image_file.h"
-#include "recon/io/placement.h"
 #include "recon/io/scanners/scanners.h"
 
 // What the scanners' readers share.

@@ -1,8 +1,8 @@
 // Waygate (GE) phoenix: <name>.pca, with the angles in <name>.pcp and the axis also in <name>.pcr.
-#include "recon/core/size_limits.h"
-#include "recon/io/key_values.h"
+#include "recon/base/size_limits.h"
 #include "recon/io/scanners/vendor_scan.h"
-#include "recon/io/text_table.h"
+#include "recon/io/text/key_values.h"
+#include "recon/io/text/text_table.h"
 
 namespace feldspar {
 namespace {

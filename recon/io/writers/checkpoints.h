@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "recon/core/slice_queue.h"
+#include "recon/volume/slice_queue.h"
 
 namespace feldspar {
 

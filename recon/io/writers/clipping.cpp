@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 
 namespace feldspar {
 

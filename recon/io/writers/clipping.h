@@ -5,7 +5,7 @@
 #include <mutex>
 #include <span>
 
-#include "recon/core/note.h"
+#include "recon/base/note.h"
 #include "recon/io/writers/coding.h"
 
 namespace feldspar {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "recon/io/output_options.h"
+#include "recon/io/writers/output_options.h"
 
 namespace feldspar {
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "recon/core/run_identity.h"
 #include "recon/io/writers/checkpoints.h"
 #include "recon/io/writers/clipping.h"
 #include "recon/io/writers/journal.h"
 #include "recon/io/writers/output_claim.h"
 #include "recon/io/writers/volume_format.h"
+#include "recon/volume/run_identity.h"
 
 namespace feldspar {
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <memory>
 
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
 
 namespace feldspar {
 namespace {

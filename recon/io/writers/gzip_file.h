@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 
 namespace feldspar {
 

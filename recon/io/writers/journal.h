@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "recon/core/file.h"
-#include "recon/core/slice_queue.h"
+#include "recon/base/os/file.h"
+#include "recon/volume/slice_queue.h"
 
 namespace feldspar {
 

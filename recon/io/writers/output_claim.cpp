@@ -4,9 +4,9 @@
 #include <thread>
 #include <utility>
 
-#include "recon/core/parallel.h"
-#include "recon/core/recorder.h"
-#include "recon/core/text.h"
+#include "recon/base/parallel.h"
+#include "recon/base/recorder.h"
+#include "recon/base/text.h"
 #include "recon/io/input_file.h"
 
 namespace feldspar {

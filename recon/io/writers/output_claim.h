@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/core/file.h"
+#include "recon/base/os/file.h"
 
 namespace feldspar {
 

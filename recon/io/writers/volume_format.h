@@ -1,7 +1,7 @@
 #pragma once
 
-#include "recon/io/volume_writer.h"
 #include "recon/io/writers/formats.h"
+#include "recon/io/writers/volume_writer.h"
 
 namespace feldspar {
 

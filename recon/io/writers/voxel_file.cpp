@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
 
 namespace feldspar {
 namespace {

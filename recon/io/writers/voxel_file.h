@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "recon/core/file.h"
-#include "recon/core/grid.h"
+#include "recon/base/os/file.h"
+#include "recon/geometry/grid.h"
 #include "recon/io/writers/coding.h"
 
 namespace feldspar {

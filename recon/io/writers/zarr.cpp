@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
 #include "recon/io/writers/formats.h"
 
 namespace feldspar {

@@ -1,1 +1,1 @@
-feldspar_benchmark(profiler_benchmark feldspar::profile feldspar::recon)
+feldspar_benchmark(profiler_benchmark feldspar::diagnostics)

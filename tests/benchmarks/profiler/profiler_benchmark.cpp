@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "recon/benchmark_cases.h"
-#include "recon/core/recorder.h"
-#include "recon/profile/run_monitor.h"
-#include "recon/profile/stages.h"
-#include "recon/reconstructor.h"
+#include "recon/base/recorder.h"
+#include "recon/diagnostics/benchmarks/benchmark_cases.h"
+#include "recon/diagnostics/report/stages.h"
+#include "recon/diagnostics/run_monitor.h"
+#include "recon/engine/reconstructor.h"
 
 namespace feldspar {
 namespace {

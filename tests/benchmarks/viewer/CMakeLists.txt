@@ -1,1 +1,1 @@
-feldspar_benchmark(viewer_benchmark feldspar::ui_viewer)
+feldspar_benchmark(viewer_benchmark feldspar::viewer)

@@ -7,13 +7,13 @@
 #include <QHBoxLayout>
 #include <QThread>
 
-#include "recon/core/parallel.h"
-#include "recon/core/phantom.h"
-#include "recon/core/recorder.h"
-#include "recon/core/system.h"
-#include "ui/style/theme.h"
+#include "recon/base/os/system.h"
+#include "recon/base/parallel.h"
+#include "recon/base/recorder.h"
+#include "recon/simulate/phantom.h"
+#include "ui/kit/theme.h"
 #include "ui/viewer/display_panel.h"
-#include "ui/viewer/opengl_probe.h"
+#include "ui/viewer/scene/opengl_probe.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 

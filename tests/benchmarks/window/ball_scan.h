@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "recon/core/parallel.h"
+#include "recon/base/parallel.h"
 #include "tests/support/scans.h"
 
 namespace feldspar {

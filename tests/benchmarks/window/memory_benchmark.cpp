@@ -9,15 +9,15 @@
 #include <QTemporaryDir>
 #include <fstream>
 
-#include "recon/core/host.h"
-#include "recon/core/recorder.h"
-#include "recon/core/system.h"
+#include "recon/base/os/host.h"
+#include "recon/base/os/system.h"
+#include "recon/base/recorder.h"
 #include "tests/ui/support/bead_scan.h"
 #include "tests/ui/support/waiting.h"
-#include "ui/models/workspace.h"
-#include "ui/panels/volume_page.h"
-#include "ui/tasks/qt_text.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/kit/qt_text.h"
+#include "ui/pages/volume/volume_page.h"
+#include "ui/session/models/workspace.h"
+#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/main_window.h"
 

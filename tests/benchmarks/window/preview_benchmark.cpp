@@ -7,10 +7,10 @@
 #include <QCoreApplication>
 #include <algorithm>
 
-#include "recon/core/recorder.h"
+#include "recon/base/recorder.h"
 #include "tests/benchmarks/window/ball_scan.h"
-#include "ui/jobs/previewer.h"
-#include "ui/jobs/runner.h"
+#include "ui/session/jobs/previewer.h"
+#include "ui/session/jobs/runner.h"
 
 namespace feldspar {
 namespace {

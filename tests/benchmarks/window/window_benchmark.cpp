@@ -9,13 +9,13 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
-#include "recon/core/recorder.h"
-#include "recon/io/projection_writer.h"
+#include "recon/base/recorder.h"
+#include "recon/io/writers/projection_writer.h"
 #include "tests/benchmarks/window/ball_scan.h"
-#include "ui/models/workspace.h"
-#include "ui/panels/volume_page.h"
-#include "ui/style/theme.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
+#include "ui/pages/volume/volume_page.h"
+#include "ui/session/models/workspace.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/main_window.h"

@@ -1,11 +1,11 @@
-#include "recon/profile/machine/nvml.h"
+#include "recon/diagnostics/machine/nvml.h"
 
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 
-#include "recon/core/system.h"
-#include "recon/profile/machine_text.h"
+#include "recon/base/os/system.h"
+#include "recon/diagnostics/machine/machine_text.h"
 
 namespace feldspar {
 namespace {

@@ -1,11 +1,11 @@
 #include <numeric>
 
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
 #include "tests/ui/jobs/job_test.h"
 #include "tests/ui/support/bead_scan.h"
-#include "ui/jobs/batch.h"
-#include "ui/jobs/export_volume.h"
+#include "ui/session/jobs/batch.h"
+#include "ui/session/jobs/export_volume.h"
 
 namespace feldspar::testing {
 namespace {

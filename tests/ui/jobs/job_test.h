@@ -5,7 +5,7 @@
 #include <QTemporaryDir>
 
 #include "tests/ui/support/waiting.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 namespace feldspar::testing {
 

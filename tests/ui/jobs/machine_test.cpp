@@ -1,5 +1,5 @@
 #include "tests/ui/jobs/job_test.h"
-#include "ui/jobs/machine_model.h"
+#include "ui/session/jobs/machine_model.h"
 
 namespace feldspar::testing {
 namespace {

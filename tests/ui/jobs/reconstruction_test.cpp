@@ -1,7 +1,7 @@
 #include "tests/ui/jobs/job_test.h"
 #include "tests/ui/support/bead_scan.h"
-#include "ui/jobs/previewer.h"
-#include "ui/jobs/runner.h"
+#include "ui/session/jobs/previewer.h"
+#include "ui/session/jobs/runner.h"
 
 namespace feldspar::testing {
 namespace {

@@ -1,10 +1,10 @@
-#include "ui/jobs/session_file.h"
+#include "ui/session/jobs/session_file.h"
 
 #include <gtest/gtest.h>
 
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
-#include "ui/jobs/locked_folder.h"
+#include "ui/session/jobs/locked_folder.h"
 
 namespace feldspar::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "ui/tasks/worker.h"
+#include "ui/kit/worker.h"
 
 #include <latch>
 #include <thread>

@@ -1,1 +1,1 @@
-feldspar_window_test(profiler_ui feldspar::ui_profiler)
+feldspar_window_test(profiler_ui feldspar::pages)

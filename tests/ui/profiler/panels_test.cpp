@@ -8,16 +8,16 @@
 #include <QTextBrowser>
 #include <QWheelEvent>
 
-#include "recon/core/file.h"
-#include "recon/profile/diagnose.h"
-#include "recon/profile/report_files.h"
+#include "recon/base/os/file.h"
+#include "recon/diagnostics/findings/diagnose.h"
+#include "recon/diagnostics/report/report_files.h"
 #include "tests/profile/reports.h"
 #include "tests/support/scratch_folder.h"
-#include "ui/jobs/machine_model.h"
-#include "ui/profiler/figure_table.h"
-#include "ui/profiler/machine_panel.h"
-#include "ui/profiler/profiler_panel.h"
-#include "ui/profiler/timeline_view.h"
+#include "ui/pages/profiler/figure_table.h"
+#include "ui/pages/profiler/machine_panel.h"
+#include "ui/pages/profiler/profiler_panel.h"
+#include "ui/pages/profiler/timeline_view.h"
+#include "ui/session/jobs/machine_model.h"
 
 namespace feldspar::testing {
 namespace {

@@ -6,8 +6,8 @@
 #include <functional>
 #include <thread>
 
-#include "recon/io/projection_writer.h"
-#include "recon/io/recipe.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/io/writers/projection_writer.h"
 #include "tests/support/scans.h"
 
 namespace feldspar::testing {

@@ -1,1 +1,1 @@
-feldspar_window_test(viewer feldspar::ui_viewer)
+feldspar_window_test(viewer feldspar::viewer)

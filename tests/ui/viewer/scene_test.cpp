@@ -2,12 +2,12 @@
 #include <QProcess>
 #include <QTemporaryDir>
 
-#include "recon/core/gpu_errors.h"
+#include "recon/base/gpu_errors.h"
 #include "tests/ui/viewer/viewer_fixture.h"
 #include "ui/viewer/histogram_editors.h"
-#include "ui/viewer/opengl_probe.h"
-#include "ui/viewer/scene_renderer.h"
-#include "ui/viewer/scene_view.h"
+#include "ui/viewer/scene/opengl_probe.h"
+#include "ui/viewer/scene/scene_renderer.h"
+#include "ui/viewer/scene/scene_view.h"
 
 namespace feldspar {
 namespace {

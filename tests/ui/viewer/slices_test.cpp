@@ -3,9 +3,9 @@
 #include <QTemporaryDir>
 
 #include "tests/ui/viewer/viewer_fixture.h"
+#include "ui/kit/plot_widget.h"
 #include "ui/viewer/histogram_editors.h"
-#include "ui/viewer/image_view.h"
-#include "ui/viewer/plot_widget.h"
+#include "ui/viewer/slices/image_view.h"
 
 namespace feldspar {
 namespace {

@@ -9,7 +9,7 @@
 #include "tests/support/volumes.h"
 #include "tests/ui/support/pixels.h"
 #include "ui/viewer/display_panel.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar {

@@ -1,7 +1,7 @@
 #include <QPushButton>
 
 #include "tests/ui/window/window_fixture.h"
-#include "ui/align/sweep_strip.h"
+#include "ui/pages/align/sweep_strip.h"
 
 namespace feldspar::testing {
 namespace {

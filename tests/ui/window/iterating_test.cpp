@@ -2,7 +2,7 @@
 
 #include "tests/ui/support/waiting.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/viewer/plot_widget.h"
+#include "ui/kit/plot_widget.h"
 
 namespace feldspar::testing {
 namespace {

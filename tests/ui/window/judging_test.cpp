@@ -5,18 +5,18 @@
 #include <QPlainTextEdit>
 #include <QTreeView>
 
-#include "recon/io/volume_writer.h"
+#include "recon/io/writers/volume_writer.h"
 #include "tests/support/cylinder.h"
 #include "tests/ui/support/pixels.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/panels/volume_page.h"
-#include "ui/quality/assessment.h"
-#include "ui/quality/compare_page.h"
-#include "ui/quality/measure_panel.h"
-#include "ui/quality/measurements_model.h"
-#include "ui/quality/quality_page.h"
-#include "ui/viewer/plot_widget.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/kit/plot_widget.h"
+#include "ui/pages/compare/compare_page.h"
+#include "ui/pages/measure/measure_panel.h"
+#include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/quality/assessment.h"
+#include "ui/pages/quality/quality_page.h"
+#include "ui/pages/volume/volume_page.h"
+#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar::testing {

@@ -1,14 +1,14 @@
 
-#include "recon/io/volume_reader.h"
-#include "recon/io/volume_writer.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
 #include "tests/support/volumes.h"
 #include "tests/ui/support/pixels.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/panels/volume_page.h"
-#include "ui/quality/compare_page.h"
-#include "ui/quality/measurements_model.h"
+#include "ui/pages/compare/compare_page.h"
+#include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/volume/volume_page.h"
 #include "ui/viewer/display_panel.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar::testing {

@@ -5,10 +5,10 @@
 #include "tests/ui/support/layout_faults.h"
 #include "tests/ui/support/pixels.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/panels/volume_page.h"
-#include "ui/quality/measure_panel.h"
-#include "ui/quality/measurements_model.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/pages/measure/measure_panel.h"
+#include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/volume/volume_page.h"
+#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar::testing {

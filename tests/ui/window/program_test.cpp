@@ -6,7 +6,7 @@
 #include <QTemporaryDir>
 
 #include "tests/ui/support/bead_scan.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
 
 namespace feldspar::testing {
 namespace {

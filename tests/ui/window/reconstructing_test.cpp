@@ -2,15 +2,15 @@
 #include <QMessageBox>
 #include <QProcess>
 
-#include "recon/io/volume_reader.h"
+#include "recon/io/volumes/volume_reader.h"
 #include "tests/ui/support/pixels.h"
 #include "tests/ui/support/waiting.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/panels/banner.h"
-#include "ui/panels/volume_page.h"
-#include "ui/viewer/opengl_probe.h"
-#include "ui/viewer/scene_view.h"
-#include "ui/viewer/slice_view.h"
+#include "ui/pages/banner.h"
+#include "ui/pages/volume/volume_page.h"
+#include "ui/viewer/scene/opengl_probe.h"
+#include "ui/viewer/scene/scene_view.h"
+#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar::testing {

@@ -1,13 +1,13 @@
 #include <QMessageBox>
 #include <QProcess>
 
-#include "recon/core/gpu_errors.h"
-#include "recon/core/host.h"
-#include "recon/io/volume_reader.h"
+#include "recon/base/gpu_errors.h"
+#include "recon/base/os/host.h"
+#include "recon/io/volumes/volume_reader.h"
 #include "tests/ui/support/waiting.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/panels/banner.h"
-#include "ui/quality/measurements_model.h"
+#include "ui/pages/banner.h"
+#include "ui/pages/measure/measurements_model.h"
 #include "ui/window/recovery.h"
 
 namespace feldspar::testing {

@@ -3,10 +3,10 @@
 #include "tests/ui/support/pixels.h"
 #include "tests/ui/support/waiting.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/panels/align_page.h"
-#include "ui/panels/banner.h"
-#include "ui/panels/projections_page.h"
-#include "ui/viewer/image_view.h"
+#include "ui/pages/align/align_page.h"
+#include "ui/pages/banner.h"
+#include "ui/pages/projections/projections_page.h"
+#include "ui/viewer/slices/image_view.h"
 #include "ui/viewer/viewer_model.h"
 
 namespace feldspar::testing {

@@ -11,7 +11,7 @@
 #include <QToolButton>
 
 #include "tests/ui/support/waiting.h"
-#include "ui/panels/volume_page.h"
+#include "ui/pages/volume/volume_page.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/recovery.h"

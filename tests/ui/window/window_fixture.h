@@ -7,8 +7,8 @@
 #include <QTest>
 
 #include "tests/ui/support/bead_scan.h"
-#include "ui/models/workspace.h"
-#include "ui/tasks/qt_text.h"
+#include "ui/kit/qt_text.h"
+#include "ui/session/models/workspace.h"
 #include "ui/window/main_window.h"
 
 namespace feldspar::testing {

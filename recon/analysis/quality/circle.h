@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "recon/analysis/quality/statistics.h"
+
+namespace feldspar {
+
+/// Where a cylinder or a ball is cut.
+struct Disk {
+  Vec3 centre;
+  double radius_mm = 0;
+  /// The RMS distance of the edge from the circle, without its noise.
+  double out_of_round_mm = 0;
+};
+
+/// The round, solid object in the plane through `point`, if there is one, wholly inside the volume
+/// and at least 24 voxels across.
+std::optional<Disk> find_disk(const Section& section, Vec3 point);
+
+}  // namespace feldspar

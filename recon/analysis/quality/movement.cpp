@@ -1,0 +1,84 @@
+#include "recon/analysis/quality/movement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "recon/analysis/quality/statistics.h"
+#include "recon/geometry/circular.h"
+
+namespace feldspar {
+namespace {
+
+constexpr double most_movement_px = 0.5;
+
+using Marginal = std::vector<double>;
+
+/// The means of each column, and of each row.
+std::array<Marginal, 2> marginals_of(const Image& image) {
+  std::array means{Marginal(image.columns), Marginal(image.rows)};
+  for (int row = 0; row < image.rows; ++row) {
+    for (int column = 0; column < image.columns; ++column) {
+      means[0][column] += image.at(column, row) / image.rows;
+      means[1][row] += image.at(column, row) / image.columns;
+    }
+  }
+  return means;
+}
+
+/// How far `to` is `from` moved toward higher indices. 0 for profiles with nothing to hold on to,
+/// as a long cylinder's rows are.
+double shift_px(const Marginal& from, const Marginal& to) {
+  const int size = static_cast<int>(from.size()), reach = size / 8;
+  std::vector<double> misfits;
+  for (int shift = -reach; shift <= reach; ++shift) {
+    // The spread of the differences ignores a drift of the source.
+    Statistics differences;
+    for (int at = reach; at < size - reach; ++at) differences.add(to[at + shift] - from[at]);
+    misfits.push_back(std::pow(differences.deviation(), 2));
+  }
+  const auto best = std::ranges::min_element(misfits);
+  const bool distinct = 5 * *best < std::min(misfits.front(), misfits.back());
+  if (!distinct) return 0;
+  const double bend = best[-1] - 2 * *best + best[1];
+  return best - misfits.begin() - reach + (bend > 0 ? 0.5 * (best[-1] - best[1]) / bend : 0);
+}
+
+}  // namespace
+
+std::optional<std::array<double, 2>> movement_px(const Job& job, const Survey& survey) {
+  const std::vector<double> angles = nearest_circular_scan(job.geometry).angles_deg;
+  const int last = static_cast<int>(angles.size()) - 1;
+  if (last < 3 || std::abs(angles[last] - angles[0]) < 270) return std::nullopt;
+  const double steps_deg = angles[1] - angles[0] + angles[last] - angles[last - 1];
+  const double gap_deg = std::remainder(angles[0] - angles[last], 360);
+  if (!(std::abs(gap_deg) < 1.5 * std::abs(steps_deg))) return std::nullopt;
+
+  const auto view = [&](int index) { return marginals_of(line_integrals(job, survey, index)); };
+  const auto first = view(0), second = view(1), before_end = view(last - 1), end = view(last);
+  std::array<double, 2> moved{};
+  for (int axis = 0; axis < 2; ++axis) {
+    const double steps_px =
+        shift_px(first[axis], second[axis]) + shift_px(before_end[axis], end[axis]);
+    moved[axis] = shift_px(first[axis], end[axis]) + steps_px * gap_deg / steps_deg;
+  }
+  return moved;
+}
+
+std::optional<Note> movement_note(const Job& job, const Survey& survey) {
+  const std::optional<std::array<double, 2>> moved = movement_px(job, survey);
+  if (!moved) {
+    return Note{
+        Severity::info, "movement-unchecked",
+        "Movement was not checked, because the last view does not come round to the first."};
+  }
+  const auto [across_px, along_px] = *moved;
+  if (std::hypot(across_px, along_px) < most_movement_px) return std::nullopt;
+  return Note{Severity::warning, "movement",
+              fmt::format("Between the first and last view the object moved {:.1f} pixels across "
+                          "the axis and {:.1f} along it, which doubles edges. Fix it more firmly, "
+                          "and let the source warm up.",
+                          std::abs(across_px), std::abs(along_px))};
+}
+
+}  // namespace feldspar

@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "recon/analysis/quality/report/pdf_figures.h"
+#include "recon/base/os/file.h"
+
+namespace feldspar {
+namespace {
+
+constexpr double margin = 42, width = PdfCanvas::page_width - 2 * margin;
+constexpr double last_y = PdfCanvas::page_height - 52;
+constexpr double line_height = 11, plot_height = 112;
+
+struct Cell {
+  std::string text;
+  double share = 1;  ///< Of the page's width.
+  Type type;
+};
+
+/// Sets rows and figures one below another, and starts pages as they fill.
+class Flow {
+ public:
+  Flow(const std::string& title, std::string footer) : pdf(title), footer_(std::move(footer)) {
+    write_footer();
+  }
+
+  Area take(double height) {
+    keep_together(height);
+    y_ += height;
+    return {margin, y_ - height, width, height};
+  }
+
+  void heading(const std::string& text, double height_below = 2 * line_height) {
+    keep_together(26 + height_below);
+    Area area = take(26);
+    area.y += 10;
+    pdf.text(area, text, {.size = 10.5, .bold = true});
+  }
+
+  /// Line by line, so that long notes run on to the next page.
+  void row(const std::vector<Cell>& cells) {
+    std::vector<std::vector<std::string>> columns;
+    std::size_t lines = 0;
+    for (const Cell& cell : cells) {
+      columns.push_back(pdf.lines(cell.share * width - 6, cell.text, cell.type));
+      lines = std::max(lines, columns.back().size());
+    }
+    pdf.stroke({{margin, y_}, {margin + width, y_}}, {ink::rule, 0.4});
+    y_ += 2;
+    for (std::size_t line = 0; line < lines; ++line) {
+      Area area = take(line_height);
+      for (std::size_t column = 0; column < cells.size(); ++column) {
+        area.width = cells[column].share * width;
+        if (line < columns[column].size())
+          pdf.text(area, columns[column][line], cells[column].type);
+        area.x += area.width;
+      }
+    }
+  }
+
+  void pairs(const std::string& title, const TextPairs& lines) {
+    if (lines.empty()) return;
+    heading(title);
+    for (const auto& [name, text] : lines) row({{name, 0.22, {.rgb = ink::muted}}, {text, 0.78}});
+  }
+
+  PdfCanvas pdf;
+
+ private:
+  void keep_together(double height) {
+    if (y_ + height <= last_y) return;
+    pdf.next_page();
+    y_ = margin;
+    write_footer();
+  }
+
+  void write_footer() {
+    const Area area{margin, last_y + 14, width};
+    pdf.text(area, footer_, {.size = 7, .rgb = ink::muted});
+    pdf.text(area, fmt::format("Page {}", ++page_),
+             {.size = 7, .rgb = ink::muted, .align = Type::Align::right});
+  }
+
+  std::string footer_;
+  double y_ = margin;
+  int page_ = 0;
+};
+
+Type emphasis(bool good, bool bad) {
+  return {.bold = good || bad, .rgb = good ? ink::good : bad ? ink::bad : ink::muted};
+}
+
+Type outcome_type(Outcome outcome) {
+  return emphasis(outcome == Outcome::pass, outcome == Outcome::fail);
+}
+
+void write_summary(Flow& flow, const QaReport& report) {
+  const auto& [operator_name, verdict, notes] = report.sign_off;
+  const Grid& grid = report.subject.volume.grid();
+  const Outcome outcome = judge(report.limits, report.quality.values);
+  const auto line = [&](const char* name, const std::string& text, const Type& type = {}) {
+    if (!text.empty()) flow.row({{name, 0.22, {.rgb = ink::muted}}, {text, 0.78, type}});
+  };
+  flow.pdf.text(flow.take(28), "CT quality report", {.size = 18, .bold = true});
+  line("Volume",
+       report.subject.file.empty() ? report.subject.name : path_text(report.subject.file));
+  line("Grid",
+       fmt::format("{} × {} × {} voxels of {:.5g} × {:.5g} × {:.5g} mm", grid.size[0], grid.size[1],
+                   grid.size[2], grid.spacing.x, grid.spacing.y, grid.spacing.z));
+  constexpr std::array outcomes{"None were set", "All met", "Not met"};
+  line("Limits", outcomes[static_cast<int>(outcome)], outcome_type(outcome));
+  constexpr std::array verdicts{"Not given", "Accepted", "Rejected"};
+  line("Verdict", verdicts[static_cast<int>(verdict)],
+       emphasis(verdict == Verdict::accepted, verdict == Verdict::rejected));
+  line("Operator", operator_name);
+  line("Notes", notes);
+}
+
+void write_metrics(Flow& flow, const QaReport& report) {
+  const Type head{.size = 7.5, .rgb = ink::muted};
+  flow.heading(fmt::format("Figures at a height of {:.4g} mm", report.quality.height_mm),
+               13.0 * (metric_table.size() + 1));
+  flow.row({{"", 0.22}, {"Value", 0.24, head}, {"Minimum", 0.18, head}, {"Maximum", 0.18, head}});
+  for (const MetricSpec& spec : metric_table) {
+    const std::optional<double> value = report.quality.values[spec.metric];
+    const Limit& limit = report.limits[spec.metric];
+    const Outcome outcome = limit.judge(value);
+    const auto bound = [](std::optional<double> number) {
+      return number ? fmt::format("{:g}", *number) : "";
+    };
+    flow.row({{std::string(spec.label), 0.22},
+              {value ? fmt::format("{} {}", metric_text(value),
+                                   spec.unit_for(report.subject.volume.unit()))
+                     : "not measured",
+               0.24},
+              {bound(limit.minimum), 0.18},
+              {bound(limit.maximum), 0.18},
+              {std::string(outcome == Outcome::no_limit ? "" : outcome_name(outcome)), 0.18,
+               outcome_type(outcome)}});
+  }
+}
+
+void write_findings(Flow& flow, const QaReport& report) {
+  flow.heading("Findings");
+  if (report.scan_findings.empty()) flow.row({{std::string(sound_scan_message)}});
+  for (const Note& note : report.findings()) {
+    const bool warning = note.severity == Severity::warning;
+    flow.row({{warning ? "Warning" : "Note",
+               0.1,
+               {.bold = warning, .rgb = warning ? ink::warning : ink::muted}},
+              {note.message, 0.9}});
+  }
+}
+
+void write_plots(Flow& flow, const QaReport& report) {
+  const ImageQuality& quality = report.quality;
+  const std::string& value_unit = report.subject.volume.unit();
+  const std::string unit = value_unit.empty() ? "" : " (" + value_unit + ")";
+  std::vector<std::pair<const Curve*, PlotLabels>> plots{
+      {&quality.edge.mtf, {"MTF", "Frequency (lp/mm)"}},
+      {&quality.edge.response, {"Edge response" + unit, "Distance from the edge (mm)"}},
+      {&quality.radial, {"Radial mean" + unit, "Distance from the centre (mm)"}},
+      {&quality.rings, {"Rings (%)", "Distance from the axis (mm)"}}};
+  for (std::size_t index = 0; index < report.readings.size(); ++index) {
+    plots.push_back({&report.readings[index].profile,
+                     {report.subject.measurements[index].name, "Distance (mm)"}});
+  }
+  std::erase_if(plots, [](const auto& plot) { return plot.first->size() < 2; });
+  if (!plots.empty()) flow.heading("Curves", plot_height);
+  Area row;
+  for (std::size_t index = 0; index < plots.size(); ++index) {
+    if (index % 2 == 0) row = flow.take(plot_height);
+    draw_plot(flow.pdf, {row.x + (index % 2) * width / 2, row.y, width / 2, row.height},
+              *plots[index].first, plots[index].second);
+  }
+}
+
+TextPairs measurement_lines(const QaReport& report) {
+  TextPairs lines;
+  for (std::size_t index = 0; index < report.readings.size(); ++index) {
+    const Reading& reading = report.readings[index];
+    const Statistics& values = reading.values;
+    const std::string& unit = report.subject.volume.unit();
+    std::string text = reading_text(report.subject.measurements[index], reading, unit);
+    if (values.count() > 1) {
+      text += fmt::format(";  {} samples from {:.4g} to {:.4g} {}", values.count(),
+                          values.minimum(), values.maximum(), unit);
+    }
+    lines.emplace_back(report.subject.measurements[index].name, text);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string qa_report_pdf(const QaReport& report) {
+  Flow flow("CT quality report: " + report.subject.name,
+            fmt::format("Feldspar {}  ·  {}", report.version, report.created));
+  write_summary(flow, report);
+  flow.take(10);
+  draw_slices(flow.pdf, flow.take(width / 3 + 18), report);
+  write_metrics(flow, report);
+  write_findings(flow, report);
+  write_plots(flow, report);
+  flow.pairs("Measurements", measurement_lines(report));
+  flow.pairs("Recipe", report.recipe);
+  flow.pairs("SHA-256 checksums", report.checksums);
+  flow.pairs("Machine", report.machine);
+  return flow.pdf.finish();
+}
+
+}  // namespace feldspar

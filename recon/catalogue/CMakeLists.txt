@@ -1,0 +1,1 @@
+feldspar_library(catalogue USES methods)

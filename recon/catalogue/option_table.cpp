@@ -1,0 +1,294 @@
+#include "recon/options/option_table.h"
+
+#include "recon/base/size_limits.h"
+#include "recon/methods/iterative/option_specs.h"
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/option_specs.h"
+
+namespace feldspar {
+namespace {
+
+using option_binding::option;
+using Specs = std::vector<OptionSpec>;
+
+constexpr double shortest_mm = 1e-7;
+constexpr double longest_mm = 1e6;
+
+Specs input_options() {
+  return {
+      option(&Options::flat_files,
+             {.name = "flat",
+              .label = "Flat fields",
+              .help = "Image taken with the beam on and no object. Several are averaged.",
+              .per_scan = true}),
+      option(&Options::late_flat_files,
+             {.name = "flat-after",
+              .label = "Flat fields after",
+              .help = "Flat field taken after the scan. Each view then gets its own blend of the "
+                      "flat fields from before and after.",
+              .per_scan = true}),
+      option(&Options::dark_files, {.name = "dark",
+                                    .label = "Dark fields",
+                                    .help = "Image taken with the beam off. Several are averaged.",
+                                    .per_scan = true}),
+      option(&Options::raw_layout, {.name = "raw-layout",
+                                    .label = "Raw layout",
+                                    .help = "Size and type of files with no header, such as "
+                                            "1024x768,uint16,big-endian,header=512.",
+                                    .per_scan = true}),
+      option(&Options::input_kind,
+             {.name = "input-kind",
+              .label = "Pixel values",
+              .help = "What the pixels hold. Default: what the scanner's files say; counts if "
+                      "there are flat fields or an I0, or the pixels are integers; otherwise "
+                      "line integrals.",
+              .choices = {"counts", "transmission", "line-integrals"},
+              .per_scan = true}),
+      option(&Options::i0,
+             {.name = "i0",
+              .label = "Open-beam level",
+              .unit = "counts",
+              .help = "Pixel value of air, used where there are no flat fields. Estimated if "
+                      "nobody gives it.",
+              .minimum = 1e-20,
+              .maximum = 1e20,
+              .per_scan = true}),
+  };
+}
+
+Specs geometry_options() {
+  Specs specs{
+      option(&Options::geometry_file, {.name = "geometry",
+                                       .label = "Geometry file",
+                                       .help = "File that places the views, such as RTK's XML.",
+                                       .type = OptionType::path}),
+      option(&Options::angles_file, {.name = "angles",
+                                     .label = "Angles file",
+                                     .help = "Text or CSV list of the views' angles in degrees.",
+                                     .type = OptionType::path}),
+      option(&Options::beam, {.name = "beam",
+                              .label = "Beam",
+                              .help = "A parallel beam needs no distances.",
+                              .choices = {"cone", "parallel"}}),
+      option(&Options::source_to_axis_mm,
+             {.name = "source-to-axis",
+              .label = "Source to axis",
+              .unit = "mm",
+              .help = "Distance from the X-ray source to the rotation axis.",
+              .minimum = shortest_mm,
+              .maximum = longest_mm}),
+      option(&Options::source_to_detector_mm,
+             {.name = "source-to-detector",
+              .label = "Source to detector",
+              .unit = "mm",
+              .help = "Distance from the X-ray source to the detector.",
+              .minimum = shortest_mm,
+              .maximum = longest_mm}),
+      option(&Options::pixel_mm,
+             {.name = "pixel",
+              .label = "Pixel pitch",
+              .unit = "mm",
+              .help = "Pitch of the saved pixels on the detector: one number, or width and height.",
+              .minimum = shortest_mm,
+              .maximum = 1e3}),
+      option(&Options::arc_deg,
+             {.name = "arc",
+              .label = "Arc",
+              .unit = "°",
+              .help = "Views are spread evenly over this angle, end excluded. A negative arc "
+                      "turns the other way.",
+              .minimum = -36'000,
+              .maximum = 36'000}),
+      option(&Options::direction,
+             {.name = "direction",
+              .label = "Direction",
+              .help = "Whether the scan turns as its angles or arc say, or the other way. auto "
+                      "tells from the projections.",
+              .choices = {"given", "reversed", "auto"}}),
+      option(&Options::rotation_axis,
+             {.name = "rotation-axis",
+              .label = "Axis in the image",
+              .help = "With a horizontal axis the images are turned 90° counter-clockwise; offset "
+                      "and central row then refer to the turned images.",
+              .choices = {"vertical", "horizontal"}}),
+      option(&Options::axis_offset_px,
+             {.name = "axis-offset",
+              .label = "Axis offset",
+              .unit = "px",
+              .help = "Column of the projected rotation axis minus the detector's centre column.",
+              .minimum = -max_detector_side,
+              .maximum = max_detector_side}),
+      option(&Options::central_row_px,
+             {.name = "central-row",
+              .label = "Central row",
+              .unit = "px",
+              .help = "Row that the central ray meets, from 0 at the top. Default: the middle.",
+              .minimum = -max_detector_side,
+              .maximum = 2 * max_detector_side}),
+      option(&Options::tilt_deg,
+             {.name = "tilt",
+              .label = "Detector tilt",
+              .unit = "°",
+              .help = "Turn of the detector in its plane; positive if the axis's column grows "
+                      "toward the bottom of the image.",
+              .minimum = -30,
+              .maximum = 30}),
+      option(&Options::slant_deg,
+             {.name = "slant",
+              .label = "Detector slant",
+              .unit = "°",
+              .help = "Lean of the detector; positive if its top edge is nearer the source.",
+              .minimum = -30,
+              .maximum = 30}),
+      option(&Options::shifts_file,
+             {.name = "shifts",
+              .label = "Shifts file",
+              .help = "Text or CSV table, a line per view, of the pixels by which the picture has "
+                      "moved to the right and down.",
+              .type = OptionType::path}),
+  };
+  for (OptionSpec& spec : specs) spec.per_scan = true;
+  return specs;
+}
+
+Specs filter_options() {
+  return {
+      option(&Options::window,
+             {.name = "window",
+              .label = "Ramp window",
+              .help = "From sharpest and noisiest (ram-lak) to smoothest (hann).",
+              .choices = {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
+      option(&Options::cutoff, {.name = "cutoff",
+                                .label = "Cut-off",
+                                .unit = "× Nyquist",
+                                .help = "Frequency at which the window ends; lower is smoother.",
+                                .minimum = 0.01,
+                                .maximum = 1}),
+      option(&Options::truncation_padding,
+             {.name = "pad",
+              .label = "Truncation padding",
+              .unit = "× width",
+              .help = "Continues each row smoothly past its ends, for an object wider than the "
+                      "detector.",
+              .minimum = 0,
+              .maximum = 1}),
+      option(&Options::short_scan_gap_deg,
+             {.name = "short-scan-gap",
+              .label = "Short-scan gap",
+              .unit = "°",
+              .help = "A gap in the angles this wide makes a short scan; 360 turns Parker weights "
+                      "off. Default: a gap over 5° that stands out from the other steps.",
+              .minimum = 0,
+              .maximum = 360}),
+      option(&Options::offset_detector,
+             {.name = "offset-detector",
+              .label = "Offset-detector weights",
+              .help = "Used when the axis lies over 2.5% of the width from the detector's middle.",
+              .choices = {"auto", "off"}}),
+  };
+}
+
+Specs grid_options() {
+  return {
+      option(&Options::size, {.name = "size",
+                              .label = "Size",
+                              .unit = "voxels",
+                              .help = "Voxels along x, y and z. Default: the whole field of view.",
+                              .minimum = 1,
+                              .maximum = max_volume_side}),
+      option(&Options::spacing_mm,
+             {.name = "spacing",
+              .label = "Voxel size",
+              .unit = "mm",
+              .help = "One number, or three. Default: a pixel's size at the axis.",
+              .minimum = shortest_mm,
+              .maximum = 1e3}),
+      option(&Options::origin_mm,
+             {.name = "origin",
+              .label = "Origin",
+              .unit = "mm",
+              .help = "Centre of the first voxel. Default: the grid is centred.",
+              .minimum = -longest_mm,
+              .maximum = longest_mm}),
+      option(
+          &Options::axes,
+          {.name = "axes",
+           .label = "Axes",
+           .help = "Directions of the grid's three axes, one after another, for an oblique grid."}),
+      option(&Options::mask, {.name = "mask",
+                              .label = "Field-of-view mask",
+                              .help = "Sets voxels to zero that some views miss."}),
+  };
+}
+
+Specs machine_options() {
+  constexpr double least_bytes = 1 << 20;
+  constexpr double most_bytes = 1e15;
+  return {
+      option(&Options::backend,
+             {.name = "backend",
+              .label = "Compute on",
+              .help = "auto uses an NVIDIA GPU, or says why not and uses the CPU; cuda fails "
+                      "instead.",
+              .choices = {"auto", "cuda", "cpu"}}),
+      option(&Options::devices,
+             {.name = "devices",
+              .label = "GPUs",
+              .help = "Cards that share the work: all, or their numbers from 0, such as 0,2. "
+                      "Default: the strongest."}),
+      option(&Options::threads, {.name = "threads",
+                                 .label = "CPU threads",
+                                 .help = "Default: every processor.",
+                                 .minimum = 1,
+                                 .maximum = 4096}),
+      option(&Options::memory_limit_bytes,
+             {.name = "memory-limit",
+              .label = "Memory limit",
+              .help = "Working memory, such as 200M or 8G. Default: half of what is free.",
+              .minimum = least_bytes,
+              .maximum = most_bytes,
+              .type = OptionType::bytes}),
+      option(&Options::gpu_memory_limit_bytes,
+             {.name = "gpu-memory-limit",
+              .label = "GPU memory limit",
+              .help = "Such as 6G. Default: most of what is free.",
+              .minimum = least_bytes,
+              .maximum = most_bytes,
+              .type = OptionType::bytes}),
+      option(&Options::detailed_profile,
+             {.name = "detailed-profile",
+              .label = "Detailed profile",
+              .help = "Runs fused filters apart, to time each. Slower, with the same result."}),
+  };
+}
+
+Specs all_options() {
+  Specs all;
+  const auto add_group = [&](std::string_view group, const Specs& specs) {
+    for (const OptionSpec& spec : specs) all.emplace_back(spec).group = group;
+  };
+  add_group("input", input_options());
+  add_group("geometry", geometry_options());
+  add_group("reduce", reduction_options());
+  add_group("corrections", correction_options());
+  add_group("filter", filter_options());
+  add_group("method", method_options());
+  add_group("grid", grid_options());
+  add_group("machine", machine_options());
+  return all;
+}
+
+}  // namespace
+
+std::span<const OptionSpec> option_table() {
+  static const Specs table = all_options();
+  return table;
+}
+
+const OptionSpec* find_option(std::string_view name) {
+  const auto table = option_table();
+  const auto found = std::ranges::find(table, name, &OptionSpec::name);
+  return found == table.end() ? nullptr : &*found;
+}
+
+}  // namespace feldspar

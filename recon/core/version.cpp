@@ -1,7 +1,0 @@
-#include "recon/core/version.h"
-
-namespace feldspar {
-
-std::string_view program_version() { return FELDSPAR_VERSION; }
-
-}  // namespace feldspar

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "recon/cuda/fbp/backprojection.h"
+
+// Promises that a kernel's argument is read in place. Cards before Volta lack the attribute.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define FELDSPAR_GRID_CONSTANT
+#else
+#define FELDSPAR_GRID_CONSTANT __grid_constant__
+#endif
+
+namespace feldspar {
+
+/// Adds a thread's sums to the voxels from (i, j, k) upward. No other thread has these voxels; the
+/// addition is atomic only because such a one needs no load to wait for.
+template <int Slices>
+__device__ void add_run(const BackprojectionLaunch& launch, int i, int j, int k,
+                        const float (&sums)[Slices]) {
+  if (i >= launch.size_i || j >= launch.size_j) return;
+  float* voxel =
+      launch.first_slice + (k - launch.first_k) * launch.slice_stride + (j * launch.size_i + i);
+#pragma unroll
+  for (int step = 0; step < Slices; ++step, voxel += launch.slice_stride) {
+    if (k + step < launch.end_k) atomicAdd(voxel, sums[step]);
+  }
+}
+
+/// A plane's value where k is 0.
+__device__ inline float level(const VoxelPlane& plane, float i, float j) {
+  return fmaf(i, plane.per_i, fmaf(j, plane.per_j, plane.at_first));
+}
+
+/// One instruction, exact to the last bit but one.
+__device__ inline float reciprocal(float value) {
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+}
+
+}  // namespace feldspar

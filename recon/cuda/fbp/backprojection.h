@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "recon/cuda/fbp/filtered_cells.h"
+#include "recon/methods/gpu_tuning.h"
+#include "recon/methods/voxel_matrix.h"
+
+namespace feldspar {
+
+/// Their matrices fill three of the 4 KiB that a kernel's arguments may take.
+inline constexpr int most_views_per_launch = 64;
+
+/// Adds some views to slices first_k to end_k. Passed by value, as constant memory. k and the rows
+/// count from the start of the whole volume and detector, so that rounding, which the texture units
+/// magnify, is the same however the volume is cut into slabs.
+struct BackprojectionLaunch {
+  float* first_slice = nullptr;  ///< At first_k.
+  std::ptrdiff_t slice_stride = 0;
+  int size_i = 0, size_j = 0;
+  int first_k = 0, end_k = 0;
+  int first_row = 0;  ///< Of those that were filtered.
+  WantedCylinder wanted;
+  int view_count = 0;
+  VoxelMatrix views[most_views_per_launch];
+};
+
+/// Any geometry, through the texture units. An upright one needs one division for a whole run.
+void launch_texture_backprojection(const BackprojectionLaunch& launch, cudaTextureObject_t views,
+                                   bool upright, const GpuTuning& tuning, cudaStream_t stream);
+
+struct TileShape {
+  int slices = 0;  ///< For each thread.
+  int rows = 0;    ///< The most that a block needs of one view.
+
+  /// One tile is filled while the other is read.
+  std::size_t shared_bytes() const { return sizeof(float2) * 2 * tile_pitch * rows; }
+};
+
+/// An upright geometry, from detector tiles in shared memory.
+void launch_tile_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
+                                TileShape shape, cudaStream_t stream);
+
+/// Have the driver load, or compile, the kernels now.
+void load_texture_kernels();
+void load_tile_kernels();
+
+}  // namespace feldspar

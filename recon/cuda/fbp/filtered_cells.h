@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "recon/preprocess/pixel_math.h"
+
+namespace feldspar {
+
+/// The tile kernel's blocks are this many voxels wide and deep; a tile is at most tile_pitch cells
+/// wide. A pitch of 8 (mod 16) puts the two rows that a half warp reads in different banks.
+inline constexpr int tile_block_side = 16;
+inline constexpr int tile_pitch = 40;
+
+/// Filtered views for the tile kernel. A cell holds a pixel and the step to its right-hand
+/// neighbour. Rows and views lie a whole tile of zeros apart, so a tile is copied with no checks.
+struct FilteredCells {
+  /// One more cell leads up to the first pixel; cells are copied in aligned pairs.
+  static constexpr int left_border = tile_pitch + 2;
+
+  float2* cells = nullptr;
+  int pitch = 0;
+  int top_border = 0;
+  int view_rows = 0;  ///< With the top border.
+
+  static FilteredCells sized(int pixel_columns, int pixel_rows, int tile_rows) {
+    return {.pitch = (left_border + pixel_columns + 1) / 2 * 2,
+            .top_border = tile_rows,
+            .view_rows = tile_rows + pixel_rows};
+  }
+  FELDSPAR_HOST_DEVICE std::int64_t index(int view, int column, int row) const {
+    return static_cast<std::int64_t>(view * view_rows + top_border + row) * pitch + left_border +
+           column;
+  }
+  std::size_t bytes(int views) const { return sizeof(float2) * index(views, 0, 0); }
+};
+
+}  // namespace feldspar

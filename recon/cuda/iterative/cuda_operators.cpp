@@ -1,0 +1,206 @@
+#include "recon/cuda/iterative/cuda_operators.h"
+
+#include <numeric>
+
+#include "recon/cuda/device/launch_limit.h"
+#include "recon/cuda/download.h"
+#include "recon/cuda/iterative/operator_kernels.h"
+
+namespace feldspar {
+namespace {
+
+/// Whole units, of about this many values.
+std::int64_t piece_of(std::int64_t unit) {
+  constexpr std::int64_t values = 16 << 20;
+  return unit * std::max<std::int64_t>(1, values / unit);
+}
+
+// What a sample costs at most, in updates: from a texture, and from four voxels in memory.
+constexpr double texture_cost = 2;
+constexpr double exact_cost = 16;
+
+class CudaOperators final : public Operators {
+ public:
+  CudaOperators(const System& system, Recorder& recorder, DeviceResources& resources)
+      : system_(system), shape_(system.shape), resources_(resources), stream_(resources.compute) {
+    rays_.assign(std::span(system.rays), stream_);
+    matrices_.assign(std::span(system.matrices), stream_);
+    partial_sums_.resize(sizeof(double) * dot_partial_sums);
+    recorder.edit([](Profile& profile) { profile.kernel = "Joseph"; });
+    resources.attach(recorder);
+  }
+
+  ~CudaOperators() override { resources_.detach(); }
+
+  Values allocate(std::int64_t count) override {
+    DeviceBuffer& buffer = buffers_.emplace_back();
+    buffer.resize(sizeof(float) * count);
+    check(cudaMemsetAsync(buffer.as<void>(), 0, buffer.bytes(), stream_), "clearing GPU memory");
+    return {buffer.as<float>(), static_cast<std::size_t>(count)};
+  }
+
+  void write(Values to, std::int64_t unit, const PieceVisitor& fill) override {
+    const std::int64_t piece = std::min(piece_of(unit), std::ssize(to));
+    for (std::int64_t first = 0; first < std::ssize(to); first += piece) {
+      TransferSlot& slot = resources_.staging[pieces_written_++ % staging_buffers];
+      slot.transferred.wait("uploading");
+      slot.memory.reserve(sizeof(float) * piece);
+      const std::span<float> values =
+          slot.memory.as<float>().first(std::min(piece, std::ssize(to) - first));
+      fill(first, values);
+      stream_.time(
+          {.stage = Stage::upload, .bytes = static_cast<std::int64_t>(values.size_bytes())}, [&] {
+            check(cudaMemcpyAsync(to.data() + first, values.data(), values.size_bytes(),
+                                  cudaMemcpyHostToDevice, stream_),
+                  "uploading");
+          });
+      slot.transferred.record(stream_);
+    }
+  }
+
+  std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) override {
+    const auto ready = std::make_shared<Event>();
+    ready->record(stream_);
+    return [this, ready, from,
+            piece = std::min(piece_of(unit), std::ssize(from))](const PieceVisitor& visit) {
+      for (TransferSlot& slot : resources_.landing) slot.memory.reserve(sizeof(float) * piece);
+      ready->wait("computing");
+      download(resources_, from, piece, visit);
+    };
+  }
+
+  void project(Values volume, ViewRange views, Values out, Interpolation how) override {
+    enqueue(Stage::project, views.count * system_.voxels(), [&] {
+      const VolumeTextures textures =
+          how == Interpolation::quickest ? textures_of(volume) : VolumeTextures{};
+      along_rays(
+          out, views, how == Interpolation::quickest ? texture_cost : exact_cost,
+          [&](const RayBatch& part) { launch_project(part, volume.data(), textures, stream_); });
+    });
+    if (how == Interpolation::exact) keep_pace();
+  }
+
+  void add_transpose(Values projections, ViewRange views, Values volume) override {
+    enqueue(Stage::backproject, views.count * system_.voxels(), [&] {
+      along_rays(projections, views, exact_cost,
+                 [&](const RayBatch& part) { launch_transpose(part, volume.data(), stream_); });
+    });
+    keep_pace();
+  }
+
+  void backproject(Values projections, ViewRange views, const VoxelUpdate& update,
+                   Values volume) override {
+    if (views.count > view_layers_) {
+      stream_.finish("backprojecting");
+      views_texture_.emplace(system_.columns, system_.rows, views.count);
+      view_layers_ = views.count;
+    }
+    enqueue(Stage::backproject, views.count * system_.voxels(), [&] {
+      launch_copy_to_surface(projections.data(), {system_.columns, system_.rows, views.count},
+                             {1, system_.columns, system_.view_pixels()}, views_texture_->surface(),
+                             stream_);
+      // Not by views: the update needs a voxel's whole sum.
+      const int slices =
+          items_per_launch(plain_run_slices, texture_cost * shape_.x * shape_.y * views.count,
+                           resources_.updates_per_s);
+      for (int first = 0; first < shape_.z; first += slices) {
+        launch_plain_backprojection(batch(projections, views), views_texture_->texture(),
+                                    matrices_.as<VoxelMatrix>() + views.first, update,
+                                    volume.data(), first, std::min(first + slices, shape_.z),
+                                    stream_);
+      }
+    });
+  }
+
+  void divide_by_ray_lengths(Values projections, ViewRange views) override {
+    enqueue(Stage::update, std::ssize(projections),
+            [&] { launch_divide_by_ray_lengths(batch(projections, views), stream_); });
+  }
+
+  void total_variation_gradient(Values volume, Values out) override {
+    enqueue(Stage::update, std::ssize(volume),
+            [&] { launch_total_variation_gradient(volume.data(), shape_, out.data(), stream_); });
+  }
+
+  void combine(float a, Values x, float b, Values y, float floor) override {
+    enqueue(Stage::update, std::ssize(y),
+            [&] { launch_combine(a, x.data(), b, y, floor, stream_); });
+  }
+
+  double dot(Values x, Values y) override {
+    enqueue(Stage::update, std::ssize(x),
+            [&] { launch_dot(x, y.data(), partial_sums_.as<double>(), stream_); });
+    std::array<double, dot_partial_sums> sums{};
+    check(cudaMemcpyAsync(sums.data(), partial_sums_.as<void>(), sizeof sums,
+                          cudaMemcpyDeviceToHost, stream_),
+          "reading a sum");
+    stream_.finish("computing");
+    return std::reduce(sums.begin(), sums.end());
+  }
+
+ private:
+  void enqueue(Stage stage, std::int64_t work, const std::function<void()>& launch) {
+    stream_.collect();
+    stream_.time({.stage = stage, .work = work}, launch);
+  }
+
+  /// The slow operators are waited for, or progress would run ahead and a stop would come late.
+  void keep_pace() { stream_.finish("projecting"); }
+
+  RayBatch batch(Values pixels, ViewRange views) const {
+    return {.pixels = pixels.data(),
+            .views = rays_.as<ViewRays>() + views.first,
+            .view_count = views.count,
+            .columns = system_.columns,
+            .rows = system_.rows,
+            .shape = shape_,
+            .end_row = system_.rows};
+  }
+
+  void along_rays(Values pixels, ViewRange views, double sample_cost,
+                  const std::function<void(const RayBatch&)>& launch) const {
+    const double row_updates =
+        sample_cost * system_.columns * std::max({shape_.x, shape_.y, shape_.z});
+    in_ray_launches(views, system_.rows, row_updates, resources_.updates_per_s,
+                    [&](ViewRange some, RowRange rows) {
+                      RayBatch part = batch(
+                          pixels.subspan((some.first - views.first) * system_.view_pixels()), some);
+                      part.first_row = rows.first;
+                      part.end_row = rows.first + rows.count;
+                      launch(part);
+                    });
+  }
+
+  /// A sample within a layer costs half of one in a 3D texture, which pays for the two copies.
+  VolumeTextures textures_of(Values volume) {
+    if (!across_y_) {
+      across_x_.emplace(shape_.y, shape_.z, shape_.x);
+      across_y_.emplace(shape_.x, shape_.z, shape_.y);
+    }
+    const long long slice = static_cast<long long>(shape_.x) * shape_.y;
+    launch_copy_to_surface(volume.data(), {shape_.y, shape_.z, shape_.x}, {shape_.x, slice, 1},
+                           across_x_->surface(), stream_);
+    launch_copy_to_surface(volume.data(), {shape_.x, shape_.z, shape_.y}, {1, slice, shape_.x},
+                           across_y_->surface(), stream_);
+    return {across_x_->texture(), across_y_->texture()};
+  }
+
+  const System& system_;
+  VolumeShape shape_;
+  DeviceResources& resources_;
+  TimedStream& stream_;
+  DeviceBuffer rays_, matrices_, partial_sums_;
+  std::vector<DeviceBuffer> buffers_;
+  std::optional<LayeredTexture> across_x_, across_y_, views_texture_;
+  int view_layers_ = 0;
+  std::size_t pieces_written_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Operators> make_cuda_operators(const System& system, Recorder& recorder,
+                                               DeviceResources& resources) {
+  return std::make_unique<CudaOperators>(system, recorder, resources);
+}
+
+}  // namespace feldspar

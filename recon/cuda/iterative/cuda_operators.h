@@ -1,0 +1,11 @@
+#pragma once
+
+#include "recon/cuda/device_resources.h"
+#include "recon/methods/iterative/operators.h"
+
+namespace feldspar {
+
+std::unique_ptr<Operators> make_cuda_operators(const System& system, Recorder& recorder,
+                                               DeviceResources& resources);
+
+}  // namespace feldspar

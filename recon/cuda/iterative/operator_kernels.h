@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <span>
+
+#include "recon/methods/iterative/voxel_math.h"
+#include "recon/methods/voxel_matrix.h"
+
+// The kernels behind Operators. All pointers are to device memory.
+namespace feldspar {
+
+/// Some views' pixels, and the rays that they stand for.
+struct RayBatch {
+  float* pixels = nullptr;
+  const ViewRays* views = nullptr;
+  int view_count = 0, columns = 0, rows = 0;
+  VolumeShape shape;
+  int first_row = 0, end_row = 0;  ///< Those whose rays are followed.
+};
+
+/// Copies of a volume as layers across x and across y; 0 makes the projector read exactly.
+struct VolumeTextures {
+  cudaTextureObject_t across_x = 0, across_y = 0;
+};
+
+void launch_project(const RayBatch& batch, const float* volume, VolumeTextures textures,
+                    cudaStream_t stream);
+void launch_transpose(const RayBatch& batch, float* volume, cudaStream_t stream);
+void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream);
+
+inline constexpr int plain_run_slices = 8;
+/// `texture` holds the batch's pixels. Both slices are multiples of plain_run_slices, or the end.
+void launch_plain_backprojection(const RayBatch& batch, cudaTextureObject_t texture,
+                                 const VoxelMatrix* matrices, VoxelUpdate update, float* volume,
+                                 int first_slice, int end_slice, cudaStream_t stream);
+
+/// Texel (x, y) of layer z is values[x * strides.x + y * strides.y + z * strides.z].
+void launch_copy_to_surface(const float* values, int3 size, longlong3 strides,
+                            cudaSurfaceObject_t surface, cudaStream_t stream);
+
+void launch_total_variation_gradient(const float* volume, VolumeShape shape, float* out,
+                                     cudaStream_t stream);
+void launch_combine(float a, const float* x, float b, std::span<float> y, float floor,
+                    cudaStream_t stream);
+
+inline constexpr int dot_partial_sums = 1024;
+void launch_dot(std::span<const float> x, const float* y, double* partial_sums,
+                cudaStream_t stream);
+
+}  // namespace feldspar

@@ -1,0 +1,94 @@
+#include "recon/engine/identify_run.h"
+
+#include <fmt/ranges.h>
+
+#include "recon/base/parallel.h"
+#include "recon/io/images/sources.h"
+#include "recon/options/option_table.h"
+
+namespace feldspar {
+namespace {
+
+using NamedFiles = std::map<std::string, std::vector<fs::path>>;
+
+/// By their roles, in words. A role that has no files is left out.
+NamedFiles files_by_role(const Scan& scan) {
+  NamedFiles files;
+  const auto add = [&](const char* role, const SourcePointer& source) {
+    if (source) files[role] = files_of(*source);
+  };
+  add("image files", scan.projections);
+  add("flat fields", scan.flats);
+  add("flat fields after the scan", scan.late_flats);
+  add("dark fields", scan.darks);
+  std::error_code absent;
+  if (fs::is_regular_file(to_path(scan.path), absent)) files["scan's file"] = {to_path(scan.path)};
+  return files;
+}
+
+/// Without folders, as a share may be mounted elsewhere the next time.
+std::string stamps_of(const std::vector<fs::path>& files) {
+  std::vector<std::string> stamps(files.size());
+  parallel_for(std::ssize(files), [&](std::int64_t i) {
+    const std::string stamp = stamp_of(files[i]);
+    if (!stamp.empty()) stamps[i] = fmt::format("{} {}\n", path_text(files[i].filename()), stamp);
+  });
+  return fmt::format("{}", fmt::join(stamps, ""));
+}
+
+/// Rounded, since the last digits of a sine depend on the processor.
+std::string geometry_text(const Scan& scan, const Job& job) {
+  std::vector<std::int64_t> numbers{job.geometry.columns, job.geometry.rows};
+  const auto add = [&](Vec3 vector, double unit_mm) {
+    for (int axis = 0; axis < 3; ++axis) numbers.push_back(std::llround(vector[axis] / unit_mm));
+  };
+  // An odd unit keeps round numbers away from the edges between two steps.
+  const double unit_mm = 1.234567e-4 * job.grid.spacing.x;
+  for (const View& view : job.geometry.views) {
+    add(view.source, unit_mm);
+    add(view.detector_centre, unit_mm);
+    add(job.geometry.columns * view.column_step, unit_mm);
+    add(job.geometry.rows * view.row_step, unit_mm);
+  }
+  for (const auto [columns, rows] : scan.shifts_px) add({columns, rows, 0}, 1e-6);
+  for (const Vec3& corner : corners(job.grid, {.size = job.grid.size})) add(corner, unit_mm);
+  return fmt::format("{}", fmt::join(numbers, " "));
+}
+
+}  // namespace
+
+std::vector<fs::path> input_files(const Scan& scan, const Options& options) {
+  std::vector<fs::path> files;
+  for (const auto& [role, some] : files_by_role(scan)) {
+    files.insert(files.end(), some.begin(), some.end());
+  }
+  for (const std::string& name :
+       {options.geometry_file, options.angles_file, options.shifts_file}) {
+    if (!name.empty()) files.push_back(to_path(name));
+  }
+  return files;
+}
+
+RunIdentity identify_run(const Scan& scan, const Job& job, const Survey& survey) {
+  RunIdentity identity{.slices = kernel_grid(job).size[2],
+                       .inputs = input_files(scan, job.options)};
+  for (const OptionSpec& spec : option_table()) {
+    // What the files hold is in the digests.
+    const bool names_files = spec.type == OptionType::path || spec.type == OptionType::paths;
+    if (spec.group == "machine" || names_files || spec.get(job.options) == spec.get({})) continue;
+    identity.traits[std::string(spec.name)] = option_text(job.options, spec);
+  }
+  identity.traits["geometry or grid"] = digest_of(geometry_text(scan, job));
+  for (const auto& [role, files] : files_by_role(scan)) {
+    std::string stamps = stamps_of(files);
+    // The survey's levels stand for images that come from no file.
+    if (stamps.empty()) {
+      stamps = fmt::format("{} {} {}", survey.lowest, survey.highest, survey.edge_level);
+    }
+    identity.traits[role] = digest_of(stamps);
+  }
+  if (job.facts.i0) identity.traits["i0"] = fmt::format("{}", job.facts.i0->value);
+  return identity;
+}
+
+}  // namespace feldspar

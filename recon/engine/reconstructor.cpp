@@ -1,0 +1,237 @@
+#include "recon/engine/reconstructor.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "recon/base/gpu_errors.h"
+#include "recon/base/os/system.h"
+#include "recon/base/parallel.h"
+#include "recon/engine/backends.h"
+#include "recon/engine/identify_run.h"
+#include "recon/engine/scan_cache.h"
+#include "recon/methods/fbp/fdk_run.h"
+#include "recon/methods/iterative/problem.h"
+#include "recon/methods/iterative/runs.h"
+#include "recon/scan/spilled_source.h"
+
+namespace feldspar {
+namespace {
+
+std::int64_t host_budget(const Options& options) {
+  return options.memory_limit_bytes ? *options.memory_limit_bytes : available_host_bytes() / 2;
+}
+
+Workload workload_of(const Job& job) {
+  return {.columns = job.geometry.columns,
+          .rows = job.geometry.rows,
+          .views = static_cast<int>(job.geometry.views.size()),
+          .voxels = job.grid.voxels(),
+          .slabs = 1,
+          .slabs_if_unlimited = 1};
+}
+
+/// The threads that can each work on a whole image, and a copy or two, within half the budget.
+int threads_for_images(const Scan& scan, const Options& options) {
+  const int threads = allowed_threads(options.threads);
+  if (!scan.projections) return threads;
+  const StackLayout layout = scan.projections->layout();
+  const std::int64_t each = 3 * std::int64_t{sizeof(float)} * layout.columns * layout.rows;
+  constexpr std::int64_t allowance = 32 << 20;
+  return static_cast<int>(std::clamp<std::int64_t>(
+      (host_budget(options) / 2 + allowance) / std::max<std::int64_t>(each, 1), 1, threads));
+}
+
+int threads_for(const Scan& scan, const Job& job) {
+  const bool whole = job.projections->access() == Access::whole_images;
+  return whole ? threads_for_images(scan, job.options) : allowed_threads(job.options.threads);
+}
+
+/// Whether three slabs or more would each have every image decoded, or turned, whole.
+bool decodes_often(const Scan& scan, const RunContext& run) {
+  return scan.projections->access() != Access::memory &&
+         run.job.projections->access() == Access::whole_images &&
+         make_plan(run.job, run.capacity).slabs.size() > 2;
+}
+
+std::string device_names(const std::vector<FdkWorker>& workers) {
+  std::string names;
+  for (const FdkWorker& worker : workers) {
+    names += (names.empty() ? "" : " + ") + worker.backend.device();
+  }
+  return names;
+}
+
+/// Only FDK has a use for more than one back end.
+/// Returns what is still to be said.
+using Work = std::function<Notes(const RunContext&, std::span<const FdkWorker> helpers)>;
+
+}  // namespace
+
+struct Reconstructor::State {
+  Settings settings;
+  Backends backends{settings.gpu_tuning};
+  ScanCache cache{settings.row_cache_bytes};
+  PixelCounts pixel_counts;
+  std::mutex backends_mutex;
+
+  Job prepare(const Scan& scan, const Options& options, const std::stop_token& stop,
+              Recorder& recorder) {
+    Job job;
+    with_threads(threads_for_images(scan, options),
+                 [&] { job = cache.prepare(scan, options, host_budget(options), stop, recorder); });
+    return job;
+  }
+
+  Backends::Choice choose(const Options& options, int threads, bool shares_slabs,
+                          std::int64_t cached_bytes, Recorder& recorder) {
+    Backends::Choice choice = backends.choose(options, recorder);
+    while (!shares_slabs && choice.workers.size() > 1) choice.workers.pop_back();
+    const auto count = static_cast<int>(choice.workers.size());
+    for (FdkWorker& worker : choice.workers) {
+      worker.capacity.host_bytes = (host_budget(options) - cached_bytes) / count;
+      worker.capacity.least_slabs = settings.least_slabs;
+      worker.capacity.workers = count;
+      worker.capacity.threads = std::max(1, threads / count);
+    }
+    return choice;
+  }
+
+  /// Prepares the job, chooses the back ends, and does `work` with them.
+  void start(const Scan& scan, const Options& options, const std::stop_token& stop,
+             const Events& events, Recorder& recorder, bool shares_slabs, const Work& work) {
+    const auto announce = [&](const Note& note) {
+      recorder.edit([&](Profile& profile) { profile.notes.push_back(note); });
+      if (events.note) events.note(note);
+    };
+    const Job job = prepare(scan, options, stop, recorder);
+    std::ranges::for_each(job.notes, announce);
+
+    const int threads = threads_for(scan, job);
+    const std::unique_lock lock = [&] {
+      const auto timing = recorder.time(Stage::allocate);  // What is left of a warm_up().
+      return std::unique_lock(backends_mutex);
+    }();
+    const auto [workers, fallback_reason] =
+        choose(options, threads, shares_slabs, cache.decoded_bytes(), recorder);
+    const auto& [backend, capacity] = workers.front();
+    if (!fallback_reason.empty()) {
+      announce({Severity::warning, "cpu-fallback", "Computing on the CPU. " + fallback_reason});
+    }
+    recorder.edit([&](Profile& profile) {
+      profile.backend = backend.name();
+      profile.device = device_names(workers);
+      profile.fallback_reason = fallback_reason;
+      profile.threads = threads;
+      profile.workload = workload_of(job);
+    });
+    with_threads(threads, [&] {
+      std::ranges::for_each(work({job, cache.survey(), backend, capacity, recorder, stop, events},
+                                 std::span(workers).subspan(1)),
+                            announce);
+    });
+    pixel_counts = cache.pixel_counts();
+    if (const std::optional<Note> note = repair_note(pixel_counts)) announce(*note);
+  }
+
+  Profile profiled(const Scan& scan, const Options& options, const std::stop_token& stop,
+                   const Events& events, bool shares_slabs, const Work& work) {
+    Recorder recorder;
+    const auto publish = [&] {
+      Profile profile = recorder.snapshot();
+      if (events.profile) events.profile(profile);
+      return profile;
+    };
+    try {
+      start(scan, options, stop, events, recorder, shares_slabs, work);
+    } catch (const std::exception& error) {
+      if (const auto* lost = dynamic_cast<const GpuLost*>(&error)) {
+        const std::scoped_lock lock(backends_mutex);
+        backends.give_up_cuda(*lost);
+      }
+      recorder.edit([&](Profile& profile) { profile.error = error.what(); });
+      publish();
+      throw;
+    }
+    return publish();
+  }
+};
+
+Reconstructor::Reconstructor() : Reconstructor(Settings{}) {}
+Reconstructor::Reconstructor(const Settings& settings) : state_(new State{settings}) {}
+Reconstructor::~Reconstructor() = default;
+
+Job Reconstructor::prepare(const Scan& scan, const Options& options, const std::stop_token& stop) {
+  Recorder unreported;
+  return state_->prepare(scan, options, stop, unreported);
+}
+
+void Reconstructor::warm_up(const Job& job) {
+  const std::scoped_lock lock(state_->backends_mutex);
+  Recorder unreported;
+  const bool fdk = job.options.method == Method::fdk;
+  const int threads = allowed_threads(job.options.threads);
+  for (const auto& [backend, capacity] :
+       state_->choose(job.options, threads, fdk, 0, unreported).workers) {
+    if (fdk) backend.warm_up(make_plan(job, capacity), unreported);
+  }
+}
+
+Plan Reconstructor::plan(const Job& job) {
+  const std::scoped_lock lock(state_->backends_mutex);
+  Recorder unreported;
+  const bool fdk = job.options.method == Method::fdk;
+  const auto workers = state_
+                           ->choose(job.options, allowed_threads(job.options.threads), fdk,
+                                    state_->cache.decoded_bytes(), unreported)
+                           .workers;
+  if (!fdk) return plan_iterations(job, Problem(job), workers.front().capacity);
+  Plan plan = make_plan(job, workers.front().capacity);
+  plan.estimated_s /= static_cast<double>(workers.size());
+  return plan;
+}
+
+Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink& sink,
+                           const std::stop_token& stop, const Events& events) {
+  const bool fdk = options.method == Method::fdk;
+  const Work work = [&](const RunContext& run, std::span<const FdkWorker> helpers) {
+    if (!fdk) {
+      sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
+      run_iterative(run, sink);
+      return sink.notes();
+    }
+    sink.expect([&] { return identify_run(scan, run.job, run.survey); });
+    Job job = run.job;
+    if (state_->cache.decoded_bytes() == 0 && decodes_often(scan, run)) {
+      job.projections = spilled(job.projections);
+    }
+    run_fdk({job, run.survey, run.backend, run.capacity, run.recorder, stop, events}, sink,
+            helpers);
+    return sink.notes();
+  };
+  return state_->profiled(scan, options, stop, events, fdk, work);
+}
+
+Profile Reconstructor::backproject(const Scan& scan, const Options& options, VolumeSink& sink,
+                                   const std::stop_token& stop, const Events& events) {
+  sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
+  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
+    run_backprojection(run, sink);
+    return sink.notes();
+  });
+}
+
+Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options options,
+                               const Projection& wanted, const std::stop_token& stop,
+                               const Events& events) {
+  set_grid(options, volume.grid());
+  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
+    run_projection(run, volume, wanted);
+    return Notes{};
+  });
+}
+
+const PixelCounts& Reconstructor::pixel_counts() const { return state_->pixel_counts; }
+
+void Reconstructor::forget_scan() { state_->cache = ScanCache(state_->settings.row_cache_bytes); }
+
+}  // namespace feldspar

@@ -1,0 +1,91 @@
+#include "recon/engine/scan_cache.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "recon/engine/slice_maker.h"
+#include "recon/scan/row_cache.h"
+
+namespace feldspar {
+namespace {
+
+constexpr std::int64_t most_decoded_bytes = std::int64_t{2} << 30;
+
+/// The room for keeping every image of a codec that decodes them whole; 0 if they do not fit.
+std::int64_t room_to_decode_once(const ProjectionSource* source, std::int64_t host_budget_bytes) {
+  if (source == nullptr || source->access() != Access::whole_images) return 0;
+  const StackLayout layout = source->layout();
+  const auto bytes = static_cast<std::int64_t>(layout.row_bytes()) * layout.rows * layout.views;
+  return bytes <= std::min(host_budget_bytes / 2, most_decoded_bytes) ? bytes : 0;
+}
+
+bool same_apart_from_projections(const Scan& a, const Scan& b) {
+  const auto parts = [](const Scan& scan) {
+    return std::tie(scan.flats, scan.late_flats, scan.darks, scan.facts, scan.geometry,
+                    scan.shifts_px);
+  };
+  return parts(a) == parts(b);
+}
+
+}  // namespace
+
+void ScanCache::adopt(const Scan& scan, std::int64_t host_budget_bytes) {
+  if (!same_apart_from_projections(scan, scan_)) estimates_ = {};
+  const std::int64_t decoded = room_to_decode_once(scan.projections.get(), host_budget_bytes);
+  if (scan.projections != scan_.projections || decoded < decoded_bytes_) {
+    estimates_ = {};
+    decoded_bytes_ = decoded;
+    cached_projections_ = with_row_cache(scan.projections, std::max(row_cache_bytes_, decoded));
+  }
+  scan_ = scan;
+}
+
+Job ScanCache::prepare(const Scan& scan, const Options& options, std::int64_t host_budget_bytes,
+                       const std::stop_token& stop, Recorder& recorder) {
+  adopt(scan, host_budget_bytes);
+  Scan cached = scan;
+  if (!scan.projections) return make_job(scan, options);  // It refuses, and says why.
+  cached.projections = census_ =
+      std::make_shared<PixelCensus>(cached_projections_, describe(scan, options).input_kind->value);
+  Job job = aligned_job(cached, options, stop, recorder);
+  if (!has_corrections(job)) return job;
+  time_estimate(recorder, *census_, Stage::corrections, [&] {
+    if (options.beam_hardening.automatic) settle_hardening(cached, job, stop);
+    estimates_.corrector.correct(job, survey(), stop);
+  });
+  return job;
+}
+
+Job ScanCache::aligned_job(const Scan& scan, const Options& options, const std::stop_token& stop,
+                           Recorder& recorder) {
+  const auto surveyed_job = [&](const Options& settled) {
+    const auto timing = recorder.time(Stage::survey);
+    const Job job = make_job(scan, settled);
+    return with_estimates(scan, job, estimates_.survey.get(pixel_options(settled), [&] {
+      return survey_scan(job, stop);
+    }));
+  };
+  const OpenQuestions questions(scan, options);
+  if (!questions.any()) return surveyed_job(options);
+  const Alignment& alignment = estimates_.alignment.get(alignment_options(options), [&] {
+    Alignment found;
+    time_estimate(recorder, *census_, Stage::align,
+                  [&] { found = estimate_alignment(scan, options, stop); });
+    return found;
+  });
+  Job job = surveyed_job(questions.settled(alignment));
+  questions.record(alignment, job);
+  return job;
+}
+
+void ScanCache::settle_hardening(const Scan& scan, Job& job, const std::stop_token& stop) {
+  const HardeningFit& fit = estimates_.hardening.get(hardening_trial(job), [&] {
+    Reconstructor trials;
+    return fit_hardening(job, slice_maker(trials, scan, stop));
+  });
+  job.options.beam_hardening = {.value = 0};
+  if (!fit.polynomial.empty()) job.options.polynomial = fit.polynomial;
+  job.notes.push_back(fit.note);
+}
+
+}  // namespace feldspar

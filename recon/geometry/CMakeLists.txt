@@ -1,0 +1,1 @@
+feldspar_library(geometry USES base)

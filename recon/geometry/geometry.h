@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "recon/base/vec3.h"
+
+namespace feldspar {
+
+enum class Beam { cone, parallel };
+
+/// One projection, in mm, in the scanner frame: the rotation axis is z, through the origin.
+struct View {
+  Vec3 source;  ///< For a parallel beam, the unit direction in which the rays travel.
+  Vec3 detector_centre;
+  Vec3 column_step;  ///< From a pixel to the one in the next column.
+  Vec3 row_step;
+
+  bool operator==(const View&) const = default;
+};
+
+struct Geometry {
+  Beam beam = Beam::cone;
+  int columns = 0;
+  int rows = 0;
+  std::vector<View> views;
+
+  bool operator==(const Geometry&) const = default;
+};
+
+/// The frame that a volume is stated in.
+enum class Frame {
+  axis_z,  ///< The scanner frame.
+  axis_y,  ///< RTK's, with rotation about y: (x, y, z) is the scanner's (x, z, -y).
+};
+
+constexpr Vec3 to_scanner_frame(Frame frame, Vec3 p) {
+  return frame == Frame::axis_z ? p : Vec3{p.x, -p.z, p.y};
+}
+constexpr Vec3 from_scanner_frame(Frame frame, Vec3 p) {
+  return frame == Frame::axis_z ? p : Vec3{p.x, p.z, -p.y};
+}
+
+/// The centre of a pixel. Indices start at 0 and may be fractional.
+Vec3 pixel_position(const Geometry& geometry, const View& view, double column, double row);
+
+/// The direction of the ray that ends at `point`; for a cone beam, the whole way from the source.
+inline Vec3 ray_to(Beam beam, const View& view, Vec3 point) {
+  return beam == Beam::cone ? point - view.source : view.source;
+}
+
+/// The angle b at which the source lies in direction (sin b, -cos b).
+double source_angle_rad(Beam beam, const View& view);
+
+/// Maps (x, y, z, 1) to (column * w, row * w, w). w is the depth along the detector's normal as a
+/// share of the detector's own depth, and 1 for a parallel beam.
+using ProjectionMatrix = std::array<std::array<double, 4>, 3>;
+ProjectionMatrix projection_matrix(const Geometry& geometry, const View& view);
+
+struct DetectorPoint {
+  double column = 0, row = 0, depth = 0;
+};
+DetectorPoint project(const ProjectionMatrix& matrix, Vec3 point);
+
+}  // namespace feldspar

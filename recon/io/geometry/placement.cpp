@@ -1,0 +1,166 @@
+#include "recon/io/geometry/placement.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "recon/geometry/circular.h"
+#include "recon/io/geometry/angle_list.h"
+#include "recon/io/geometry/astra_vectors.h"
+#include "recon/io/recipes/recipe.h"
+#include "recon/io/text/text_table.h"
+
+namespace feldspar {
+namespace {
+
+void require_flat_orbit(const fs::path& file, const Geometry& geometry) {
+  if (geometry.beam == Beam::parallel) return;
+  const auto [low, high] =
+      std::ranges::minmax(geometry.views, {}, [](const View& view) { return view.source.z; });
+  const double travel_mm = high.source.z - low.source.z;
+  if (travel_mm > length(geometry.views.front().source)) {
+    throw bad_file(file, "describes a source that does not circle the rotation axis",
+                   "State the geometry with z as that axis, or with y in RTK's XML.");
+  }
+  // A tilted orbit comes back toward its first height; a helix ends farthest from it.
+  const Vec3 first = geometry.views.front().source;
+  const bool ends_farthest = std::abs(geometry.views.back().source.z - first.z) > 0.8 * travel_mm;
+  if (travel_mm < 0.01 * length(first) || !ends_farthest) return;
+  const std::vector<double> angles = nearest_circular_scan(geometry).angles_deg;
+  if (std::abs(angles.back() - angles.front()) < 270) return;
+  throw bad_file(file,
+                 fmt::format("describes a helical path, which is not supported: the source travels "
+                             "{:.3g} mm along the rotation axis",
+                             travel_mm),
+                 "FDK needs a circular scan about z (about y in RTK's frame).");
+}
+
+void forget_placement(ScanFacts& facts) {
+  facts = {.pixel_mm = facts.pixel_mm,
+           .detector_pixels = facts.detector_pixels,
+           .input_kind = facts.input_kind,
+           .i0 = facts.i0};
+}
+
+/// What a geometry without images tells: all that is not counted in pixels.
+void state_distances(Scan& scan, Geometry geometry) {
+  geometry.columns = geometry.rows = 1;
+  const ScanFacts all = describe({.geometry = std::move(geometry)}, {});
+  scan.facts = {.beam = all.beam,
+                .source_to_axis_mm = all.source_to_axis_mm,
+                .source_to_detector_mm = all.source_to_detector_mm,
+                .views = all.views,
+                .angles_deg = all.angles_deg,
+                .tilt_deg = all.tilt_deg,
+                .slant_deg = all.slant_deg};
+}
+
+void apply_rtk(Scan& scan, const fs::path& file, std::optional<DetectorGrid> detector,
+               const Options& options) {
+  const std::vector<RtkView> views = read_rtk_views(file);
+  scan.frame = Frame::axis_y;
+  const ScanFacts facts = describe(scan, options);
+  if (!facts.detector_pixels) return state_distances(scan, rtk_geometry(views, {}));
+  if (!facts.pixel_mm) {
+    throw input_error(fmt::format("Neither {} nor the images of {} state the pixel pitch.",
+                                  path_text(file), scan.path),
+                      "Give --pixel MM.");
+  }
+  if (!detector) {
+    const auto [columns, rows] = facts.detector_pixels->value;
+    detector = centred_detector(columns, rows, facts.pixel_mm->value);
+  } else if (scan.facts.pixel_mm) {
+    scan.facts.pixel_mm->from = Provenance::read;
+  }
+  place_views(scan, file, rtk_geometry(views, *detector));
+}
+
+void apply_vectors(Scan& scan, const fs::path& file) {
+  Geometry geometry = read_astra_vectors(file);
+  scan.facts.pixel_mm.reset();
+  const Fact<std::array<int, 2>> pixels = describe(scan, {}).detector_pixels;
+  if (!pixels) return state_distances(scan, std::move(geometry));
+  geometry.columns = pixels->value[0];
+  geometry.rows = pixels->value[1];
+  place_views(scan, file, std::move(geometry));
+}
+
+void apply_recipe(Scan& scan, const fs::path& file, const Options& options) {
+  const Options stated = load_recipe(file).options;
+  if (stated.rotation_axis != options.rotation_axis || !stated.geometry_file.empty()) {
+    throw bad_file(file, "has a rotation-axis or geometry file that --geometry cannot pass on",
+                   "Give that setting as a flag, or open the recipe itself.");
+  }
+  if (!stated.angles_file.empty()) apply_angles_file(scan, to_path(stated.angles_file));
+  const ScanFacts facts = describe(scan, stated);
+  const auto take = [&](auto... members) {
+    const auto take_one = [](auto& to, const auto& from) {
+      if (from && from->from == Provenance::typed) to = as_read(from->value);
+    };
+    (take_one(scan.facts.*members, facts.*members), ...);
+  };
+  take(&ScanFacts::beam, &ScanFacts::source_to_axis_mm, &ScanFacts::source_to_detector_mm,
+       &ScanFacts::pixel_mm, &ScanFacts::angles_deg, &ScanFacts::axis_offset_px,
+       &ScanFacts::central_row_px, &ScanFacts::tilt_deg, &ScanFacts::slant_deg);
+}
+
+}  // namespace
+
+void require_views(const Scan& scan, const fs::path& file, std::size_t views) {
+  if (!scan.projections || std::cmp_equal(views, scan.projections->layout().views)) return;
+  const int images = scan.projections->layout().views;
+  std::string remedy = "Look for missing or stray images, and check that the two belong together.";
+  for (const Note& note : scan.notes) {
+    if (note.id == "numbering-gap") remedy = note.message;
+  }
+  throw bad_file(file,
+                 fmt::format("lists {} views, but there are {} images ({} to {})", views, images,
+                             scan.projections->name(0), scan.projections->name(images - 1)),
+                 remedy);
+}
+
+void place_views(Scan& scan, const fs::path& file, Geometry geometry) {
+  require_views(scan, file, geometry.views.size());
+  for (std::size_t index = 0; index < geometry.views.size(); ++index) {
+    const View& view = geometry.views[index];
+    const Vec3 ray = ray_to(geometry.beam, view, view.detector_centre);
+    if (std::isnormal(dot(ray, cross(view.column_step, view.row_step)))) continue;
+    throw bad_file(file,
+                   fmt::format("gives view {} a source and detector that form no image", index),
+                   "Check its distances and pixel size.");
+  }
+  require_flat_orbit(file, geometry);
+  scan.geometry = std::move(geometry);
+}
+
+void apply_geometry_file(Scan& scan, const fs::path& file, std::optional<DetectorGrid> detector,
+                         const Options& options) {
+  const std::string extension = lower_extension(file);
+  if (extension != ".toml" && extension != ".xml" && TextTable(file).number_columns().size() < 4) {
+    return apply_angles_file(scan, file);
+  }
+  if (scan.geometry) scan.facts.pixel_mm = describe(scan, {}).pixel_mm;
+  scan.geometry.reset();
+  forget_placement(scan.facts);
+  if (extension == ".toml") return apply_recipe(scan, file, options);
+  if (extension == ".xml") return apply_rtk(scan, file, detector, options);
+  apply_vectors(scan, file);
+}
+
+void apply_angles_file(Scan& scan, const fs::path& file) {
+  const std::vector<double> angles = read_angles_deg(file);
+  require_views(scan, file, angles.size());
+  scan.facts.angles_deg = as_read(angles);
+  scan.facts.views = as_read(static_cast<int>(angles.size()));
+  if (!scan.geometry) return;
+  if (scan.geometry->views.size() != angles.size()) {
+    throw bad_file(file,
+                   fmt::format("lists {} angles, but the geometry has {} views", angles.size(),
+                               scan.geometry->views.size()),
+                   "Check that the two belong together.");
+  }
+  CircularScan wanted = nearest_circular_scan(*scan.geometry);
+  wanted.angles_deg = angles;
+  scan.geometry = adjusted(*scan.geometry, wanted);
+}
+
+}  // namespace feldspar

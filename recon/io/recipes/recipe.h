@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+
+#include "recon/io/writers/output_options.h"
+#include "recon/options/options.h"
+
+namespace feldspar {
+
+/// All that it takes to make a volume again. Paths here are absolute or relative to the working
+/// folder; in the file they are relative to the file.
+struct Recipe {
+  std::filesystem::path scan;
+  Options options;
+  OutputOptions output;  ///< `overwrite`, `resume` and `flush` are not stored.
+
+  bool operator==(const Recipe&) const = default;
+};
+
+/// The recipe that a scan's folder may hold.
+inline constexpr const char* folder_recipe_name = "scan.toml";
+
+Recipe load_recipe(const std::filesystem::path& file);
+
+/// Replaces `file` in one step.
+void save_recipe(const std::filesystem::path& file, const Recipe& recipe);
+
+/// Where the recipe of a result goes: "bone.mha" has "bone.mha.toml".
+std::filesystem::path recipe_path_for(const std::filesystem::path& output);
+
+/// `path` if it is a recipe, or the one that this folder holds; else empty.
+std::filesystem::path recipe_file_of(const std::filesystem::path& path);
+
+/// The recipe if `path` is one or is a folder that holds one, else `path` with default options.
+Recipe recipe_for(const std::filesystem::path& path);
+
+}  // namespace feldspar

@@ -1,0 +1,94 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "recon/base/text.h"
+#include "recon/io/recipes/recipe_keys.h"
+
+namespace feldspar {
+namespace {
+
+/// Relative where the two belong together, so that they can be moved together.
+fs::path as_seen_from(const fs::path& folder, const fs::path& path) {
+  constexpr int most_steps_up = 2;
+  std::error_code ignored;
+  // Only the folder is resolved: a link to a metadata file has its images beside the link.
+  const fs::path named = without_final_slash(fs::absolute(path).lexically_normal());
+  fs::path whole = fs::weakly_canonical(named.parent_path(), ignored) / named.filename();
+  fs::path relative = whole.lexically_relative(folder);
+  const auto steps_up = std::ranges::count(relative, "..");
+  const bool through_root = steps_up + 1 >= std::ranges::distance(folder);
+  return relative.empty() || steps_up > most_steps_up || through_root ? whole : relative;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7F';
+    result += control ? fmt::format("\\u{:04X}", int{letter}) : std::string(1, letter);
+  }
+  return result + '"';
+}
+
+/// Empty if the value is not set.
+std::string toml_text(const OptionValue& value) {
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return text->empty() ? "" : in_quotes(*text);
+  }
+  if (const auto* numbers = std::get_if<std::vector<double>>(&value)) {
+    if (numbers->size() <= 1) return fmt::format("{}", fmt::join(*numbers, ""));
+    return fmt::format("[{}]", fmt::join(*numbers, ", "));
+  }
+  const auto* texts = std::get_if<std::vector<std::string>>(&value);
+  if (texts == nullptr || texts->empty()) return "";
+  std::string list = "[\n";
+  for (const std::string_view text : *texts) list += fmt::format("  {},\n", in_quotes(text));
+  return list + ']';
+}
+
+std::string comment(std::string_view text) {
+  constexpr std::size_t width = 98;
+  std::string lines;
+  std::string line = "#";
+  for (const std::string_view word : split(text, " \n")) {
+    if (line.size() + word.size() >= width) lines += std::exchange(line, "#") + '\n';
+    line += fmt::format(" {}", word);
+  }
+  return lines + line + '\n';
+}
+
+}  // namespace
+
+void save_recipe(const fs::path& file, const Recipe& recipe) {
+  std::error_code ignored;
+  const fs::path folder = fs::weakly_canonical(fs::absolute(file).parent_path(), ignored);
+  std::string text = fmt::format(
+      "# A Feldspar recipe. `feldspar reconstruct THIS_FILE -o OUT` follows it; flags override "
+      "it.\n"
+      "# A key behind # is left to the scan's files or to its default.\n{} = {}\n",
+      version_key, recipe_version);
+  std::vector<std::string_view> tables;
+  for (const RecipeKey& key : recipe_keys()) {
+    if (std::ranges::find(tables, key.table) == tables.end()) tables.push_back(key.table);
+  }
+  for (const std::string_view table : tables) {
+    if (!table.empty()) text += fmt::format("\n[{}]\n", table);
+    for (const RecipeKey& key : recipe_keys()) {
+      if (key.table != table || key.passing) continue;
+      OptionValue value = key.get(recipe);
+      if (key.holds_paths) {
+        change_paths(value, [&](const fs::path& path) { return as_seen_from(folder, path); });
+      }
+      const std::string setting = toml_text(value);
+      text += comment(key.help);
+      text += setting.empty() ? fmt::format("# {} =\n", key.name)
+                              : fmt::format("{} = {}\n", key.name, setting);
+    }
+  }
+  replace_file(file, text);
+}
+
+}  // namespace feldspar

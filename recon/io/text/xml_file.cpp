@@ -1,0 +1,47 @@
+#include "recon/io/text/xml_file.h"
+
+#include <algorithm>
+
+#include "recon/base/text.h"
+
+namespace feldspar {
+
+XmlFile::XmlFile(fs::path path) : path_(std::move(path)) {
+  const std::string text = read_text(path_);
+  const pugi::xml_parse_result result =
+      document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (result) return;
+  const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, result.offset), '\n');
+  throw bad_file(path_, fmt::format("is not whole XML: line {}: {}", line, result.description()),
+                 "Mend that line, or copy the file again from its source.");
+}
+
+double XmlFile::number(pugi::xml_node element) const {
+  const std::string_view text = trimmed(element.text().get());
+  if (const std::optional<double> value = parse_number(text)) return *value;
+  throw bad_file(path_, fmt::format("has \"{}\" in <{}>, which is no number", text, element.name()),
+                 "Correct the value.");
+}
+
+std::optional<double> XmlFile::find_number(pugi::xml_node parent, std::string_view name) const {
+  const pugi::xml_node element = find_element(parent, name);
+  return element ? std::optional(number(element)) : std::nullopt;
+}
+
+double XmlFile::required_number(pugi::xml_node parent, std::string_view name) const {
+  if (const std::optional<double> value = find_number(parent, name)) return *value;
+  throw bad_file(path_, fmt::format("has no <{}> in <{}>", name, parent.name()),
+                 "Use the file as the scanner wrote it.");
+}
+
+std::string local_name(pugi::xml_node element) {
+  const std::string_view name = element.name();
+  return lower_case(name.substr(name.find(':') + 1));
+}
+
+pugi::xml_node find_element(pugi::xml_node parent, std::string_view name) {
+  const std::string wanted = lower_case(name);
+  return parent.find_node([&](pugi::xml_node node) { return local_name(node) == wanted; });
+}
+
+}  // namespace feldspar

@@ -1,0 +1,52 @@
+#include "recon/io/writers/volume_writer.h"
+
+#include "recon/base/parallel.h"
+#include "recon/io/input_file.h"
+#include "recon/io/writers/file_sink.h"
+
+namespace feldspar {
+
+std::unique_ptr<VolumeSink> open_volume_sink(const fs::path& path, const OutputOptions& options) {
+  return std::make_unique<FileSink>(path, options);
+}
+
+std::optional<double> resumable_share(const fs::path& path) {
+  try {
+    const File file = File::open(WorkFiles(OutputLayout(path).data_path).journal);
+    const Journal journal = read_journal(file);
+    if (journal.finished.count() == 0 || !file.try_lock()) return std::nullopt;
+    return static_cast<double>(journal.finished.count()) / static_cast<double>(journal.slices);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void discard_interrupted_run(const fs::path& path) {
+  OutputClaim(OutputLayout(path).data_path).keep_files(false);
+}
+
+void require_not_an_input(const fs::path& output, std::span<const fs::path> inputs) {
+  std::error_code absent;
+  if (!fs::exists(output, absent)) return;
+  const bool folder = fs::is_directory(output, absent);
+  for (const fs::path& input : inputs) {
+    if (fs::equivalent(output, input, absent) ||
+        (folder && fs::equivalent(output, folder_of(input), absent))) {
+      throw bad_file(output, "is an input of this run, and inputs are never written to",
+                     "Choose another name for the output.");
+    }
+  }
+}
+
+void write_volume(const fs::path& path, const Volume& volume, const OutputOptions& options) {
+  const Index3& size = volume.grid().size;
+  const std::unique_ptr<VolumeSink> sink = open_volume_sink(path, options);
+  sink->begin(volume.grid());
+  parallel_for(size[2], [&](std::int64_t k) {
+    sink->write({{0, 0, k}, {size[0], size[1], 1}},
+                volume.voxels().subspan(volume.offset(0, 0, k), size[0] * size[1]));
+  });
+  sink->commit();
+}
+
+}  // namespace feldspar

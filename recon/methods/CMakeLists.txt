@@ -1,0 +1,1 @@
+feldspar_library(methods USES preprocess volume)

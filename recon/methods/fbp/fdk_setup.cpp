@@ -1,0 +1,126 @@
+#include "recon/methods/fbp/fdk_setup.h"
+
+#include <algorithm>
+
+#include "recon/base/parallel.h"
+#include "recon/geometry/bearings.h"
+#include "recon/methods/fbp/ramp.h"
+#include "recon/methods/kernel_geometry.h"
+
+namespace feldspar {
+namespace {
+
+/// Feldkamp's weight, for a flat detector at any attitude: half the view's share of the turn, times
+/// the source's distance from the axis, times the ray's cosine to the level line toward the axis,
+/// over the pixel pitch and the level distance from the source to the pixel's row.
+ViewWeights weights_of(const Geometry& geometry, const View& view, double share_rad) {
+  const Bearings bearings(geometry.beam, view);
+  const auto plane = [&](const auto& of_point) { return pixel_plane(geometry, view, of_point); };
+  if (geometry.beam == Beam::parallel) {
+    const double pitch = std::abs(dot(view.column_step, bearings.across));
+    const double level_part = -dot(view.source, bearings.toward_source);
+    return {.lateral = plane([&](Vec3 p) { return dot(p, bearings.across); }),
+            .depth = {1},
+            .divisor = {static_cast<float>(pitch / (share_rad / 2 * level_part))}};
+  }
+  const Vec3 level_normal = normalised(cross(rotation_axis, view.column_step));
+  // A share of zero belongs to the middle one of three views at one angle.
+  const double factor = std::max(share_rad, 1e-12) / 2 * dot(view.source, bearings.toward_source) /
+                        length(view.column_step);
+  return {.lateral = plane([&](Vec3 p) { return dot(p - view.source, bearings.across); }),
+          .depth = plane([&](Vec3 p) { return dot(view.source - p, bearings.toward_source); }),
+          .height = plane([&](Vec3 p) { return p.z - view.source.z; }),
+          .divisor =
+              plane([&](Vec3 p) { return std::abs(dot(p - view.source, level_normal)) / factor; }),
+          .divergence = 1};
+}
+
+ProjectionMatrix shifted(ProjectionMatrix matrix, double columns, double rows) {
+  for (int i = 0; i < 4; ++i) {
+    matrix[0][i] += columns * matrix[2][i];
+    matrix[1][i] += rows * matrix[2][i];
+  }
+  return matrix;
+}
+
+void classify(SlabProjection& slab, int columns) {
+  slab.upright = true;
+  for (const VoxelMatrix& view : slab.views) {
+    const VoxelPlane& depth = view.depth;
+    const float nearest = depth.at_first + std::min(0.0F, depth.per_i * (slab.size_i - 1.0F)) +
+                          std::min(0.0F, depth.per_j * (slab.size_j - 1.0F));
+    const float columns_per_k =
+        (std::abs(view.column.per_k) + columns * std::abs(depth.per_k)) / nearest;
+    // Rounding leaves traces of tilt; a ten-thousandth of a pixel over the slab is none.
+    if (columns_per_k * slab.size_k > 1e-4F || view.row.per_k <= 0) slab.upright = false;
+    slab.most_rows_per_k = std::max(slab.most_rows_per_k, view.row.per_k / nearest);
+  }
+}
+
+}  // namespace
+
+FdkSetup::FdkSetup(const Job& job, const Survey& survey)
+    : detailed_profile_(job.options.detailed_profile),
+      stack_(job.projections->layout()),
+      grid_(kernel_grid(job)),
+      layout_(filter_layout(job)),
+      intensity_(job, survey),
+      ramp_(ramp_response(layout_.fft_length, job.options.window, job.options.cutoff)),
+      wanted_radius_mm_(job.options.mask ? job.coverage.field_radius_mm : 1e15) {
+  const Geometry& geometry = job.geometry;
+  for (std::size_t i = 0; i < geometry.views.size(); ++i) {
+    view_weights_.push_back(
+        weights_of(geometry, geometry.views[i], job.coverage.view_share_rad[i]));
+    matrices_.push_back(projection_matrix(geometry, geometry.views[i]));
+  }
+  if (job.coverage.needs_redundancy_weights()) tabulate_redundancy(job);
+}
+
+void FdkSetup::tabulate_redundancy(const Job& job) {
+  const Coverage& coverage = job.coverage;
+  // Parker's weights vary slowly across a row. An offset detector's may turn within a few pixels,
+  // but are the same for every view.
+  const int samples = coverage.short_scan ? 513 : 8 * stack_.columns + 1;
+  const int rows = coverage.short_scan ? stack_.views : 1;
+  const double reach = 1.2 * std::max(-coverage.fan_low, coverage.fan_high);
+  const double step = 2 * reach / (samples - 1);
+  redundancy_ = {.samples = samples,
+                 .view_stride = coverage.short_scan ? samples : 0,
+                 .first_fan = static_cast<float>(-reach),
+                 .samples_per_fan = static_cast<float>(1 / step)};
+  redundancy_weights_.resize(static_cast<std::size_t>(rows) * samples);
+  parallel_for(rows, [&](std::int64_t view) {
+    for (int i = 0; i < samples; ++i) {
+      redundancy_weights_[view * samples + i] =
+          static_cast<float>(redundancy_weight(coverage, static_cast<int>(view), i * step - reach));
+    }
+  });
+}
+
+Preprocessing FdkSetup::preprocessing() const {
+  Preprocessing result{intensity_.model(), view_weights_.data(), redundancy_, layout_};
+  if (!redundancy_weights_.empty()) result.redundancy.weights = redundancy_weights_.data();
+  return result;
+}
+
+SlabProjection FdkSetup::project_slab(const Slab& slab) const {
+  SlabProjection result{.size_i = static_cast<int>(grid_.size[0]),
+                        .size_j = static_cast<int>(grid_.size[1]),
+                        .size_k = static_cast<int>(slab.slices),
+                        .reversed = voxel_plane(grid_, matrices_.front()[1]).per_k < 0};
+  Grid grid = grid_;
+  grid.origin = grid_.position(0, 0, slab.first_slice + (result.reversed ? slab.slices - 1.0 : 0));
+  if (result.reversed) grid.axes[2] = -grid.axes[2];
+
+  result.views.reserve(matrices_.size());
+  for (const ProjectionMatrix& matrix : matrices_) {
+    result.views.push_back(
+        voxel_matrix(grid, shifted(matrix, layout_.columns_before, -slab.rows.first)));
+  }
+  result.wanted = {voxel_plane(grid, {1, 0, 0, 0}), voxel_plane(grid, {0, 1, 0, 0}),
+                   static_cast<float>(wanted_radius_mm_)};
+  classify(result, layout_.filtered_columns);
+  return result;
+}
+
+}  // namespace feldspar

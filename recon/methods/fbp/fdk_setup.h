@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "recon/methods/fbp/plan.h"
+#include "recon/methods/voxel_matrix.h"
+#include "recon/preprocess/intensity.h"
+
+namespace feldspar {
+
+/// The tables of one FDK reconstruction, computed once in double precision for either back end.
+class FdkSetup {
+ public:
+  FdkSetup(const Job& job, const Survey& survey);
+
+  const StackLayout& stack() const { return stack_; }
+  const Grid& grid() const { return grid_; }
+  const FilterLayout& layout() const { return layout_; }
+  const Intensity& intensity() const { return intensity_; }
+  const std::vector<ViewWeights>& view_weights() const { return view_weights_; }
+  const std::vector<float>& redundancy_weights() const { return redundancy_weights_; }
+  const std::vector<float>& ramp() const { return ramp_; }
+  bool detailed_profile() const { return detailed_profile_; }
+
+  /// Points into this object.
+  Preprocessing preprocessing() const;
+
+  /// From a slab's voxels to the columns of the filtered rows and to the slab's rows.
+  SlabProjection project_slab(const Slab& slab) const;
+
+ private:
+  void tabulate_redundancy(const Job& job);
+
+  bool detailed_profile_;
+  StackLayout stack_;
+  Grid grid_;
+  FilterLayout layout_;
+  Intensity intensity_;
+  std::vector<ViewWeights> view_weights_;
+  RedundancyTable redundancy_;
+  std::vector<float> redundancy_weights_;
+  std::vector<float> ramp_;
+  std::vector<ProjectionMatrix> matrices_;
+  double wanted_radius_mm_;
+};
+
+}  // namespace feldspar

@@ -1,0 +1,92 @@
+#include "recon/methods/fbp/ramp.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace feldspar {
+namespace {
+
+/// A power of two, or 3/4 or 5/8 of one: lengths that every FFT library is quick at.
+int fast_length(int at_least) {
+  const int power = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(at_least, 64))));
+  for (const int length : {power / 8 * 5, power / 4 * 3}) {
+    if (length >= at_least) return length;
+  }
+  return power;
+}
+
+/// `frequency` is 1 at the cut-off.
+double window_gain(RampWindow window, double frequency) {
+  if (frequency > 1) return 0;
+  const double phase = pi * frequency;
+  switch (window) {
+    case RampWindow::ram_lak: break;
+    case RampWindow::shepp_logan: return phase == 0 ? 1 : std::sin(phase / 2) / (phase / 2);
+    case RampWindow::cosine: return std::cos(phase / 2);
+    case RampWindow::hamming: return 0.54 + 0.46 * std::cos(phase);
+    case RampWindow::hann: return 0.5 + 0.5 * std::cos(phase);
+  }
+  return 1;
+}
+
+/// The columns to add on each side for the long side's mirror image about the axis to fit.
+std::array<int, 2> mirror_columns(const Geometry& geometry) {
+  const double last = geometry.columns - 1;
+  double before = 0;
+  double after = 0;
+  for (const View& view : geometry.views) {
+    const double axis = project(projection_matrix(geometry, view), {}).column;
+    before = std::max(before, last - 2 * axis);
+    after = std::max(after, 2 * axis - last);
+  }
+  // The mirror image of a detector that is turned aside is a little wider than itself.
+  return {static_cast<int>(std::ceil(1.05 * before)), static_cast<int>(std::ceil(1.05 * after))};
+}
+
+}  // namespace
+
+FilterLayout filter_layout(const Job& job) {
+  const int columns = job.geometry.columns;
+  const auto [before, after] =
+      job.coverage.offset_detector ? mirror_columns(job.geometry) : std::array{0, 0};
+  const double padding = job.options.extend_rows ? 0.75 : job.options.truncation_padding;
+  // RTK doubles the width of an offset detector before it pads.
+  const int widths = job.coverage.offset_detector && !job.options.extend_rows ? 2 : 1;
+  int extension = std::min(static_cast<int>(padding * widths * columns), columns - 1);
+  if (extension < 2) extension = 0;
+  const int filtered_columns = before + columns + after;
+  // Twice the longest distance between an input and an output keeps the convolution linear.
+  return {.fft_length = fast_length(2 * (filtered_columns + extension)),
+          .columns_before = before,
+          .filtered_columns = filtered_columns,
+          .extension_before = before > after ? 0 : extension,
+          .extension_after = after > before ? 0 : extension,
+          .round_extension = job.options.extend_rows};
+}
+
+std::vector<float> ramp_response(int fft_length, RampWindow window, double cutoff) {
+  // Sampling the ramp in space, not frequency, keeps its DC term and avoids a constant offset.
+  const int half = fft_length / 2;
+  std::vector<double> cosines(fft_length);
+  for (int i = 0; i < fft_length; ++i) cosines[i] = std::cos(2 * pi * i / fft_length);
+  std::vector<double> odd_taps;
+  for (int n = 1; n < half; n += 2) odd_taps.push_back(-1 / (pi * pi * n * n));
+
+  std::vector<float> response(fft_length);
+  // Only odd taps remain beside the centre, so the gains at k and half - k add up to 1/2.
+  for (int k = 0; k <= half / 2; ++k) {
+    double swing = 0;
+    int phase = k;
+    for (const double tap : odd_taps) {
+      swing += 2 * tap * cosines[phase];
+      phase += 2 * k - (phase + 2 * k >= fft_length ? fft_length : 0);
+    }
+    for (const auto& [bin, gain] : {std::pair{k, 0.25 + swing}, {half - k, 0.25 - swing}}) {
+      const double windowed = gain * window_gain(window, bin / (half * cutoff)) / fft_length;
+      response[bin] = response[(fft_length - bin) % fft_length] = static_cast<float>(windowed);
+    }
+  }
+  return response;
+}
+
+}  // namespace feldspar

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "recon/preprocess/job.h"
+#include "recon/preprocess/pixel_math.h"
+
+namespace feldspar {
+
+FilterLayout filter_layout(const Job& job);
+
+/// The ramp's gain at every frequency of a complex transform, for pixels of unit pitch, divided by
+/// the length. It is real and even, so one complex transform filters two real rows.
+std::vector<float> ramp_response(int fft_length, RampWindow window, double cutoff);
+
+}  // namespace feldspar

@@ -1,0 +1,56 @@
+#include "recon/methods/field_mask.h"
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+
+namespace feldspar {
+
+FieldMask::FieldMask(const Job& job)
+    : grid_(kernel_grid(job)),
+      radius_mm_(job.coverage.field_radius_mm),
+      bottom_mm_(job.coverage.field_bottom_mm),
+      top_mm_(job.coverage.field_top_mm) {
+  if (job.geometry.beam == Beam::parallel) return;
+  const Vec3 source = job.geometry.views.front().source;
+  const double distance = std::hypot(source.x, source.y);
+  bottom_slope_ = std::abs(bottom_mm_ - source.z) / distance;
+  top_slope_ = std::abs(top_mm_ - source.z) / distance;
+}
+
+bool FieldMask::contains(Vec3 point) const {
+  const double radius = std::sqrt(point.x * point.x + point.y * point.y);
+  return radius <= radius_mm_ && point.z >= bottom_mm_ + bottom_slope_ * radius &&
+         point.z <= top_mm_ - top_slope_ * radius;
+}
+
+void FieldMask::apply(const Box& rows, std::span<float> values) const {
+  const std::int64_t width = grid_.size[0];
+  const Vec3 step = grid_.step(0);
+  for (std::int64_t j = 0; j < rows.size[1]; ++j) {
+    const Vec3 start = grid_.position(0, rows.first[1] + j, rows.first[2]);
+    const auto outside = [&](std::int64_t i) { return !contains(start + i * step); };
+    // The field is convex, so a row is inside along one stretch. On a level row that stretch holds
+    // the voxel nearest the axis, if any; an oblique row has to be searched.
+    std::int64_t inner = 0;
+    if (step.z == 0) {
+      const double nearest = -(start.x * step.x + start.y * step.y) / dot(step, step);
+      inner = std::clamp<std::int64_t>(std::llround(nearest), 0, width - 1);
+    } else {
+      while (inner < width - 1 && outside(inner)) ++inner;
+    }
+    const auto row = values.subspan(j * width, width);
+    if (outside(inner)) {
+      std::ranges::fill(row, 0.0F);
+      continue;
+    }
+    const auto first =
+        *std::ranges::partition_point(std::views::iota(std::int64_t{0}, inner), outside);
+    const auto end =
+        *std::ranges::partition_point(std::views::iota(inner, width), std::not_fn(outside));
+    std::ranges::fill(row.first(first), 0.0F);
+    std::ranges::fill(row.subspan(end), 0.0F);
+  }
+}
+
+}  // namespace feldspar

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "recon/preprocess/job.h"
+
+namespace feldspar {
+
+/// The voxels that every view sees: a cylinder, with conical ends if the beam is a cone.
+class FieldMask {
+ public:
+  explicit FieldMask(const Job& job);
+
+  bool contains(Vec3 point) const;
+  /// Zeroes what lies outside in some whole rows of one slice of the kernel grid.
+  void apply(const Box& rows, std::span<float> values) const;
+
+ private:
+  Grid grid_;
+  double radius_mm_;
+  double bottom_mm_, top_mm_;
+  /// How far each end closes in per mm from the axis.
+  double bottom_slope_ = 0, top_slope_ = 0;
+};
+
+}  // namespace feldspar

@@ -1,0 +1,1 @@
+feldspar_library(preprocess USES trajectories)

@@ -1,0 +1,71 @@
+#include "recon/preprocess/intensity.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "recon/base/error.h"
+
+namespace feldspar {
+
+Intensity::Intensity(const Job& job, const Survey& survey)
+    : corrections_(job.corrections ? job.corrections : std::make_shared<CorrectionTables>()) {
+  const InputKind kind = job.facts.input_kind->value;
+  model_.columns = job.geometry.columns;
+  model_.take_logarithm = kind != InputKind::line_integrals && !corrections_->applied_by_source;
+  if (!model_.take_logarithm) return;
+
+  const bool counts = kind == InputKind::counts;
+  const bool has_flat = counts && !survey.flat.empty();
+  const double open_beam = job.facts.i0 ? job.facts.i0->value : counts ? survey.air_level : 1;
+  // Whole counts cannot be fainter than 1; other data is given the range of a 17-bit detector.
+  const bool whole_counts = job.projections->layout().full_scale > 0;
+  model_.least_signal = whole_counts ? 1 : static_cast<float>(1e-5 * open_beam);
+  model_.uniform_gain = static_cast<float>(1 / open_beam);
+  if (counts) dark_ = repaired(survey.dark, corrections_->repairs).pixels;
+  if (!has_flat && dark_.empty()) return;
+  const Image flat = repaired(survey.flat, corrections_->repairs);
+
+  gain_.resize(static_cast<std::size_t>(job.geometry.columns) * job.geometry.rows);
+  std::size_t dead = 0;
+  for (std::size_t pixel = 0; pixel < gain_.size(); ++pixel) {
+    const double signal =
+        (has_flat ? flat.pixels[pixel] : open_beam) - (dark_.empty() ? 0 : dark_[pixel]);
+    const bool responds = signal > model_.least_signal;
+    gain_[pixel] =
+        responds ? static_cast<float>(1 / signal) : std::numeric_limits<float>::quiet_NaN();
+    dead += responds ? 0 : 1;
+  }
+  if (dead > gain_.size() / 10 * 9) {
+    throw input_error(fmt::format("{}: the open beam is no brighter than the dark field.",
+                                  (has_flat ? job.flats : job.darks)->name(0)),
+                      "Check that flat and dark fields have not been swapped, and the I0.");
+  }
+}
+
+IntensityModel Intensity::model() const {
+  IntensityModel model = model_;
+  model.dark = dark_.empty() ? nullptr : dark_.data();
+  model.gain = gain_.empty() ? nullptr : gain_.data();
+  model.corrections = corrections_->pointers();
+  return model;
+}
+
+Image Intensity::line_integrals(const Image& stored, int view, int first_row) const {
+  const IntensityModel tables = model();
+  Image result = stored;
+  for (int row = 0; row < stored.rows; ++row) {
+    const std::size_t first = static_cast<std::size_t>(row) * stored.columns;
+    for (int column = 0; column < stored.columns; ++column) {
+      result.pixels[first + column] =
+          corrected_integral(tables, &stored.pixels[first], view, column, first_row + row);
+    }
+  }
+  return result;
+}
+
+Image line_integrals(const Job& job, const Survey& survey, int view) {
+  return Intensity(job, survey).line_integrals(read_image(*job.projections, view), view);
+}
+
+}  // namespace feldspar

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "recon/geometry/grid.h"
+#include "recon/scan/scan.h"
+#include "recon/trajectories/coverage.h"
+
+namespace feldspar {
+
+struct CorrectionTables;
+
+/// A scan and options made definite and checked: all that a reconstruction works from.
+struct Job {
+  Options options;
+  ScanFacts facts;
+  /// With the images below: cropped, binned, and turned if the rotation axis lay along the rows.
+  /// `facts` describe the images as stored.
+  Geometry geometry;
+  std::shared_ptr<const ProjectionSource> projections;
+  std::shared_ptr<const ProjectionSource> flats;
+  std::shared_ptr<const ProjectionSource> darks;
+  std::shared_ptr<const ProjectionSource> late_flats;
+  /// The scan's own number of each view that is used.
+  std::vector<int> kept_views;
+  /// From Reconstructor::prepare(); null if nothing is corrected.
+  std::shared_ptr<const CorrectionTables> corrections;
+  Coverage coverage;
+  Frame frame = Frame::axis_z;
+  Grid grid;  ///< In `frame`.
+  Notes notes;
+};
+
+/// Reads no pixels, so it estimates nothing: see Reconstructor::prepare(). Throws an input error
+/// for what is missing or impossible.
+Job make_job(const Scan& scan, const Options& options);
+
+/// The grid as kernels see it: in the scanner frame, with the third index along the rotation axis.
+Grid kernel_grid(const Job& job);
+
+/// Where a box of the kernel grid lies in the output grid. One slice needs no reordering.
+Box output_box(const Job& job, Box box);
+
+}  // namespace feldspar

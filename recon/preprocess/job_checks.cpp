@@ -1,0 +1,135 @@
+#include "recon/preprocess/job_checks.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "recon/base/error.h"
+#include "recon/base/size_limits.h"
+
+namespace feldspar {
+namespace {
+
+[[noreturn]] void refuse(const Scan& scan, const std::string& cause, const std::string& remedy) {
+  throw input_error(scan.path.empty() ? cause : scan.path + ": " + cause, remedy);
+}
+
+void check_same_size(const ProjectionSource* references, const StackLayout& scan) {
+  if (references == nullptr) return;
+  const StackLayout layout = references->layout();
+  if (layout.columns == scan.columns && layout.rows == scan.rows) return;
+  throw input_error(
+      fmt::format("{}: the image is {} × {} pixels, but the projections are {} × {}.",
+                  references->name(0), layout.columns, layout.rows, scan.columns, scan.rows),
+      "Use flat and dark fields taken with the scan's own binning and crop.");
+}
+
+}  // namespace
+
+void check_images(const Scan& scan, const ScanFacts& facts) {
+  if (!scan.projections) {
+    refuse(scan, "no projection images were found.", "Put the images beside this file.");
+  }
+  const StackLayout layout = scan.projections->layout();
+  if (std::max(layout.columns, layout.rows) > max_detector_side || layout.views > max_views ||
+      layout.columns < 2 || layout.rows < 1 || layout.views < 1) {
+    refuse(scan,
+           fmt::format("{} views of {} × {} pixels are outside Feldspar's limits.", layout.views,
+                       layout.columns, layout.rows),
+           fmt::format("A scan may have up to {} views of 2 to {} pixels a side.", max_views,
+                       max_detector_side));
+  }
+  const auto placed =
+      scan.geometry ? std::ssize(scan.geometry->views) : std::ssize(facts.angles_deg->value);
+  if (placed != layout.views) {
+    refuse(scan,
+           fmt::format("the geometry has {} views, but there are {} images.", placed, layout.views),
+           "Look for missing or stray images, and check that the geometry belongs to this scan.");
+  }
+  if (scan.geometry &&
+      (scan.geometry->columns != layout.columns || scan.geometry->rows != layout.rows)) {
+    refuse(scan,
+           fmt::format("the geometry is for {} × {} pixels, but the images have {} × {}.",
+                       scan.geometry->columns, scan.geometry->rows, layout.columns, layout.rows),
+           "Check that the geometry belongs to this scan.");
+  }
+  check_same_size(scan.flats.get(), layout);
+  check_same_size(scan.late_flats.get(), layout);
+  check_same_size(scan.darks.get(), layout);
+}
+
+void check_facts(const Scan& scan, const ScanFacts& facts) {
+  if (const auto missing = missing_options(facts); !missing.empty()) {
+    refuse(scan, fmt::format("the files do not state {}.", fmt::join(missing, ", ")),
+           fmt::format("Give --{} MM, or a --geometry file.", fmt::join(missing, " MM --")));
+  }
+  if (scan.geometry && scan.geometry->beam != facts.beam->value) {
+    refuse(scan, "the beam cannot be changed, as the geometry places every view.",
+           "Leave out --beam.");
+  }
+  if (!(facts.pixel_mm->value[0] > 0 && facts.pixel_mm->value[1] > 0)) {
+    refuse(scan, "the pixel pitch is not positive.", "Give --pixel MM.");
+  }
+  const auto [least, greatest] = std::ranges::minmax(facts.angles_deg->value);
+  if (facts.views->value > 1 && greatest - least < 1e-6) {
+    refuse(scan, "all views have the same angle.", "Give the --arc that the scan turns through.");
+  }
+  if (facts.beam->value == Beam::parallel) return;
+  const double axis = facts.source_to_axis_mm->value;
+  const double detector = facts.source_to_detector_mm->value;
+  if (!(axis > 0)) refuse(scan, "the source is on the rotation axis.", "Give --source-to-axis MM.");
+  // Equal distances describe a virtual detector through the axis, which toolkits do use.
+  if (!(detector >= axis * (1 - 1e-9))) {
+    refuse(scan,
+           fmt::format("the detector ({:g} mm from the source) is nearer than the rotation axis "
+                       "({:g} mm).",
+                       detector, axis),
+           "Measure both distances from the source; they may have been swapped.");
+  }
+}
+
+void check_geometry(const Scan& scan, const Geometry& geometry) {
+  for (std::size_t view = 0; view < geometry.views.size(); ++view) {
+    double sum = 0;
+    for (const auto& row : projection_matrix(geometry, geometry.views[view])) {
+      for (const double entry : row) sum += entry;
+    }
+    if (!std::isfinite(sum)) {
+      refuse(scan, fmt::format("the source and detector of view {} form no image.", view),
+             "Check that view's distances and pixel steps in the geometry.");
+    }
+  }
+}
+
+void check_coverage(const Scan& scan, const Job& job) {
+  if (job.coverage.fan_low < 0 && job.coverage.fan_high > 0) return;
+  refuse(scan,
+         fmt::format("the rotation axis misses the detector (offset {:g} pixels of {} columns).",
+                     job.facts.axis_offset_px->value, job.geometry.columns),
+         "Check the axis offset; with an RTK geometry, check the images' origin and spacing.");
+}
+
+void check_grid(const Scan& scan, const Job& job) {
+  const Grid grid = kernel_grid(job);
+  if (std::ranges::min(grid.size) < 1 || std::ranges::max(grid.size) > max_volume_side) {
+    refuse(scan,
+           fmt::format("a volume of {} voxels is outside the limit of {} a side.",
+                       fmt::join(job.grid.size, " × "), max_volume_side),
+           "Choose a larger --spacing or a smaller --size.");
+  }
+  if (!(std::abs(dot(grid.axes[0], cross(grid.axes[1], grid.axes[2]))) > 1e-6)) {
+    refuse(scan, "the grid's axes lie in one plane.", "Give three independent --axes.");
+  }
+  // The distance weight grows without bound toward the source.
+  constexpr double least_depth_share = 0.02;
+  for (const View& view : job.geometry.views) {
+    const ProjectionMatrix matrix = projection_matrix(job.geometry, view);
+    for (const Vec3& corner : corners(grid, {.size = grid.size})) {
+      if (project(matrix, corner).depth > least_depth_share * matrix[2][3]) continue;
+      refuse(scan, "the output grid reaches the path of the X-ray source.",
+             "Choose a smaller --size or --spacing, or check --origin and --source-to-axis.");
+    }
+  }
+}
+
+}  // namespace feldspar

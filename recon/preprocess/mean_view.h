@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stop_token>
+
+#include "recon/options/options.h"
+#include "recon/scan/projection_source.h"
+
+namespace feldspar {
+
+/// What stays on the detector while the object turns, in stored values.
+struct MeanView {
+  Image mean;
+  /// The same without the fine traces that moving edges leave where they turn back.
+  Image steady;
+  /// Two single views, a third of the scan apart, which tell what never changes.
+  Image first, later;
+};
+
+MeanView mean_view(const ProjectionSource& source, InputKind kind, const std::stop_token& stop);
+
+}  // namespace feldspar

@@ -1,0 +1,223 @@
+#include "recon/preprocess/steps/bad_pixels.h"
+
+#include <optional>
+
+#include "recon/base/parallel.h"
+#include "recon/base/statistics.h"
+#include "recon/preprocess/mean_view.h"
+#include "recon/preprocess/pixel_math.h"
+#include "recon/scan/source_filter.h"
+
+namespace feldspar {
+namespace {
+
+using Place = PixelRepair::Place;
+
+// In line integrals. Milder errors of gain are left to the ring correction.
+constexpr float suspect_error = 0.1F;
+constexpr float certain_error = 2;
+constexpr int reach = 8;
+constexpr Place along_row{1, 0};
+constexpr Place along_column{0, 1};
+
+Place moved(Place from, Place direction, int steps) {
+  return {from.column + steps * direction.column, from.row + steps * direction.row};
+}
+
+class Detector {
+ public:
+  Detector(const MeanView& view, const IntensityModel& model)
+      : view_(view), integrals_(view.mean), bad_(view.mean.pixels.size()) {
+    for_each_pixel([&](Place at) {
+      float& value = integrals_.pixels[index(at)];
+      value = measured_line_integral(model, value, at.column, at.row);
+      if (!is_usable(value)) value = unusable;
+    });
+    for_each_pixel([&](Place at) { bad_[index(at)] = looks_bad(at) ? 1 : 0; });
+  }
+
+  std::vector<PixelRepair> repairs() const {
+    std::vector<PixelRepair> result;
+    for (Place at; at.row < integrals_.rows; ++at.row) {
+      for (at.column = 0; at.column < integrals_.columns; ++at.column) {
+        if (bad_[index(at)] == 0) continue;
+        const Bridge level = bridge(at, along_row);
+        const Bridge upright = bridge(at, along_column);
+        const Bridge& shorter = upright.length < level.length ? upright : level;
+        if (shorter.repair) result.push_back(*shorter.repair);
+      }
+    }
+    return result;
+  }
+
+ private:
+  static constexpr float unusable = 1e20F;
+
+  struct Bridge {
+    std::optional<PixelRepair> repair;
+    int length = 4 * reach;
+  };
+
+  template <typename Visit>
+  void for_each_pixel(const Visit& visit) const {
+    parallel_for(integrals_.rows, [&](std::int64_t row) {
+      for (int column = 0; column < integrals_.columns; ++column) {
+        visit(Place{column, static_cast<int>(row)});
+      }
+    });
+  }
+
+  std::size_t index(Place at) const {
+    return static_cast<std::size_t>(at.row) * integrals_.columns + at.column;
+  }
+  bool contains(Place at) const {
+    return at.column >= 0 && at.column < integrals_.columns && at.row >= 0 &&
+           at.row < integrals_.rows;
+  }
+  /// Past the image's edge, the pixel as far the other way.
+  std::size_t neighbour(Place at, Place direction, int steps) const {
+    for (const int signed_steps : {steps, -steps}) {
+      const Place other = moved(at, direction, signed_steps);
+      if (contains(other)) return index(other);
+    }
+    return index(at);
+  }
+
+  /// A median follows the object's edges, but not a line up to two pixels wide.
+  float error_across(Place at, Place direction) const {
+    std::array<float, 5> values{};
+    for (int i = 0; i < 5; ++i) values[i] = integrals_.pixels[neighbour(at, direction, i - 2)];
+    return values[2] - median_of_five(values);
+  }
+
+  bool frozen(std::size_t pixel) const {
+    const float first = view_.first.pixels[pixel];
+    return first == view_.later.pixels[pixel] &&
+           std::abs(view_.mean.pixels[pixel] - first) <= 1e-4F * std::abs(first);
+  }
+
+  /// Settles nearly every pixel, far sooner than the medians would.
+  bool like_its_neighbours(Place at) const {
+    if (!contains({at.column - 1, at.row - 1}) || !contains({at.column + 1, at.row + 1}))
+      return false;
+    const auto step = [&](int right, int down) {
+      return std::abs(integrals_.at(at.column + right, at.row + down) -
+                      integrals_.at(at.column, at.row));
+    };
+    return std::max({step(-1, 0), step(1, 0), step(0, -1), step(0, 1)}) < suspect_error;
+  }
+
+  bool looks_bad(Place at) const {
+    if (integrals_.pixels[index(at)] == unusable) return true;
+    if (like_its_neighbours(at)) return false;
+    const float in_row = error_across(at, along_row);
+    const float in_column = error_across(at, along_column);
+    const float error = std::max(std::abs(in_row), std::abs(in_column));
+    if (error < suspect_error || error > unusable / 2) return false;
+    const bool speck =
+        std::min(in_row, in_column) > suspect_error || std::max(in_row, in_column) < -suspect_error;
+    if (speck || error > certain_error) return true;
+    // A line may be a foil, or a wire on the axis; but these flicker as their surroundings do.
+    const Place across = std::abs(in_row) > std::abs(in_column) ? along_row : along_column;
+    return frozen(index(at)) && !frozen(neighbour(at, across, 2)) &&
+           !frozen(neighbour(at, across, -2));
+  }
+
+  /// Signed steps to the nearest good pixel on one side; 0 if there is none within reach.
+  int steps_to_good(Place at, Place direction, int side) const {
+    for (int steps = side; std::abs(steps) <= reach; steps += side) {
+      const Place other = moved(at, direction, steps);
+      if (contains(other) && bad_[index(other)] == 0) return steps;
+    }
+    return 0;
+  }
+
+  Bridge bridge(Place at, Place direction) const {
+    const int before = steps_to_good(at, direction, -1);
+    const int after = steps_to_good(at, direction, 1);
+    if (before == 0 && after == 0) return {};
+    if (before == 0 || after == 0) {
+      const Place only = moved(at, direction, before + after);
+      return {PixelRepair{at, {only, only}}, 2 * reach + std::abs(before + after)};
+    }
+    return {PixelRepair{at,
+                        {moved(at, direction, before), moved(at, direction, after)},
+                        static_cast<float>(-before) / static_cast<float>(after - before)},
+            after - before};
+  }
+
+  const MeanView& view_;
+  Image integrals_;
+  std::vector<std::uint8_t> bad_;
+};
+
+template <typename Value>
+float bridged(const PixelRepair& repair, const Value& value_at) {
+  return std::lerp(value_at(repair.good[0]), value_at(repair.good[1]), repair.second_share);
+}
+
+class RepairedSource final : public SourceFilter {
+ public:
+  RepairedSource(SharedSource source, std::vector<PixelRepair> repairs)
+      : SourceFilter(std::move(source), "bad-pixels"), repairs_(std::move(repairs)) {}
+
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
+    source().read(view, rows, out);
+    const std::span repairs(from_row(rows.first), from_row(rows.end()));
+    // Few repairs reach past the rows asked for, so as a rule nothing more is read.
+    int top = rows.first;
+    int end = rows.end();
+    for (const PixelRepair& repair : repairs) {
+      top = std::min(top, repair.good[0].row);
+      end = std::max(end, repair.good[1].row + 1);
+    }
+    const Image above =
+        top < rows.first ? read_rows(source(), view, {top, rows.first - top}) : Image{};
+    const Image below =
+        end > rows.end() ? read_rows(source(), view, {rows.end(), end - rows.end()}) : Image{};
+
+    with_pixels(stored().type, out, [&]<typename Pixel>(std::span<Pixel> pixels) {
+      const auto own = [&](Place at) -> Pixel& {
+        return pixels[static_cast<std::size_t>(at.row - rows.first) * stored().columns + at.column];
+      };
+      const auto value_at = [&](Place at) -> float {
+        if (at.row < rows.first) return above.at(at.column, at.row - top);
+        return at.row < rows.end() ? own(at) : below.at(at.column, at.row - rows.end());
+      };
+      constexpr float rounding = std::is_integral_v<Pixel> ? 0.5F : 0;
+      for (const PixelRepair& repair : repairs) {
+        own(repair.bad) = static_cast<Pixel>(bridged(repair, value_at) + rounding);
+      }
+    });
+  }
+
+ private:
+  std::vector<PixelRepair>::const_iterator from_row(int row) const {
+    return std::ranges::lower_bound(repairs_, row, {},
+                                    [](const auto& repair) { return repair.bad.row; });
+  }
+
+  std::vector<PixelRepair> repairs_;
+};
+
+}  // namespace
+
+std::vector<PixelRepair> find_bad_pixels(const MeanView& view, const IntensityModel& model) {
+  return Detector(view, model).repairs();
+}
+
+Image repaired(Image image, const std::vector<PixelRepair>& repairs) {
+  if (image.empty()) return image;
+  for (const PixelRepair& repair : repairs) {
+    image.pixels[static_cast<std::size_t>(repair.bad.row) * image.columns + repair.bad.column] =
+        bridged(repair, [&](Place at) { return image.at(at.column, at.row); });
+  }
+  return image;
+}
+
+SharedSource repaired(SharedSource source, std::vector<PixelRepair> repairs) {
+  if (repairs.empty()) return source;
+  return std::make_shared<RepairedSource>(std::move(source), std::move(repairs));
+}
+
+}  // namespace feldspar

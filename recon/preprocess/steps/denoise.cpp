@@ -1,0 +1,97 @@
+#include "recon/preprocess/steps/denoise.h"
+
+#include "recon/base/statistics.h"
+
+namespace feldspar {
+namespace {
+
+constexpr int halo = 2;
+
+/// `lines` are the five neighbours of each value, the middle one itself; `closeness` is 1 / reach².
+void blend(const std::array<const float*, 5>& lines, const float* __restrict closeness,
+           float* __restrict out, int count) {
+  const auto [far_before, before, own, after, far_after] = lines;
+  for (int i = 0; i < count; ++i) {
+    float change = 0;
+    float weights = 1;
+    const auto take = [&](float neighbour, float nearness) {
+      const float difference = neighbour - own[i];
+      const float likeness = 1 - difference * difference * closeness[i];
+      // max(likeness, 0), in a form that compilers vectorise.
+      const float kept = 0.5F * (likeness + std::abs(likeness));
+      change += nearness * kept * kept * difference;
+      weights += nearness * kept * kept;
+    };
+    take(far_before[i], 0.4F);
+    take(before[i], 0.8F);
+    take(after[i], 0.8F);
+    take(far_after[i], 0.4F);
+    out[i] = own[i] + change / weights;
+  }
+}
+
+class DenoisedSource final : public SourceFilter {
+ public:
+  DenoisedSource(SharedSource source, Intensity intensity, float reach_in_air)
+      : SourceFilter(std::move(source), "denoise"),
+        intensity_(std::move(intensity)),
+        closeness_in_air_(1 / std::max(reach_in_air * reach_in_air, 1e-12F)) {}
+
+  StackLayout layout() const override {
+    return {stored().columns, stored().rows, stored().views, PixelType::f32};
+  }
+
+  void filter(int view, RowRange rows, std::span<std::byte> out) const override {
+    const RowRange held = with_halo(rows, halo);
+    Image image = intensity_.line_integrals(read_rows(source(), view, held), view, held.first);
+    const std::size_t columns = image.columns;
+    std::vector<float> closeness(image.pixels.size());
+    std::ranges::transform(image.pixels, closeness.begin(), [&](float integral) {
+      return closeness_in_air_ * std::exp(-std::max(integral, 0.0F));
+    });
+    const auto row_at = [&](int row) {
+      return &image.pixels[std::clamp(row, 0, image.rows - 1) * columns];
+    };
+
+    std::vector<float> padded(columns + halo + halo);
+    for (int row = 0; row < image.rows; ++row) {
+      float* line = row_at(row);
+      std::fill_n(padded.begin(), halo, line[0]);
+      std::fill_n(std::copy_n(line, columns, &padded[halo]), halo, line[columns - 1]);
+      blend({&padded[0], &padded[1], &padded[2], &padded[3], &padded[4]}, &closeness[row * columns],
+            line, image.columns);
+    }
+    for (int i = 0; i < rows.count; ++i) {
+      const int row = rows.first - held.first + i;
+      blend({row_at(row - 2), row_at(row - 1), row_at(row), row_at(row + 1), row_at(row + 2)},
+            &closeness[row * columns], &as_pixels<float>(out)[i * columns], image.columns);
+    }
+  }
+
+ private:
+  Intensity intensity_;
+  float closeness_in_air_;
+};
+
+}  // namespace
+
+float noise_in_air(const Image& integrals) {
+  std::vector<float> bends;
+  for (int row = 0; row < integrals.rows; row += 1 + integrals.rows / 64) {
+    // Steps of two pixels, since a scintillator's blur ties a pixel's noise to the next one's.
+    for (int column = 2; column + 2 < integrals.columns; ++column) {
+      const float middle = integrals.at(column, row);
+      const float bend = integrals.at(column - 2, row) - 2 * middle + integrals.at(column + 2, row);
+      // Saturated air has no noise to show.
+      if (bend != 0) bends.push_back(std::abs(bend) * std::exp(-std::max(middle, 0.0F) / 2));
+    }
+  }
+  constexpr float median_bend_per_sigma = 0.6745F * 2.4495F;
+  return bends.empty() ? 0 : quantile(std::move(bends), 0.5) / median_bend_per_sigma;
+}
+
+SharedSource denoised(SharedSource source, Intensity intensity, float reach_in_air) {
+  return std::make_shared<DenoisedSource>(std::move(source), std::move(intensity), reach_in_air);
+}
+
+}  // namespace feldspar

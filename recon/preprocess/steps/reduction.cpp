@@ -1,0 +1,128 @@
+#include "recon/preprocess/steps/reduction.h"
+
+#include <fmt/ranges.h>
+
+#include <charconv>
+
+#include "recon/base/error.h"
+#include "recon/base/text.h"
+#include "recon/preprocess/steps/reduced_sources.h"
+#include "recon/preprocess/steps/zingers.h"
+#include "recon/scan/turned.h"
+
+namespace feldspar {
+namespace {
+
+/// Makes "100 - 120", "100–120" and "100..120" all "100-120".
+std::string with_plain_ranges(std::string text) {
+  for (const std::string_view dash : {"–", "..", " -", "- "}) {
+    for (auto at = text.find(dash); at != std::string::npos; at = text.find(dash)) {
+      text.replace(at, dash.size(), "-");
+    }
+  }
+  return text;
+}
+
+int view_number(std::string_view text, const Options& options, int views) {
+  int view = -1;
+  const char* end = std::to_address(text.end());
+  if (std::from_chars(std::to_address(text.begin()), end, view).ptr != end || view < 0 ||
+      view >= views) {
+    throw input_error(
+        fmt::format("skip-views {}: \"{}\" is not the number of a view.", options.skipped_views,
+                    text),
+        fmt::format("Give numbers from 0 to {} and ranges, such as 0,17,100-120.", views - 1));
+  }
+  return view;
+}
+
+PixelBlocks pixel_blocks(const Options& options, const StackLayout& stored) {
+  const auto [left, right, top, bottom] = options.crop_px;
+  const auto [width, height] = options.binning;
+  const PixelBlocks blocks{.first_column = static_cast<int>(left),
+                           .first_row = static_cast<int>(top),
+                           .width = static_cast<int>(width),
+                           .height = static_cast<int>(height),
+                           .columns = static_cast<int>((stored.columns - left - right) / width),
+                           .rows = static_cast<int>((stored.rows - top - bottom) / height)};
+  if (blocks.columns < 2 || blocks.rows < 1) {
+    throw input_error(fmt::format("Crop {} and binning {} leave nothing of {} × {} pixels.",
+                                  fmt::join(options.crop_px, ","), fmt::join(options.binning, ","),
+                                  stored.columns, stored.rows),
+                      "Give --crop as the pixels to drop at the left, right, top and bottom.");
+  }
+  return blocks;
+}
+
+Geometry reduced(const Geometry& stored, const Scan& scan, const std::vector<int>& views,
+                 const PixelBlocks& blocks) {
+  Geometry result{.beam = stored.beam, .columns = blocks.columns, .rows = blocks.rows};
+  const double column = blocks.first_column + (blocks.columns * blocks.width - 1) / 2.0;
+  const double row = blocks.first_row + (blocks.rows * blocks.height - 1) / 2.0;
+  for (const int index : views) {
+    const View& view = stored.views[index];
+    // A picture that moved to the right is what a detector that moved to the left would see.
+    const auto [right, down] =
+        scan.shifts_px.empty() ? std::array{0.0, 0.0} : scan.shifts_px[index];
+    result.views.push_back(
+        {.source = view.source,
+         .detector_centre = pixel_position(stored, view, column - right, row - down),
+         .column_step = blocks.width * view.column_step,
+         .row_step = blocks.height * view.row_step});
+  }
+  return result;
+}
+
+}  // namespace
+
+bool needs_turning(const Scan& scan, const Options& options) {
+  return scan.geometry ? axis_lies_along_rows(*scan.geometry)
+                       : options.rotation_axis == RotationAxis::horizontal;
+}
+
+std::vector<int> kept_views(const Options& options, int views) {
+  std::vector<bool> skipped(views);
+  const std::string list = with_plain_ranges(options.skipped_views);
+  for (const std::string_view range : split(list, ",; \t\r\n")) {
+    const std::size_t dash = range.find('-', 1);
+    const int from = view_number(range.substr(0, dash), options, views);
+    const int to =
+        dash == std::string_view::npos ? from : view_number(range.substr(dash + 1), options, views);
+    for (int view = std::min(from, to); view <= std::max(from, to); ++view) skipped[view] = true;
+  }
+  std::vector<int> kept;
+  for (int view = 0; view < views; view += static_cast<int>(options.view_step)) {
+    if (!skipped[view]) kept.push_back(view);
+  }
+  if (std::ssize(kept) < std::min(views, 2)) {
+    throw input_error(fmt::format("Only {} of the {} views would be used.", kept.size(), views),
+                      "Leave out fewer with --skip-views and --view-step.");
+  }
+  return kept;
+}
+
+void reduce(Job& job, const Scan& scan, bool turn) {
+  const StackLayout stored = scan.projections->layout();
+  if (!scan.shifts_px.empty() && std::ssize(scan.shifts_px) != stored.views) {
+    throw input_error(fmt::format("{}: there are {} shifts for {} views.", job.options.shifts_file,
+                                  scan.shifts_px.size(), stored.views),
+                      "Give a line of numbers for every view, also for those left out. A first "
+                      "line with a word or a gap in it is taken for titles.");
+  }
+  const PixelBlocks blocks = pixel_blocks(job.options, stored);
+  job.kept_views = kept_views(job.options, stored.views);
+  job.projections = with_views(job.projections, job.kept_views);
+  for (auto* images : {&job.projections, &job.flats, &job.late_flats, &job.darks}) {
+    if (images != &job.darks) {
+      *images = without_zingers(*images, job.facts.input_kind->value, job.options.zinger_percent);
+    }
+    *images = in_blocks(*images, blocks);
+    if (turn) *images = turned(*images);
+  }
+  // The geometry comes turned already, and three more quarter turns undo that.
+  if (turn) job.geometry = turned(turned(turned(job.geometry)));
+  job.geometry = reduced(job.geometry, scan, job.kept_views, blocks);
+  if (turn) job.geometry = turned(job.geometry);
+}
+
+}  // namespace feldspar

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stop_token>
+
+#include "recon/preprocess/job.h"
+
+namespace feldspar {
+
+/// What whole images tell about a scan's intensities; independent of its geometry.
+struct Survey {
+  Image flat;  ///< The mean of the flat fields; empty if there are none.
+  Image late_flat;
+  Image dark;
+  /// From a few views spread over the scan.
+  double air_level = 0;
+  double lowest = 0, highest = 0;
+  /// The middle value along the left and right edges, which are air in most scans.
+  double edge_level = 0;
+  bool last_view_repeats_first = false;
+};
+
+Survey survey_scan(const Job& job, const std::stop_token& stop = {});
+
+/// Fills in what `job` leaves to be estimated from intensities, and warns of what looks wrong.
+Job with_estimates(const Scan& scan, const Job& job, const Survey& survey);
+
+/// One view as the ramp filter gets it, before FDK's weights. `job` comes from
+/// Reconstructor::prepare().
+Image line_integrals(const Job& job, const Survey& survey, int view);
+
+}  // namespace feldspar

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "recon/base/note.h"
+#include "recon/geometry/geometry.h"
+#include "recon/options/options.h"
+
+namespace feldspar {
+
+/// Which rays a scan measures, and how often.
+///
+/// A ray's fan coordinate is the tangent of its angle to the axis, seen from above, or for a
+/// parallel beam its distance from the axis in mm. It is positive toward (cos b, sin b).
+struct Coverage {
+  Beam beam = Beam::cone;
+  /// The angle that each view stands for. Uneven steps and repeated views are settled here.
+  std::vector<double> view_share_rad;
+
+  bool short_scan = false;
+  double arc_rad = 0;  ///< From the first view to the last, in a short scan.
+  std::vector<double> angle_in_arc_rad;
+
+  bool offset_detector = false;
+  /// The fan coordinates that every view reaches.
+  double fan_low = 0, fan_high = 0;
+
+  double field_radius_mm = 0;
+  /// The stretch of the axis that every view sees.
+  double field_bottom_mm = 0, field_top_mm = 0;
+
+  bool needs_redundancy_weights() const { return short_scan || offset_detector; }
+};
+
+Coverage analyse_coverage(const Geometry& geometry, const Options& options, Notes& notes);
+
+/// The fan coordinate of the ray to `point` is lateral / depth; both are linear in the point.
+struct FanParts {
+  double lateral = 0, depth = 1;
+};
+FanParts fan_parts(Beam beam, const View& view, Vec3 point);
+
+/// From 0 to 2, such that the weights of a ray and its opposite add up to 2.
+double redundancy_weight(const Coverage& coverage, int view, double fan);
+
+}  // namespace feldspar

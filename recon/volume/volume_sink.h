@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <thread>
+
+#include "recon/base/note.h"
+#include "recon/volume/volume.h"
+
+namespace feldspar {
+
+struct RunIdentity;
+class SliceQueue;
+
+/// Where a volume goes. A sink destroyed before commit() leaves no result behind.
+class VolumeSink {
+ public:
+  virtual ~VolumeSink() = default;
+
+  /// Tells a sink that outlasts its run what work is to come. It may refuse.
+  virtual void expect(const std::function<RunIdentity()>& /*identify*/) {}
+  /// A sink that has slices from an earlier run, or shares them with other processes, deals out
+  /// those that are wanted. Valid from expect(); FDK asks it for nothing before begin().
+  virtual SliceQueue* queue() { return nullptr; }
+
+  virtual void begin(const Grid& grid) = 0;
+  /// Takes voxels in any order, from any number of threads. x varies fastest in `values`.
+  virtual void write(const Box& box, std::span<const float> values) = 0;
+  virtual void commit() = 0;
+  /// After commit(): how what is stored differs from what was written.
+  virtual Notes notes() const { return {}; }
+};
+
+class MemorySink final : public VolumeSink {
+ public:
+  void begin(const Grid& grid) override;
+  void write(const Box& box, std::span<const float> values) override;
+  void commit() override { populating_ = {}; }
+
+  /// Null before begin().
+  const std::shared_ptr<Volume>& volume() const { return volume_; }
+
+ private:
+  std::shared_ptr<Volume> volume_;
+  std::jthread populating_;
+};
+
+}  // namespace feldspar

@@ -1,0 +1,63 @@
+#include "ui/kit/value_box.h"
+
+#include <QHBoxLayout>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+
+#include "ui/kit/theme.h"
+
+namespace feldspar {
+
+ValueBox::ValueBox(const QString& unit, bool steps) {
+  setButtonSymbols(steps ? UpDownArrows : NoButtons);
+  setFocusPolicy(Qt::StrongFocus);
+  // A scan that is dropped here is meant for the window.
+  lineEdit()->setAcceptDrops(false);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  connect(this, &QAbstractSpinBox::editingFinished, this, &ValueBox::finish_typing);
+  connect(lineEdit(), &QLineEdit::textEdited, this, [this] { typing_ = true; });
+  if (unit.isEmpty()) return;
+
+  QLabel* label = muted_label(unit);
+  auto* layout = new QHBoxLayout(lineEdit());
+  layout->setContentsMargins(0, 0, 2, 0);
+  layout->addWidget(label, 0, Qt::AlignRight);
+  lineEdit()->setTextMargins(0, 0, label->sizeHint().width() + 4, 0);
+}
+
+void ValueBox::show_value(const QString& text) {
+  if (typing_ || text == this->text()) return;
+  lineEdit()->setText(text);
+  lineEdit()->setCursorPosition(0);
+}
+
+void ValueBox::finish_typing() {
+  if (std::exchange(typing_, false)) Q_EMIT entered(text());
+}
+
+void ValueBox::stepBy(int steps) {
+  finish_typing();
+  Q_EMIT stepped(steps);
+}
+
+QAbstractSpinBox::StepEnabled ValueBox::stepEnabled() const {
+  return buttonSymbols() == NoButtons ? StepNone : StepUpEnabled | StepDownEnabled;
+}
+
+bool ValueBox::event(QEvent* event) {
+  // Once a value is entered, Undo means the window's and not the text's.
+  if (event->type() == QEvent::ShortcutOverride && !typing_) {
+    const auto* key = static_cast<QKeyEvent*>(event);
+    if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) return false;
+  }
+  return QAbstractSpinBox::event(event);
+}
+
+void ValueBox::wheelEvent(QWheelEvent* event) {
+  // Scrolling the form must not change the values that pass under the pointer.
+  if (hasFocus()) return QAbstractSpinBox::wheelEvent(event);
+  event->ignore();
+}
+
+}  // namespace feldspar

@@ -1,0 +1,1 @@
+feldspar_qt_library(pages USES analysis session viewer)

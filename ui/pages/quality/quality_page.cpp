@@ -1,0 +1,194 @@
+#include "ui/pages/quality/quality_page.h"
+
+#include <QFileDialog>
+#include <QHeaderView>
+#include <QLabel>
+#include <QToolButton>
+#include <QTreeView>
+
+#include "ui/kit/panel_parts.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
+#include "ui/kit/widgets.h"
+#include "ui/pages/measure/measure_tool.h"
+#include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/quality/assessment.h"
+#include "ui/pages/quality/quality_plots.h"
+#include "ui/pages/quality/sign_off_form.h"
+#include "ui/viewer/actions.h"
+#include "ui/viewer/annotations.h"
+#include "ui/viewer/pane.h"
+#include "ui/viewer/slices/slice_view.h"
+
+namespace feldspar {
+namespace {
+
+/// Shows the circles that the figures come from.
+class RegionMarks final : public SliceTool {
+ public:
+  explicit RegionMarks(const Assessment& assessment) : assessment_(assessment) {}
+
+  void paint(QPainter& painter, const SliceView& view) const override {
+    const std::optional<QaReport>& report = assessment_.report();
+    if (!report) return;
+    for (const Measurement& each : report->quality.regions)
+      draw_outline(painter, view, each, clip_colour);
+    for (const Measurement& each : report->subject.measurements) {
+      if (each.role != Role::none) draw_outline(painter, view, each, region_colour);
+    }
+  }
+
+ private:
+  const Assessment& assessment_;
+};
+
+QWidget* finding_line(const QIcon& mark, const QString& text) {
+  auto* line = new QWidget;
+  auto* picture = new QLabel;
+  picture->setPixmap(mark.pixmap(16));
+  auto* layout = new QHBoxLayout(line);
+  layout->setContentsMargins({});
+  layout->addWidget(picture, 0, Qt::AlignTop);
+  layout->addWidget(wrapping(plain_label(text)), 1);
+  return line;
+}
+
+}  // namespace
+
+QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
+    : measurements_(measurements),
+      assessment_(new Assessment(workspace, measurements, this)),
+      view_(new SliceView(*new ViewerModel(this), SliceKind::axial)),
+      plots_(new QualityPlots),
+      sign_off_(new SignOffForm(*assessment_)) {
+  auto* right = new QWidget;
+  auto* column = new QVBoxLayout(right);
+  column->setContentsMargins(6, 4, 8, 6);
+  findings_ = new QVBoxLayout;
+  column->addLayout(make_figures());
+  column->addLayout(findings_);
+  column->addStretch();
+  column->addWidget(sign_off_);
+  auto* scrolling = new QWidget;
+  fill_scrolling(*scrolling, right);
+  scrolling->setMinimumWidth(26 * fontMetrics().height());
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addLayout(make_pictures(), 1);
+  layout->addWidget(scrolling, 1);
+
+  connect(&measurements, &MeasurementsModel::committed, this, &QualityPage::follow_result);
+  connect(&view_->model(), &ViewerModel::planes_changed, this, &QualityPage::reassess);
+  connect(assessment_, &Assessment::changed, this, &QualityPage::show_report);
+  connect(&assessment_->figures(), &FiguresModel::dataChanged, this, &QualityPage::show_summary);
+  show_report();
+}
+
+QLayout* QualityPage::make_pictures() {
+  view_->model().set_mouse_mode(MouseMode::pan);
+  view_->model().show_crosshair(false);
+  view_->add_tool(std::make_shared<RegionMarks>(*assessment_));
+  view_->set_placeholder(tr("Reconstruct or open a volume to judge it here."));
+  QWidget* slider = make_slice_slider(*view_);
+  slider->setContentsMargins(8, 4, 4, 4);
+
+  auto* layout = new QVBoxLayout;
+  layout->setSpacing(0);
+  layout->addWidget(slider);
+  layout->addWidget(view_, 3);
+  layout->addWidget(plots_, 2);
+  return layout;
+}
+
+QLayout* QualityPage::make_figures() {
+  const QString filter = tr("Limits (*.toml)");
+  QAction* load = make_action(
+      this, "load limits", "folder", tr("Open Limits…"), tr("Open saved limits"), [=, this] {
+        const QString path =
+            QFileDialog::getOpenFileName(this, tr("Open limits"), last_folder(), filter);
+        if (!path.isEmpty()) assessment_->load_limits(std_path(remember_folder_of(path)));
+      });
+  QAction* save = make_action(
+      this, "save limits", "save", tr("Save Limits…"),
+      tr("Save these limits, for another day or for feldspar qa"), [=, this] {
+        const QString path = ask_save_path(this, tr("Save limits"), "limits.toml", filter);
+        if (!path.isEmpty()) assessment_->save_limits(std_path(path));
+      });
+  summary_ = heading_label({});
+  summary_->setObjectName("quality summary");
+  auto* top = new QHBoxLayout;
+  top->addWidget(summary_, 1);
+  top->addWidget(action_button(load));
+  top->addWidget(action_button(save));
+
+  QTreeView* table = table_view(assessment_->figures());
+  table->setObjectName("figures");
+  table->setSelectionBehavior(QAbstractItemView::SelectItems);
+  table->setEditTriggers(QAbstractItemView::AllEditTriggers);
+  table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  table->setIconSize(QSize(1, 1) * (fontMetrics().height() - 2));
+
+  table->header()->setStretchLastSection(false);
+  table->header()->setSectionResizeMode(FiguresModel::minimum_column, QHeaderView::Stretch);
+  table->header()->setSectionResizeMode(FiguresModel::maximum_column, QHeaderView::Stretch);
+  table->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
+  table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  auto* layout = new QVBoxLayout;
+  layout->addLayout(top);
+  layout->addWidget(table);
+  return layout;
+}
+
+void QualityPage::showEvent(QShowEvent*) { follow_result(); }
+
+void QualityPage::follow_result() {
+  const VolumeSource& volume = measurements_.volume();
+  if (volume != view_->model().data().volume) {
+    sign_off_->clear_verdict();
+    view_->model().set_data(volume ? ViewData{volume, measurements_.subject().frame} : ViewData{});
+  }
+  reassess();
+}
+
+void QualityPage::reassess() {
+  const ViewerModel& model = view_->model();
+  if (!isVisible() || model.data().empty()) return;
+  assessment_->update(dot(model.crosshair(), model.axes(SliceKind::axial).normal()));
+}
+
+bool QualityPage::busy() const {
+  return assessment_->busy() || view_->busy() || view_->model().busy();
+}
+
+void QualityPage::show_report() {
+  const std::optional<QaReport>& report = assessment_->report();
+  plots_->show_curves(report ? report->quality : ImageQuality{}, view_->model().data().unit());
+  show_summary();
+  show_findings();
+  view_->update();
+}
+
+void QualityPage::show_summary() {
+  const std::optional<QaReport>& report = assessment_->report();
+  if (!report) return summary_->setText(assessment_->busy() ? tr("Measuring…") : QString());
+  constexpr std::array words{"No limits set", "All limits met", "Limits not met"};
+  const Outcome outcome = judge(assessment_->figures().limits(), report->quality.values);
+  summary_->setText(tr(words[static_cast<int>(outcome)]));
+}
+
+void QualityPage::show_findings() {
+  while (const std::unique_ptr<QLayoutItem> item{findings_->takeAt(0)}) delete item->widget();
+  const std::optional<QaReport>& report = assessment_->report();
+  if (!report) return;
+  if (report->scan_findings.empty()) {
+    findings_->addWidget(finding_line(icon("done", Tone::good), qt_text(sound_scan_message)));
+  }
+  for (const Note& note : report->findings()) {
+    const bool warning = note.severity == Severity::warning;
+    findings_->addWidget(
+        finding_line(warning ? icon("warning", Tone::warning) : icon("info", Tone::muted),
+                     qt_text(note.message)));
+  }
+}
+
+}  // namespace feldspar

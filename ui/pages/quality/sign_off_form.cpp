@@ -1,0 +1,71 @@
+#include "ui/pages/quality/sign_off_form.h"
+
+#include <QFileInfo>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+
+#include "ui/kit/panel_parts.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
+#include "ui/pages/quality/assessment.h"
+#include "ui/viewer/actions.h"
+
+namespace feldspar {
+namespace {
+
+constexpr auto operator_key = "quality/operator";
+
+}  // namespace
+
+SignOffForm::SignOffForm(Assessment& assessment)
+    : assessment_(assessment),
+      operator_(new QLineEdit(QSettings().value(operator_key).toString())),
+      verdict_(choice_box("verdict", {tr("Not given"), tr("Accepted"), tr("Rejected")},
+                          tr("Your own judgement, recorded beside the limits"), [](int) {})),
+      notes_(new QPlainTextEdit),
+      save_(new QPushButton(icon("export"), {})) {
+  operator_->setObjectName("operator");
+  notes_->setObjectName("report notes");
+  notes_->setTabChangesFocus(true);
+  notes_->setFixedHeight(3 * fontMetrics().height() + 12);
+  save_->setObjectName("save report");
+  save_->setToolTip(tr("As PDF and JSON, with the recipe and checksums of the inputs"));
+
+  auto* last = new QHBoxLayout;
+  last->addWidget(verdict_, 1);
+  last->addWidget(save_);
+  auto* form = new QFormLayout(this);
+  form->setContentsMargins({});
+  form->addRow(tr("Operator"), operator_);
+  form->addRow(tr("Notes"), notes_);
+  form->addRow(tr("Verdict"), last);
+
+  connect(save_, &QPushButton::clicked, this, &SignOffForm::save_report);
+  connect(&assessment, &Assessment::changed, this, &SignOffForm::show_state);
+  show_state();
+}
+
+void SignOffForm::clear_verdict() {
+  verdict_->setCurrentIndex(0);
+  notes_->clear();
+}
+
+void SignOffForm::show_state() {
+  save_->setEnabled(assessment_.report() && !assessment_.busy());
+  save_->setText(assessment_.saving() ? tr("Saving…") : tr("Save Report…"));
+}
+
+void SignOffForm::save_report() {
+  const QString name = QFileInfo(qt_text(assessment_.report()->subject.name)).completeBaseName();
+  const QString path = ask_save_path(this, tr("Save the report"), name + "-qa.pdf", "PDF (*.pdf)");
+  if (path.isEmpty()) return;
+  QSettings().setValue(operator_key, operator_->text());
+  assessment_.save_report(std_path(path),
+                          {.operator_name = operator_->text().toStdString(),
+                           .verdict = static_cast<Verdict>(verdict_->currentIndex()),
+                           .notes = notes_->toPlainText().toStdString()});
+}
+
+}  // namespace feldspar

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/session/jobs/reprojector.h"
+
+class QLabel;
+class QPushButton;
+class QSlider;
+
+namespace feldspar {
+
+class ImageView;
+class PlotWidget;
+class Workspace;
+
+/// The current result's measured, computed and difference projections, and each view's residual.
+class ReprojectionPage : public QWidget {
+ public:
+  explicit ReprojectionPage(Workspace& workspace);
+
+  ImageView& difference_view() const { return *views_[2]; }
+  bool busy() const;
+
+ private:
+  void reset();
+  void start_or_stop();
+  void show_residuals(const std::vector<double>& residuals);
+  void show_comparison(int view, const Reprojector::Comparison& pictures);
+
+  Workspace& workspace_;
+  std::array<ImageView*, 3> views_;
+  PlotWidget* plot_;
+  QPushButton* button_;
+  QSlider* position_;
+  QLabel* caption_;
+  bool measuring_ = false;
+  Reprojector reprojector_;
+};
+
+}  // namespace feldspar

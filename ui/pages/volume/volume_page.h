@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+
+#include "recon/volume/slicing.h"
+
+class QLabel;
+class QPushButton;
+
+namespace feldspar {
+
+class Banner;
+class VolumeViewer;
+class Workspace;
+struct Result;
+
+/// The viewer, showing the current result or the volume that is being made.
+class VolumePage : public QWidget {
+ public:
+  using Chosen = std::function<void(const Bounds&)>;
+
+  explicit VolumePage(Workspace& workspace);
+
+  VolumeViewer& viewer() const { return *viewer_; }
+  /// Has the user drag a box on what is shown, and accept it with a button that says `verb`.
+  void ask_for_region(const Bounds& start, const QString& verb, Chosen chosen);
+
+ private:
+  void show_current();
+  void show_overview(const Result& overview);
+  void set_region(const Bounds& region);
+
+  Workspace& workspace_;
+  VolumeViewer* viewer_;
+  Banner* warnings_;
+  QWidget* region_bar_;
+  QLabel* region_text_;
+  QPushButton* accept_;
+  Bounds region_;
+  Chosen chosen_;
+};
+
+}  // namespace feldspar

@@ -1,0 +1,1 @@
+feldspar_qt_library(session USES diagnostics kit)

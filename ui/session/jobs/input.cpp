@@ -1,0 +1,106 @@
+#include "ui/session/jobs/input.h"
+
+#include <algorithm>
+
+#include "recon/base/error.h"
+#include "recon/io/input_file.h"
+#include "recon/io/open_scan.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/simulate/simulation.h"
+#include "ui/kit/qt_text.h"
+
+namespace feldspar {
+namespace {
+
+bool is_3d_image(const fs::path& path) {
+  try {
+    return !fs::is_directory(path) && read_grid(path).size[2] > 1;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool is_dicom_export(const fs::path& path) {
+  return fs::is_directory(path) && lower_extension(without_final_slash(path)) == ".dcm";
+}
+
+bool states_geometry(const fs::path& path) {
+  try {
+    const Scan scan = open_scan(path);
+    return scan.geometry || scan.facts.source_to_axis_mm || scan.facts.angles_deg;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool looks_like_volume(const fs::path& path) {
+  return fs::exists(recipe_path_for(path)) ||
+         lower_extension(without_final_slash(path)) == ".zarr" || is_dicom_export(path) ||
+         (is_3d_image(path) && !states_geometry(path));
+}
+
+}  // namespace
+
+Result open_result(const fs::path& path, std::optional<std::int64_t> memory_limit_bytes,
+                   const std::stop_token& stop) {
+  Result result{.name = qt_path(without_final_slash(path).filename()),
+                .volume = open_volume(path, volume_memory_bytes(memory_limit_bytes), stop),
+                .file = path};
+  if (!fs::exists(recipe_path_for(path))) return result;
+  try {
+    result.recipe = load_recipe(recipe_path_for(path));
+    result.frame = open_scan(result.recipe->scan, result.recipe->options).frame;
+  } catch (const Error&) {
+    // A volume is worth showing when its scan is gone; only its rotation axis is then unknown.
+    result.frame = Frame::axis_z;
+  }
+  return result;
+}
+
+OpenedScan open_scan_with(const fs::path& path, const std::vector<Setting>& settings) {
+  Recipe recipe = recipe_for(path);
+  const Options file_options = recipe.options;
+  for (const Setting& setting : settings) set_option(recipe.options, *setting.spec, setting.value);
+  return {.scan = open_scan(recipe.scan, recipe.options),
+          .recipe = recipe,
+          .file_options = file_options,
+          .folder_options = recipe_for(recipe.scan).options};
+}
+
+OpenedScan reopen_scan(const Recipe& recipe) {
+  const Options own = recipe_for(recipe.scan).options;
+  return {.scan = open_scan(recipe.scan, recipe.options),
+          .recipe = recipe,
+          .file_options = own,
+          .folder_options = own};
+}
+
+Input open_input(const fs::path& path, OpenAs as, const std::vector<Setting>& settings,
+                 std::optional<std::int64_t> memory_limit_bytes, const std::stop_token& stop) {
+  const bool about_a_scan = std::ranges::any_of(
+      settings, [](const Setting& setting) { return setting.spec->name != "memory-limit"; });
+  const bool guess = as == OpenAs::either && !about_a_scan;
+  if (as == OpenAs::volume || (guess && looks_like_volume(path))) {
+    return open_result(path, memory_limit_bytes, stop);
+  }
+  return open_scan_with(path, settings);
+}
+
+bool read_on_opening(const OptionSpec& spec) {
+  return spec.type == OptionType::path || spec.type == OptionType::paths ||
+         spec.type == OptionType::text;
+}
+
+void ensure_demo_scan(const fs::path& folder, const std::stop_token& stop) {
+  if (fs::exists(folder / folder_recipe_name)) return;
+  // The recipe is written last, so without it this is what an interrupted simulation left.
+  fs::remove_all(folder);
+  write_simulation(folder,
+                   {.geometry = {.source_to_axis_mm = 150,
+                                 .source_to_detector_mm = 450,
+                                 .pixel_mm = {{0.6, 0.6}}},
+                    .exposure = {.i0 = 50'000, .photons = 2'000'000}},
+                   stop);
+}
+
+}  // namespace feldspar

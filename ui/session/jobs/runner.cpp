@@ -1,0 +1,159 @@
+#include "ui/session/jobs/runner.h"
+
+#include "recon/base/error.h"
+#include "recon/base/os/system.h"
+#include "recon/base/text.h"
+#include "recon/diagnostics/run_monitor.h"
+#include "recon/engine/reconstructor.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/volume_writer.h"
+
+namespace feldspar {
+namespace {
+
+constexpr int slabs_to_watch = 6;
+
+std::shared_ptr<Reconstructor> make_engine() {
+  return std::make_shared<Reconstructor>(Reconstructor::Settings{.least_slabs = slabs_to_watch});
+}
+
+/// A MemorySink that hands over its volume as soon as there is one.
+class WatchedSink final : public VolumeSink {
+ public:
+  using Begun = std::function<void(const std::shared_ptr<const Volume>&)>;
+
+  WatchedSink(const Options& options, Begun begun) : options_(options), begun_(std::move(begun)) {}
+
+  void begin(const Grid& grid) override {
+    if (!fits_in_memory(grid, options_)) {
+      throw machine_error(
+          "The volume (" + bytes_text(grid.voxels() * 4) + ") is too large for memory.",
+          "Choose Reconstruct to File, a smaller region or larger voxels, or remove earlier "
+          "results.");
+    }
+    memory_.begin(grid);
+    begun_(memory_.volume());
+  }
+  void write(const Box& box, std::span<const float> values) override { memory_.write(box, values); }
+  void commit() override { memory_.commit(); }
+
+ private:
+  const Options& options_;
+  Begun begun_;
+  MemorySink memory_;
+};
+
+/// A callback for the run's threads that sends `signal` from the runner's.
+template <typename Value>
+auto relay(Runner* runner, void (Runner::*signal)(const Value&), const Worker::Context& context) {
+  return [=](const Value& value) { context.post([=] { Q_EMIT(runner->*signal)(value); }); };
+}
+
+}  // namespace
+
+bool fits_in_memory(const Grid& grid, const Options& options) {
+  return grid.voxels() * 4 <= volume_memory_bytes(options.memory_limit_bytes);
+}
+
+Runner::Runner(QObject* parent) : QObject(parent), reconstructor_(make_engine()) {
+  connect(&worker_, &Worker::busy_changed, this, &Runner::busy_changed);
+  // Pinning memory stalls other calls to the driver, and so would make a dragged preview stutter.
+  pause_.setSingleShot(true);
+  pause_.setInterval(300);
+  connect(&pause_, &QTimer::timeout, this, &Runner::start_warming);
+}
+
+Runner::~Runner() = default;
+
+void Runner::warm_up(const std::shared_ptr<const Job>& job) {
+  next_job_ = job;
+  pause_.start();
+}
+
+void Runner::start_warming() {
+  const std::shared_ptr<const Job> job = next_job_.lock();
+  if (!job || busy()) return;
+  // What fails here fails again in the run, which reports it.
+  warmer_.start(
+      [engine = reconstructor_, job](const std::stop_token&) {
+        engine->warm_up(*job);
+        return true;
+      },
+      [](bool) {});
+}
+
+void Runner::renew_engine() {
+  reconstructor_ = make_engine();
+  start_warming();
+}
+
+void Runner::start(const RunRequest& request) {
+  finish_early_ = false;
+  worker_.start([this, engine = reconstructor_, request](
+                    const Worker::Context& context) { return run(*engine, request, context); },
+                [this](const Result& result) { Q_EMIT finished(result); },
+                [this](const Failure& failure) { Q_EMIT failed(failure); });
+}
+
+Profile Runner::run_monitored(Reconstructor& engine, const OpenedScan& opened, VolumeSink& sink,
+                              const std::filesystem::path& file, Events events,
+                              const Worker::Context& context) {
+  RunMonitor monitor(opened.scan, opened.recipe.options, file);
+  const auto send = [&](const RunReport& report, bool finished) {
+    context.post([this, report, finished] { Q_EMIT profiled(report, finished); });
+  };
+  events.profile = [&](const Profile&) { send(monitor.report(), false); };
+  try {
+    Profile profile =
+        engine.run(opened.scan, opened.recipe.options, sink, context, monitor.watch(events));
+    send(monitor.finish(), true);
+    return profile;
+  } catch (...) {
+    send(monitor.finish(), true);
+    throw;
+  }
+}
+
+Result Runner::run(Reconstructor& engine, const RunRequest& request,
+                   const Worker::Context& context) {
+  const OpenedScan opened = request.open();
+  const Scan& scan = opened.scan;
+  Recipe recipe = opened.recipe;
+  relay(this, &Runner::began, context)(recipe);
+
+  Result result{.name = scan_name(recipe.scan), .frame = scan.frame};
+  Events events{.note = relay(this, &Runner::noted, context),
+                .progress = relay(this, &Runner::progressed, context)};
+  int iterations_done = 0;
+  events.iteration = [&](const Iteration& iteration) {
+    iterations_done = iteration.number;
+    context.post([this, iteration, frame = scan.frame] { Q_EMIT iterated(iteration, frame); });
+  };
+  events.finish_early = [this] { return finish_early_.load(); };
+  std::unique_ptr<VolumeSink> sink;
+  if (request.output) {
+    result.file = request.output();
+    relay(this, &Runner::writing, context)(result.file);
+    sink = open_volume_sink(result.file, recipe.output);
+  } else {
+    events.slab_written = relay(this, &Runner::box_filled, context);
+    sink = std::make_unique<WatchedSink>(
+        opened.recipe.options, [&](const std::shared_ptr<const Volume>& volume) {
+          result.volume = volume;
+          context.post([this, volume, frame = scan.frame] { Q_EMIT volume_begun(volume, frame); });
+        });
+  }
+
+  result.profile = run_monitored(engine, opened, *sink, result.file, events, context);
+  // The estimates are cached by now, and a late Cancel must not undo a finished volume.
+  recipe.options = engine.prepare(scan, recipe.options).options;
+  if (iterations_done > 0) recipe.options.iterations = iterations_done;
+  if (request.output) save_recipe(recipe_path_for(result.file), recipe);
+  result.recipe = recipe;
+  result.warnings = volume_warnings(result.profile->notes);
+  // Or each thread's heap would creep up over a day of runs.
+  release_free_memory();
+  return result;
+}
+
+}  // namespace feldspar

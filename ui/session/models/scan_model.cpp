@@ -1,0 +1,137 @@
+#include "ui/session/models/scan_model.h"
+
+#include "recon/base/text.h"
+#include "recon/io/open_scan.h"
+#include "ui/kit/qt_text.h"
+#include "ui/kit/undo_history.h"
+#include "ui/session/jobs/regions.h"
+
+namespace feldspar {
+
+namespace fs = std::filesystem;
+
+OpenedScan ScanModel::settings() const {
+  return {.recipe = opened_.recipe,
+          .file_options = opened_.file_options,
+          .folder_options = opened_.folder_options};
+}
+
+void ScanModel::record(const OpenedScan& before, const QString& what, Edit edit) {
+  history_.record({.name = what,
+                   .undo = [this, before] { restore(before); },
+                   .redo = [this, after = settings()] { restore(after); },
+                   .merges = edit == Edit::step});
+}
+
+void ScanModel::restore(const OpenedScan& settings) {
+  switcher_.drop();
+  if (same_scan(settings.recipe.scan, recipe().scan)) {
+    opened_.file_options = settings.file_options;
+    return apply(settings.recipe.options);
+  }
+  switcher_.start(
+      [settings](const std::stop_token&) {
+        OpenedScan opened = settings;
+        opened.scan = open_scan(settings.recipe.scan, settings.recipe.options);
+        return opened;
+      },
+      [this](OpenedScan opened) { adopt(std::move(opened)); },
+      [this](const Failure& failure) { Q_EMIT failed(failure); });
+}
+
+void ScanModel::set_scan(OpenedScan opened) {
+  switcher_.drop();
+  const OpenedScan before = settings();
+  adopt(std::move(opened));
+  if (!before.recipe.scan.empty()) record(before, "Open " + scan_name(recipe().scan));
+}
+
+void ScanModel::adopt(OpenedScan opened) {
+  if (has_scan()) earlier_.insert(earlier_.begin(), settings());
+  opened_ = std::move(opened);
+  std::erase_if(earlier_, [this](const OpenedScan& each) {
+    return same_scan(each.recipe.scan, recipe().scan);
+  });
+  facts_ = describe(scan(), options());
+  set_plan(nullptr);
+  Q_EMIT scan_opened();
+  set_files(scan());
+}
+
+void ScanModel::return_to(const fs::path& scan) {
+  switcher_.drop();
+  for (const OpenedScan& earlier : earlier_) {
+    if (same_scan(earlier.recipe.scan, scan)) return restore(earlier);
+  }
+}
+
+std::vector<fs::path> ScanModel::earlier_scans() const {
+  std::vector<fs::path> scans(earlier_.size());
+  std::ranges::transform(earlier_, scans.begin(),
+                         [](const OpenedScan& each) { return each.recipe.scan; });
+  return scans;
+}
+
+void ScanModel::set_files(Scan scan) {
+  opened_.scan = std::move(scan);
+  facts_ = describe(opened_.scan, options());
+  Q_EMIT files_changed();
+  Q_EMIT options_changed();
+}
+
+void ScanModel::set_plan(std::shared_ptr<const Job> job, Plan plan) {
+  job_ = std::move(job);
+  plan_ = std::move(plan);
+  Q_EMIT plan_changed();
+}
+
+void ScanModel::set_option(const OptionSpec& spec, const OptionValue& value, Edit edit) {
+  const auto* text = std::get_if<std::string>(&value);
+  Options changed = options();
+  if (value == OptionValue{} || (text != nullptr && trimmed(*text).empty())) {
+    spec.store(changed, spec.get(first_options()));
+  } else {
+    feldspar::set_option(changed, spec, value);
+  }
+  if (changed.spacing_mm != options().spacing_mm) keep_region(changed);
+  if (changed == options()) return;
+  const OpenedScan before = settings();
+  apply(changed);
+  record(before, qt_text(spec.label), edit);
+}
+
+/// Size counts voxels, so other voxels would otherwise cover another box.
+void ScanModel::keep_region(Options& changed) {
+  const std::optional<Grid> present = region_grid(options());
+  if (!present) return;
+  if (*present != rounded_region_) region_ = *present;
+  const auto typed = changed.spacing_mm;
+  rounded_region_ =
+      with_spacing(region_, typed ? Vec3{(*typed)[0], (*typed)[1], (*typed)[2]}
+                                  : make_job(scan(), whole_field(changed)).grid.spacing);
+
+  set_grid(changed, rounded_region_);
+}
+
+void ScanModel::set_options(const Options& options, const QString& what) {
+  if (options == this->options()) return;
+  const OpenedScan before = settings();
+  apply(options);
+  record(before, what);
+}
+
+std::vector<const OptionSpec*> ScanModel::missing() const {
+  std::vector<const OptionSpec*> specs;
+  if (!has_scan()) return specs;
+  if (scan().format.empty() && !scan().projections) return {find_option("raw-layout")};
+  for (const std::string_view name : missing_options(facts_)) specs.push_back(find_option(name));
+  return specs;
+}
+
+void ScanModel::apply(const Options& options) {
+  opened_.recipe.options = options;
+  facts_ = describe(scan(), options);
+  Q_EMIT options_changed();
+}
+
+}  // namespace feldspar

@@ -1,0 +1,105 @@
+#include "ui/session/models/wording.h"
+
+#include <QLocale>
+#include <QRegularExpression>
+
+#include "ui/kit/qt_text.h"
+
+namespace feldspar {
+namespace {
+
+QString shell_word(QString word) {
+  static const QRegularExpression harmless(R"(\A[A-Za-z0-9_@%+=:,./-]+\z)");
+  return harmless.match(word).hasMatch() ? word : "'" + word.replace("'", R"('\'')") + "'";
+}
+
+QString exact(double number) {
+  return QString::number(number, 'g', QLocale::FloatingPointShortest);
+}
+
+QStringList output_arguments(const OutputOptions& output) {
+  QStringList words;
+  if (output.type)
+    words << "--type=" + qt_text(sample_type_names.at(static_cast<int>(*output.type)));
+  if (output.range)
+    words << "--range=" + exact((*output.range)[0]) + "," + exact((*output.range)[1]);
+  if (output.water_attenuation) words << "--water=" + exact(*output.water_attenuation);
+  if (const auto& ball = output.water_ball_mm) {
+    QStringList numbers;
+    for (const double number : *ball) numbers << exact(number);
+    words << "--water-ball=" + numbers.join(',');
+  }
+  return words;
+}
+
+/// Flags that undo what the folder's own recipe says, where the user went back to a default.
+QStringList default_arguments(const OpenedScan& opened) {
+  QStringList words;
+  for (const OptionSpec& spec : option_table()) {
+    const OptionValue value = spec.get(opened.recipe.options);
+    if (value != spec.get({}) || value == spec.get(opened.folder_options)) continue;
+    if (const auto* flag = std::get_if<bool>(&value)) {
+      words << (*flag ? "--" : "--no-") + qt_text(spec.name);
+    } else {
+      words << "--" + qt_text(spec.name) << qt_text(option_text({}, spec));
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+QString duration_text(double seconds) {
+  if (seconds < 0.0995) return QString("%1 ms").arg(std::lround(1000 * seconds));
+  if (seconds < 9.95) return QString("%1 s").arg(seconds, 0, 'f', 1);
+  const long whole = std::lround(seconds);
+  if (whole < 60) return QString("%1 s").arg(whole);
+  if (whole < 3600) return QString("%1 min %2 s").arg(whole / 60).arg(whole % 60);
+  return QString("%1 h %2 min").arg(whole / 3600).arg(whole % 3600 / 60);
+}
+
+QString size_text(const Index3& size) {
+  return QString("%1 × %2 × %3").arg(size[0]).arg(size[1]).arg(size[2]);
+}
+
+QString extent_text(const Grid& grid) {
+  const auto side = [&](int axis) {
+    return QString::number(grid.size[axis] * grid.spacing[axis], 'g', 4);
+  };
+  return QString("%1 × %2 × %3 mm").arg(side(0), side(1), side(2));
+}
+
+QString count_text(qsizetype count, const QString& noun) {
+  return QString("%1 %2%3").arg(count).arg(noun, count == 1 ? "" : "s");
+}
+
+QString capitalised(QString text) {
+  if (!text.isEmpty()) text[0] = text[0].toUpper();
+  return text;
+}
+
+QString in_window_words(QString text) {
+  if (!text.contains("--")) return text;
+  text.replace("leave out --resume to start again",
+               "discard that run, or remove it from the queue, to start again");
+  for (const OptionSpec& spec : option_table()) {
+    const QRegularExpression flag(R"((?<!\S)--)" + qt_text(spec.name) + R"((?![\w-]))");
+    text.replace(flag, "“" + qt_text(spec.label) + "”");
+  }
+  return text;
+}
+
+QString failure_text(const Failure& failure) {
+  return in_window_words(failure.message + " " + failure.remedy).trimmed();
+}
+
+QString command_line(const OpenedScan& opened, const std::filesystem::path& output) {
+  QStringList words{"feldspar", "reconstruct", qt_path(opened.recipe.scan)};
+  for (const std::string& word : option_arguments(opened.recipe.options)) words << qt_text(word);
+  words << default_arguments(opened) << output_arguments(opened.recipe.output);
+  words << "-o" << qt_path(output);
+  for (QString& word : words) word = shell_word(word);
+  return words.join(' ');
+}
+
+}  // namespace feldspar

@@ -1,1 +1,0 @@
-feldspar_qt_library(tasks)
