@@ -19,7 +19,7 @@ bool is_open(const Estimable& option, const Fact<double>& read) {
 
 }  // namespace
 
-OpenQuestions::OpenQuestions(const Scan& scan, const Options& options)
+Unknowns::Unknowns(const Scan& scan, const Options& options)
     : options_(options),
       offset_in_files_(scan.geometry || scan.facts.axis_offset_px),
       offset_(is_open(options.axis_offset_px, scan.facts.axis_offset_px)),
@@ -31,12 +31,12 @@ OpenQuestions::OpenQuestions(const Scan& scan, const Options& options)
   if (any()) stated_ = describe(scan, options);
 }
 
-bool OpenQuestions::takes_offset(const Alignment& alignment) const {
+bool Unknowns::takes_offset(const Alignment& alignment) const {
   return offset_ && alignment.confidence >=
                         (offset_in_files_ ? least_trusted_confidence : least_useful_confidence);
 }
 
-Options OpenQuestions::settled(const Alignment& alignment) const {
+Options Unknowns::settled(const Alignment& alignment) const {
   Options options = options_;
   const double tilt_deg =
       tilt_ && alignment.tilt_error_deg ? alignment.tilt_deg : stated_.tilt_deg->value;
@@ -49,7 +49,7 @@ Options OpenQuestions::settled(const Alignment& alignment) const {
   return options;
 }
 
-void OpenQuestions::record(const Alignment& alignment, Job& job) const {
+void Unknowns::record(const Alignment& alignment, Job& job) const {
   std::vector<std::string> found;
   std::vector<std::string> kept;
   const auto note = [&](auto& fact, const auto& stated, bool estimated, std::string text) {
@@ -87,7 +87,7 @@ void OpenQuestions::record(const Alignment& alignment, Job& job) const {
 }
 
 /// What was typed or read stands, but the user should hear that the projections say otherwise.
-void OpenQuestions::warn_of_conflicts(const Alignment& alignment, Job& job) const {
+void Unknowns::warn_of_conflicts(const Alignment& alignment, Job& job) const {
   if (!direction_ && alignment.direction_known() &&
       alignment.reversed != (options_.direction == Direction::reversed)) {
     job.notes.push_back(

@@ -7,9 +7,9 @@ namespace feldspar {
 
 /// What is left to the projections: all that is `auto`, and what a reader marked as its guess and
 /// nobody has typed.
-class OpenQuestions {
+class Unknowns {
  public:
-  OpenQuestions(const Scan& scan, const Options& options);
+  Unknowns(const Scan& scan, const Options& options);
 
   bool any() const { return offset_ || tilt_ || direction_; }
   /// The options with a number in place of each. A doubtful estimate yields to the scan's files.

@@ -35,7 +35,7 @@ class FollowerSink final : public VolumeSink, SliceQueue {
     if (!begun.at("work_left").get<bool>()) return;
     require_leaders_files(begun.at("run"));
     voxels_ = {&partial_.emplace(File::open_for_writing(files_.partial)),
-               std::ssize(layout_.partial_envelope(grid).before), grid, layout_.partial_coding()};
+               std::ssize(layout_.partial_header(grid).before), grid, layout_.partial_coding()};
   }
 
   void write(const Box& box, std::span<const float> values) override {

@@ -74,7 +74,7 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuFdk>(context);
   }
 
-  std::unique_ptr<Operators> start_operators(const System& system, Recorder& recorder,
+  std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
                                              const std::stop_token& stop) override {
     return make_cpu_operators(system, recorder, stop);
   }

@@ -22,7 +22,7 @@ Values chunk(Values values, std::int64_t index) {
 
 class CpuOperators final : public Operators {
  public:
-  CpuOperators(const System& system, Recorder& recorder, std::stop_token stop)
+  CpuOperators(const SystemMatrix& system, Recorder& recorder, std::stop_token stop)
       : system_(system), shape_(system.shape), recorder_(recorder), stop_(std::move(stop)) {
     recorder.edit([](Profile& profile) { profile.kernel = "Joseph"; });
   }
@@ -106,7 +106,7 @@ class CpuOperators final : public Operators {
     });
   }
 
-  void combine(float a, Values x, float b, Values y, float floor) override {
+  void axpby(float a, Values x, float b, Values y, float floor) override {
     const auto timing = time(Stage::update, std::ssize(y));
     parallel_for(chunks_of(y), [&](std::int64_t index) {
       std::ranges::transform(
@@ -150,7 +150,7 @@ class CpuOperators final : public Operators {
     });
   }
 
-  const System& system_;
+  const SystemMatrix& system_;
   VolumeShape shape_;
   Recorder& recorder_;
   std::stop_token stop_;
@@ -161,7 +161,7 @@ class CpuOperators final : public Operators {
 
 }  // namespace
 
-std::unique_ptr<Operators> make_cpu_operators(const System& system, Recorder& recorder,
+std::unique_ptr<Operators> make_cpu_operators(const SystemMatrix& system, Recorder& recorder,
                                               const std::stop_token& stop) {
   return std::make_unique<CpuOperators>(system, recorder, stop);
 }

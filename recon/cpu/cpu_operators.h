@@ -4,7 +4,7 @@
 
 namespace feldspar {
 
-std::unique_ptr<Operators> make_cpu_operators(const System& system, Recorder& recorder,
+std::unique_ptr<Operators> make_cpu_operators(const SystemMatrix& system, Recorder& recorder,
                                               const std::stop_token& stop);
 
 }  // namespace feldspar

@@ -55,7 +55,7 @@ class CudaBackend final : public Backend {
     return start_cuda_fdk(context, resources_);
   }
 
-  std::unique_ptr<Operators> start_operators(const System& system, Recorder& recorder,
+  std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
                                              const std::stop_token& /*stop*/) override {
     check(cudaSetDevice(card_.index), "choosing the card");
     return make_cuda_operators(system, recorder, resources_);

@@ -221,7 +221,7 @@ Profile Reconstructor::backproject(const Scan& scan, const Options& options, Vol
 }
 
 Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options options,
-                               const Projection& wanted, const std::stop_token& stop,
+                               const ProjectionRequest& wanted, const std::stop_token& stop,
                                const Events& events) {
   set_grid(options, volume.grid());
   return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {

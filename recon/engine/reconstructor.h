@@ -51,8 +51,9 @@ class Reconstructor {
                       const std::stop_token& stop = {}, const Events& events = {});
 
   /// Projects a volume, in the scan's frame, onto the views of the scan's job.
-  Profile project(const Volume& volume, const Scan& scan, Options options, const Projection& wanted,
-                  const std::stop_token& stop = {}, const Events& events = {});
+  Profile project(const Volume& volume, const Scan& scan, Options options,
+                  const ProjectionRequest& wanted, const std::stop_token& stop = {},
+                  const Events& events = {});
 
   /// What the last run found in the pixels that it read.
   const PixelCounts& pixel_counts() const;

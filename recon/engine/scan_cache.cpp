@@ -65,16 +65,16 @@ Job ScanCache::aligned_job(const Scan& scan, const Options& options, const std::
       return survey_scan(job, stop);
     }));
   };
-  const OpenQuestions questions(scan, options);
-  if (!questions.any()) return surveyed_job(options);
+  const Unknowns unknowns(scan, options);
+  if (!unknowns.any()) return surveyed_job(options);
   const Alignment& alignment = estimates_.alignment.get(alignment_options(options), [&] {
     Alignment found;
     time_estimate(recorder, *census_, Stage::align,
                   [&] { found = estimate_alignment(scan, options, stop); });
     return found;
   });
-  Job job = surveyed_job(questions.settled(alignment));
-  questions.record(alignment, job);
+  Job job = surveyed_job(unknowns.settled(alignment));
+  unknowns.record(alignment, job);
   return job;
 }
 

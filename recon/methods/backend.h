@@ -55,7 +55,7 @@ struct PassContext {
 };
 
 class Operators;
-struct System;
+struct SystemMatrix;
 
 /// The seam between the CPU and CUDA. It keeps what is slow to make from one run to the next.
 class Backend {
@@ -70,7 +70,7 @@ class Backend {
   virtual void warm_up(const Plan& /*plan*/, Recorder& /*recorder*/) {}
   virtual std::unique_ptr<FdkPass> start_fdk(const PassContext& context) = 0;
   /// They borrow their arguments. A back end has one pass or one set of operators at a time.
-  virtual std::unique_ptr<Operators> start_operators(const System& system, Recorder& recorder,
+  virtual std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
                                                      const std::stop_token& stop) = 0;
 };
 

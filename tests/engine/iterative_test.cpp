@@ -68,7 +68,7 @@ TEST_P(Iterative, TheTransposePassesTheDotProductTest) {
   for (Vec3& axis : oblique.axes) axis = rotated(axis, normalised({3, 1, 0}), 1.1);
   for (const Grid& grid : {centred_grid({23, 31, 27}, {9, 7, 8}), oblique}) {
     for (const CircularScan& circle : awkward_circles(37, 11)) {
-      const System system(circular_geometry(circle), grid);
+      const SystemMatrix system(circular_geometry(circle), grid);
       const auto operators = backend.start_operators(system, recorder, {});
       const auto noise = [&](std::int64_t count) {
         const Values values = operators->allocate(count);

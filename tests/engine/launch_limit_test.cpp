@@ -33,8 +33,8 @@ TEST(Launches, AreShortAndTakeEveryRayOnce) {
 std::vector<std::vector<float>> operator_results(const CudaDevice& card) {
   Recorder recorder;
   const auto backend = make_cuda_backend(card, {}, recorder);
-  const System system(circular_geometry(test_circle(37, 11)),
-                      centred_grid({23, 31, 27}, {9, 7, 8}));
+  const SystemMatrix system(circular_geometry(test_circle(37, 11)),
+                            centred_grid({23, 31, 27}, {9, 7, 8}));
   const auto operators = backend->start_operators(system, recorder, {});
   std::vector<std::vector<float>> results;
   const auto keep = [&](Values values) {

@@ -37,7 +37,7 @@ class WatchedBackend final : public Backend {
   std::unique_ptr<FdkPass> start_fdk(const PassContext& context) override {
     return std::make_unique<Pass>(cpu_->start_fdk(context), before_slab_);
   }
-  std::unique_ptr<Operators> start_operators(const System& system, Recorder& recorder,
+  std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
                                              const std::stop_token& stop) override {
     return cpu_->start_operators(system, recorder, stop);
   }

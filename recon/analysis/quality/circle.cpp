@@ -31,29 +31,29 @@ std::optional<double> edge_along(const Section& section, Vec3 from, Vec3 directi
 }
 
 /// The shift of a circle's centre is the first harmonic of its edge's distance.
-std::optional<Disk> refitted(const Section& section, Vec3 centre, double level) {
+std::optional<Circle> refitted(const Section& section, Vec3 centre, double level) {
   std::array<double, rays> edges_mm{};
-  Disk disk{.centre = centre};
+  Circle circle{.centre = centre};
   for (int ray = 0; ray < rays; ++ray) {
     const Vec3 direction = section.direction(2 * pi * ray / rays);
     const std::optional<double> edge_mm = edge_along(section, centre, direction, level);
     if (!edge_mm) return std::nullopt;
     edges_mm[ray] = *edge_mm;
-    disk.radius_mm += *edge_mm / rays;
-    disk.centre = disk.centre + 2 * *edge_mm / rays * direction;
+    circle.radius_mm += *edge_mm / rays;
+    circle.centre = circle.centre + 2 * *edge_mm / rays * direction;
   }
   // Neighbouring rays share the shape but not the noise.
   double shared = 0;
   for (int ray = 0; ray < rays; ++ray) {
     shared +=
-        (edges_mm[ray] - disk.radius_mm) * (edges_mm[(ray + 2) % rays] - disk.radius_mm) / rays;
+        (edges_mm[ray] - circle.radius_mm) * (edges_mm[(ray + 2) % rays] - circle.radius_mm) / rays;
   }
-  disk.out_of_round_mm = std::sqrt(std::max(0.0, shared));
-  return disk;
+  circle.out_of_round_mm = std::sqrt(std::max(0.0, shared));
+  return circle;
 }
 
-std::optional<Disk> disk_above(const Section& section, const Plane& plane, const Image& image,
-                               double level) {
+std::optional<Circle> circle_above(const Section& section, const Plane& plane, const Image& image,
+                                   double level) {
   Vec3 sum;
   double count = 0;
   for (int row = 0; row < image.rows; ++row) {
@@ -64,16 +64,16 @@ std::optional<Disk> disk_above(const Section& section, const Plane& plane, const
     }
   }
   if (count == 0) return std::nullopt;
-  std::optional<Disk> disk = Disk{.centre = sum / count};
-  for (int pass = 0; disk && pass < 4; ++pass) disk = refitted(section, disk->centre, level);
-  const bool usable = disk && disk->radius_mm >= least_radius_voxels * section.pitch_mm() &&
-                      disk->out_of_round_mm < most_out_of_round * disk->radius_mm;
-  return usable ? disk : std::nullopt;
+  std::optional<Circle> circle = Circle{.centre = sum / count};
+  for (int pass = 0; circle && pass < 4; ++pass) circle = refitted(section, circle->centre, level);
+  const bool usable = circle && circle->radius_mm >= least_radius_voxels * section.pitch_mm() &&
+                      circle->out_of_round_mm < most_out_of_round * circle->radius_mm;
+  return usable ? circle : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Disk> find_disk(const Section& section, Vec3 point) {
+std::optional<Circle> find_circle(const Section& section, Vec3 point) {
   const Plane plane = plane_across(bounds_of(section.voxels.grid), section.axes, point, 512);
   const Image image =
       sample_plane(section.voxels, plane, {.interpolation = Interpolation::nearest});
@@ -81,11 +81,11 @@ std::optional<Disk> find_disk(const Section& section, Vec3 point) {
   const Histogram histogram = histogram_of({image.pixels.data(), raster, {.size = raster.size}});
 
   // Dense inserts draw the threshold above the body that holds them, so lower levels are tried too.
-  std::optional<Disk> found;
+  std::optional<Circle> found;
   const ValueRange below{histogram.window.low, histogram.threshold};
   for (const double part : {1.0, 0.5, 0.25, 0.1}) {
-    const std::optional<Disk> disk = disk_above(section, plane, image, below.at(part));
-    if (disk && (!found || disk->radius_mm > 1.3 * found->radius_mm)) found = disk;
+    const std::optional<Circle> circle = circle_above(section, plane, image, below.at(part));
+    if (circle && (!found || circle->radius_mm > 1.3 * found->radius_mm)) found = circle;
   }
   return found;
 }

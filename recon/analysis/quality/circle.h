@@ -7,7 +7,7 @@
 namespace feldspar {
 
 /// Where a cylinder or a ball is cut.
-struct Disk {
+struct Circle {
   Vec3 centre;
   double radius_mm = 0;
   /// The RMS distance of the edge from the circle, without its noise.
@@ -16,6 +16,6 @@ struct Disk {
 
 /// The round, solid object in the plane through `point`, if there is one, wholly inside the volume
 /// and at least 24 voxels across.
-std::optional<Disk> find_disk(const Section& section, Vec3 point);
+std::optional<Circle> find_circle(const Section& section, Vec3 point);
 
 }  // namespace feldspar

@@ -52,18 +52,18 @@ double tile_variance(const Section& section, Vec3 centre, double half_mm) {
          (count - 3);
 }
 
-/// Over the inner 80% of the disk, without the tiles that hold an edge.
-double noise_in(const Section& section, const Disk& disk) {
+/// Over the inner 80% of the circle, without the tiles that hold an edge.
+double noise_in(const Section& section, const Circle& circle) {
   const double tile_mm =
-      std::clamp(disk.radius_mm / 5, 5 * section.pitch_mm(), 32 * section.pitch_mm());
-  const auto reach = static_cast<int>(disk.radius_mm / tile_mm);
+      std::clamp(circle.radius_mm / 5, 5 * section.pitch_mm(), 32 * section.pitch_mm());
+  const auto reach = static_cast<int>(circle.radius_mm / tile_mm);
   std::vector<float> variances;
   for (int row = -reach; row <= reach; ++row) {
     for (int column = -reach; column <= reach; ++column) {
       const double corner_mm = tile_mm * std::hypot(std::abs(column) + 0.5, std::abs(row) + 0.5);
-      if (corner_mm > 0.8 * disk.radius_mm) continue;
+      if (corner_mm > 0.8 * circle.radius_mm) continue;
       const Vec3 centre =
-          disk.centre + tile_mm * (column * section.axes.right + row * section.axes.up);
+          circle.centre + tile_mm * (column * section.axes.right + row * section.axes.up);
       variances.push_back(tile_variance(section, centre, 0.5 * tile_mm));
     }
   }
@@ -77,11 +77,11 @@ double noise_in(const Section& section, const Disk& disk) {
   return std::sqrt(flat.mean());
 }
 
-Curve radial_profile(const Section& section, const Disk& disk) {
-  const double bin_mm = std::max(section.pitch_mm(), disk.radius_mm / 100);
-  const double reach_mm = 1.1 * disk.radius_mm;
+Curve radial_profile(const Section& section, const Circle& circle) {
+  const double bin_mm = std::max(section.pitch_mm(), circle.radius_mm / 100);
+  const double reach_mm = 1.1 * circle.radius_mm;
   std::vector<Statistics> bins(static_cast<std::size_t>(reach_mm / bin_mm));
-  section.for_each_within(disk.centre, reach_mm, reach_mm, [&](const PlaneVoxel& voxel) {
+  section.for_each_within(circle.centre, reach_mm, reach_mm, [&](const PlaneVoxel& voxel) {
     const auto bin = static_cast<std::size_t>(voxel.radius_mm() / bin_mm);
     if (bin < bins.size()) bins[bin].add(voxel.value);
   });
@@ -93,16 +93,16 @@ Curve radial_profile(const Section& section, const Disk& disk) {
 }
 
 /// The mask around the field of view is exactly zero, and sharper than any scanner.
-bool ends_at_mask(const Section& section, const Disk& disk) {
+bool ends_at_mask(const Section& section, const Circle& circle) {
   const double voxel_mm = section.pitch_mm();
-  const Statistics beyond =
-      section.in_annulus(disk.centre, disk.radius_mm + voxel_mm, disk.radius_mm + 3 * voxel_mm);
+  const Statistics beyond = section.in_annulus(circle.centre, circle.radius_mm + voxel_mm,
+                                               circle.radius_mm + 3 * voxel_mm);
   return beyond.minimum() == 0 && beyond.maximum() == 0;
 }
 
-void measure_edge(ImageQuality& quality, const Section& section, const Disk& disk) {
-  const bool masked = ends_at_mask(section, disk);
-  const std::optional<EdgeAnalysis> edge = masked ? std::nullopt : analyse_edge(section, disk);
+void measure_edge(ImageQuality& quality, const Section& section, const Circle& circle) {
+  const bool masked = ends_at_mask(section, circle);
+  const std::optional<EdgeAnalysis> edge = masked ? std::nullopt : analyse_edge(section, circle);
   if (!edge) {
     quality.notes.push_back({Severity::info, "no-edge",
                              "MTF and diameter were not measured: the object's edge needs several "
@@ -114,34 +114,35 @@ void measure_edge(ImageQuality& quality, const Section& section, const Disk& dis
   set(quality, Metric::mtf10, first_fall_to(edge->mtf, 0.1));
   const double half_height = std::midpoint(edge->response.front().y, edge->outside);
   set(quality, Metric::diameter,
-      2 * (disk.radius_mm + first_fall_to(edge->response, half_height).value_or(0)));
-  if (disk.out_of_round_mm > 0.3 * section.pitch_mm()) {
+      2 * (circle.radius_mm + first_fall_to(edge->response, half_height).value_or(0)));
+  if (circle.out_of_round_mm > 0.3 * section.pitch_mm()) {
     quality.notes.push_back({Severity::warning, "out-of-round",
                              fmt::format("The edge departs from a circle by {:.2g} voxels RMS, so "
                                          "the MTF reads lower than it is.",
-                                         disk.out_of_round_mm / section.pitch_mm())});
+                                         circle.out_of_round_mm / section.pitch_mm())});
   }
 }
 
-void measure_evenness(ImageQuality& quality, const Section& section, const Disk& disk, double air) {
-  const double radius_mm = disk.radius_mm;
+void measure_evenness(ImageQuality& quality, const Section& section, const Circle& circle,
+                      double air) {
+  const double radius_mm = circle.radius_mm;
   const auto add_circle = [&](Vec3 centre, double circle_mm) {
     quality.regions.push_back({.shape = Shape::circle,
                                .points = {centre, centre + circle_mm * section.axes.right},
                                .axes = section.axes});
     return section.in_circle(centre, circle_mm).mean();
   };
-  const double middle = add_circle(disk.centre, 0.2 * radius_mm);
+  const double middle = add_circle(circle.centre, 0.2 * radius_mm);
   double largest = 0;
   for (int quarter = 0; quarter < 4; ++quarter) {
-    const Vec3 centre = disk.centre + 0.7 * radius_mm * section.direction(quarter * pi / 2);
+    const Vec3 centre = circle.centre + 0.7 * radius_mm * section.direction(quarter * pi / 2);
     largest = std::max(largest, std::abs(add_circle(centre, 0.15 * radius_mm) - middle));
   }
-  const double rim = section.in_annulus(disk.centre, 0.8 * radius_mm, 0.9 * radius_mm).mean();
+  const double rim = section.in_annulus(circle.centre, 0.8 * radius_mm, 0.9 * radius_mm).mean();
   set(quality, Metric::mean, middle);
   set(quality, Metric::non_uniformity, 100 * largest / (middle - air));
   set(quality, Metric::cupping, 100 * (rim - middle) / (rim - air));
-  quality.radial = radial_profile(section, disk);
+  quality.radial = radial_profile(section, circle);
 }
 
 /// Feldspar's volumes have the axis at the origin; one that starts there is centred on it instead.
@@ -150,18 +151,19 @@ Vec3 axis_point(const Grid& grid) {
   return starts_at_origin ? bounds_of(grid).centre() : Vec3{};
 }
 
-void measure_disk(ImageQuality& quality, const Section& section, const Disk& disk, Vec3 axis) {
-  measure_edge(quality, section, disk);
+void measure_circle(ImageQuality& quality, const Section& section, const Circle& circle,
+                    Vec3 axis) {
+  measure_edge(quality, section, circle);
   // Percentages are of the contrast against air, so they are the same in Hounsfield units.
   const double air = quality.edge.outside;
-  measure_evenness(quality, section, disk, air);
+  measure_evenness(quality, section, circle, air);
   const double mean = quality.values[Metric::mean].value_or(not_a_number);
-  const double noise = noise_in(section, disk);
+  const double noise = noise_in(section, circle);
   set(quality, Metric::noise, noise);
   set(quality, Metric::snr, mean / noise);
   if (!quality.edge.mtf.empty()) set(quality, Metric::cnr, (mean - air) / noise);
 
-  const Rings rings = find_rings(section, disk, axis);
+  const Rings rings = find_rings(section, circle, axis);
   set(quality, Metric::rings, 100 * rings.rms / (mean - air));
   for (const auto [x, y] : rings.profile) quality.rings.push_back({x, 100 * y / (mean - air)});
 }
@@ -202,10 +204,10 @@ ImageQuality measure_quality(const VolumeSource& volume, Frame frame,
   const Section section{voxels_of(*held), axes};
   ImageQuality quality{.height_mm = dot(point, section.axes.normal()),
                        .slice_centre = point,
-                       .disk = find_disk(section, point)};
-  if (quality.disk) {
-    quality.slice_centre = quality.disk->centre;
-    measure_disk(quality, section, *quality.disk, axis_point(volume.grid()));
+                       .circle = find_circle(section, point)};
+  if (quality.circle) {
+    quality.slice_centre = quality.circle->centre;
+    measure_circle(quality, section, *quality.circle, axis_point(volume.grid()));
   } else {
     quality.notes.push_back(
         {Severity::info, "no-cylinder",

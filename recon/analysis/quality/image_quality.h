@@ -11,13 +11,13 @@ namespace feldspar {
 /// What one axial slice tells about a scanner and its settings; docs/quality.md has the methods.
 struct ImageQuality {
   double height_mm = 0;
-  Vec3 slice_centre;  ///< The disk's, or else the slice's own.
-  std::optional<Disk> disk;
+  Vec3 slice_centre;  ///< The circle's, or else the slice's own.
+  std::optional<Circle> circle;
   /// The circles whose means are compared, the central one first.
   std::vector<Measurement> regions;
   MetricValues values;
   EdgeAnalysis edge;
-  Curve radial;  ///< Mean against mm from the disk's centre.
+  Curve radial;  ///< Mean against mm from the circle's centre.
   Curve rings;   ///< Percent of the mean against mm from the rotation axis.
   Notes notes;   ///< Why something was not measured, or is in doubt.
 };

@@ -13,12 +13,12 @@ struct Bin {
   Statistics distance_mm, value;
 };
 
-std::vector<Bin> binned_band(const Section& section, const Disk& disk, double reach_mm) {
+std::vector<Bin> binned_band(const Section& section, const Circle& circle, double reach_mm) {
   const double bin_mm = section.pitch_mm() / bins_per_voxel;
   std::vector<Bin> bins(static_cast<std::size_t>(2 * reach_mm / bin_mm) + 1);
-  const double outer_mm = disk.radius_mm + reach_mm;
-  section.for_each_within(disk.centre, outer_mm, outer_mm, [&](const PlaneVoxel& voxel) {
-    const double distance_mm = voxel.radius_mm() - disk.radius_mm;
+  const double outer_mm = circle.radius_mm + reach_mm;
+  section.for_each_within(circle.centre, outer_mm, outer_mm, [&](const PlaneVoxel& voxel) {
+    const double distance_mm = voxel.radius_mm() - circle.radius_mm;
     if (std::abs(distance_mm) >= reach_mm) return;
     Bin& bin = bins[static_cast<std::size_t>((distance_mm + reach_mm) / bin_mm)];
     bin.distance_mm.add(distance_mm);
@@ -103,10 +103,10 @@ Curve normalised_spectrum(const Curve& spread, double highest_per_mm) {
 
 }  // namespace
 
-std::optional<EdgeAnalysis> analyse_edge(const Section& section, const Disk& disk) {
+std::optional<EdgeAnalysis> analyse_edge(const Section& section, const Circle& circle) {
   const double voxel_mm = section.pitch_mm();
-  const double widest_mm = std::min(0.6 * disk.radius_mm, 60 * voxel_mm);
-  std::vector<Bin> bins = binned_band(section, disk, widest_mm);
+  const double widest_mm = std::min(0.6 * circle.radius_mm, 60 * voxel_mm);
+  std::vector<Bin> bins = binned_band(section, circle, widest_mm);
   if (bins.size() < 20) return std::nullopt;
   const double room_mm = std::min(widest_mm, bins.back().distance_mm.mean());
   // A first look across all the room sees inserts too; a second, close to the edge, does not.

@@ -13,7 +13,7 @@ struct EdgeAnalysis {
 /// By the method of ASTM E1695: voxels near the edge are binned by their distance from the centre,
 /// piecewise cubics smooth and differentiate them, and the MTF is the Fourier amplitude of that
 /// derivative. Empty if there is too little room on either side of the edge.
-std::optional<EdgeAnalysis> analyse_edge(const Section& section, const Disk& disk);
+std::optional<EdgeAnalysis> analyse_edge(const Section& section, const Circle& circle);
 
 /// Where the curve first falls to `level`.
 std::optional<double> first_fall_to(const Curve& curve, double level);

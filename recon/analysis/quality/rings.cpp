@@ -36,14 +36,14 @@ float trimmed_mean(std::vector<float>& values) {
 }  // namespace
 
 // Alternate sectors make two halves that share their rings but not their noise.
-Rings find_rings(const Section& section, const Disk& disk, Vec3 axis) {
-  const double bin_mm = section.pitch_mm(), inner_mm = 0.9 * disk.radius_mm;
-  const Vec3 offset = disk.centre - axis;
+Rings find_rings(const Section& section, const Circle& outline, Vec3 axis) {
+  const double bin_mm = section.pitch_mm(), inner_mm = 0.9 * outline.radius_mm;
+  const Vec3 offset = outline.centre - axis;
   const double right_mm = dot(offset, section.axes.right), up_mm = dot(offset, section.axes.up);
   const double nearest_mm = std::max(0.0, std::hypot(right_mm, up_mm) - inner_mm);
   std::vector<std::array<std::vector<float>, 2>> circles(
       static_cast<std::size_t>(2 * inner_mm / bin_mm) + 2);
-  section.for_each_within(disk.centre, inner_mm, inner_mm, [&](PlaneVoxel voxel) {
+  section.for_each_within(outline.centre, inner_mm, inner_mm, [&](PlaneVoxel voxel) {
     if (voxel.radius_mm() > inner_mm) return;
     voxel.right_mm += right_mm;
     voxel.up_mm += up_mm;

@@ -9,7 +9,7 @@ struct Rings {
   double rms = 0;
 };
 
-/// The narrow rings about `axis` within the inner 90% of the disk.
-Rings find_rings(const Section& section, const Disk& disk, Vec3 axis);
+/// The narrow rings about `axis` within the inner 90% of the circle.
+Rings find_rings(const Section& section, const Circle& outline, Vec3 axis);
 
 }  // namespace feldspar

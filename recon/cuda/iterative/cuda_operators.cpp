@@ -21,7 +21,7 @@ constexpr double exact_cost = 16;
 
 class CudaOperators final : public Operators {
  public:
-  CudaOperators(const System& system, Recorder& recorder, DeviceResources& resources)
+  CudaOperators(const SystemMatrix& system, Recorder& recorder, DeviceResources& resources)
       : system_(system), shape_(system.shape), resources_(resources), stream_(resources.compute) {
     rays_.assign(std::span(system.rays), stream_);
     matrices_.assign(std::span(system.matrices), stream_);
@@ -122,9 +122,8 @@ class CudaOperators final : public Operators {
             [&] { launch_total_variation_gradient(volume.data(), shape_, out.data(), stream_); });
   }
 
-  void combine(float a, Values x, float b, Values y, float floor) override {
-    enqueue(Stage::update, std::ssize(y),
-            [&] { launch_combine(a, x.data(), b, y, floor, stream_); });
+  void axpby(float a, Values x, float b, Values y, float floor) override {
+    enqueue(Stage::update, std::ssize(y), [&] { launch_axpby(a, x.data(), b, y, floor, stream_); });
   }
 
   double dot(Values x, Values y) override {
@@ -185,7 +184,7 @@ class CudaOperators final : public Operators {
     return {across_x_->texture(), across_y_->texture()};
   }
 
-  const System& system_;
+  const SystemMatrix& system_;
   VolumeShape shape_;
   DeviceResources& resources_;
   TimedStream& stream_;
@@ -198,7 +197,7 @@ class CudaOperators final : public Operators {
 
 }  // namespace
 
-std::unique_ptr<Operators> make_cuda_operators(const System& system, Recorder& recorder,
+std::unique_ptr<Operators> make_cuda_operators(const SystemMatrix& system, Recorder& recorder,
                                                DeviceResources& resources) {
   return std::make_unique<CudaOperators>(system, recorder, resources);
 }

@@ -5,7 +5,7 @@
 
 namespace feldspar {
 
-std::unique_ptr<Operators> make_cuda_operators(const System& system, Recorder& recorder,
+std::unique_ptr<Operators> make_cuda_operators(const SystemMatrix& system, Recorder& recorder,
                                                DeviceResources& resources);
 
 }  // namespace feldspar

@@ -134,8 +134,7 @@ __global__ void total_variation_gradient(const float* __restrict__ volume, Volum
       total_variation_slope(volume, shape, i, j, blockIdx.z);
 }
 
-__global__ void combine(float a, const float* x, float b, float* y, std::size_t count,
-                        float floor) {
+__global__ void axpby(float a, const float* x, float b, float* y, std::size_t count, float floor) {
   const std::size_t i = static_cast<std::size_t>(blockIdx.x) * threads + threadIdx.x;
   if (i < count) y[i] = fmaxf(a * x[i] + b * y[i], floor);
 }
@@ -203,10 +202,10 @@ void launch_total_variation_gradient(const float* volume, VolumeShape shape, flo
   check_launch("lowering the total variation");
 }
 
-void launch_combine(float a, const float* x, float b, std::span<float> y, float floor,
-                    cudaStream_t stream) {
-  combine<<<blocks_for(std::ssize(y), threads), threads, 0, stream>>>(a, x, b, y.data(), y.size(),
-                                                                      floor);
+void launch_axpby(float a, const float* x, float b, std::span<float> y, float floor,
+                  cudaStream_t stream) {
+  axpby<<<blocks_for(std::ssize(y), threads), threads, 0, stream>>>(a, x, b, y.data(), y.size(),
+                                                                    floor);
   check_launch("adding vectors");
 }
 

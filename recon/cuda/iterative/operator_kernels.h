@@ -41,8 +41,8 @@ void launch_copy_to_surface(const float* values, int3 size, longlong3 strides,
 
 void launch_total_variation_gradient(const float* volume, VolumeShape shape, float* out,
                                      cudaStream_t stream);
-void launch_combine(float a, const float* x, float b, std::span<float> y, float floor,
-                    cudaStream_t stream);
+void launch_axpby(float a, const float* x, float b, std::span<float> y, float floor,
+                  cudaStream_t stream);
 
 inline constexpr int dot_partial_sums = 1024;
 void launch_dot(std::span<const float> x, const float* y, double* partial_sums,

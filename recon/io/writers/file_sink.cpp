@@ -22,11 +22,11 @@ void writing_to(const fs::path& path, const std::function<void()>& work) {
   }
 }
 
-void lay_out(const VoxelFile& voxels, const Envelope& envelope) {
+void lay_out(const VoxelFile& voxels, const FileHeader& file_header) {
   const std::int64_t voxels_end = voxels.offset + voxels.bytes();
-  voxels.file->resize(voxels_end + std::ssize(envelope.after));
-  voxels.file->write_at(0, envelope.before);
-  voxels.file->write_at(voxels_end, envelope.after);
+  voxels.file->resize(voxels_end + std::ssize(file_header.after));
+  voxels.file->write_at(0, file_header.before);
+  voxels.file->write_at(voxels_end, file_header.after);
 }
 
 }  // namespace
@@ -91,9 +91,10 @@ void FileSink::begin(const Grid& grid) {
   if (resuming_ && journal_.whole) return;
   require_free_names();
   if (options.water_ball_mm) box_around_ball(grid, *options.water_ball_mm);
-  const Envelope envelope = layout_.partial_envelope(grid);
-  voxels_ = {nullptr, std::ssize(envelope.before), grid, layout_.partial_coding()};
-  const std::int64_t partial_bytes = voxels_.offset + voxels_.bytes() + std::ssize(envelope.after);
+  const FileHeader file_header = layout_.partial_header(grid);
+  voxels_ = {nullptr, std::ssize(file_header.before), grid, layout_.partial_coding()};
+  const std::int64_t partial_bytes =
+      voxels_.offset + voxels_.bytes() + std::ssize(file_header.after);
   const std::int64_t converted_bytes = layout_.converted_bytes(grid);
 
   writing_to(layout_.path, [&] {
@@ -106,7 +107,7 @@ void FileSink::begin(const Grid& grid) {
       claim_.keep_files(false);
       claim_.clear();
       claim_.require_space(partial_bytes + converted_bytes);
-      start_afresh(partial_bytes, envelope);
+      start_afresh(partial_bytes, file_header);
     }
   });
   journal_.run = fmt::format("{:08x}", std::random_device()());
@@ -118,9 +119,9 @@ void FileSink::begin(const Grid& grid) {
   }
 }
 
-void FileSink::start_afresh(std::int64_t partial_bytes, const Envelope& envelope) {
+void FileSink::start_afresh(std::int64_t partial_bytes, const FileHeader& file_header) {
   voxels_.file = &partial_.emplace(File::open_for_writing(claim_.files().partial));
-  lay_out(voxels_, envelope);
+  lay_out(voxels_, file_header);
   if (!checkpoints_) journal_ = {};
   journal_.partial_bytes = partial_bytes;
   append_opening(claim_.journal(), journal_);
@@ -148,18 +149,18 @@ void FileSink::convert() {
   if (layout_.format.convert)
     return layout_.format.convert(voxels_, coding, claim_.files().scratch);
   const File file = File::open_for_writing(claim_.files().scratch);
-  const Envelope envelope = layout_.envelope(voxels_.grid, coding);
-  const VoxelFile coded{&file, std::ssize(envelope.before), voxels_.grid, coding};
-  lay_out(coded, envelope);
+  const FileHeader file_header = layout_.file_header(voxels_.grid, coding);
+  const VoxelFile coded{&file, std::ssize(file_header.before), voxels_.grid, coding};
+  lay_out(coded, file_header);
   voxels_.for_each_band([&](const Box& band) { coded.write(band, voxels_.read(band)); });
-  write_header(envelope);
+  write_header(file_header);
 }
 
-void FileSink::write_header(const Envelope& envelope) const {
-  if (envelope.header_file.empty()) return;
+void FileSink::write_header(const FileHeader& file_header) const {
+  if (file_header.own_file.empty()) return;
   const File header = File::open_for_writing(claim_.files().header);
-  header.resize(std::ssize(envelope.header_file));
-  header.write_at(0, envelope.header_file);
+  header.resize(std::ssize(file_header.own_file));
+  header.write_at(0, file_header.own_file);
   if (layout_.options.flush) header.flush();
 }
 
@@ -176,7 +177,7 @@ void FileSink::commit() {
       }
       // A network file system shows what other computers have written when a file is opened.
       *partial_ = File::open_for_writing(claim_.files().partial);
-      layout_.direct_coding ? write_header(layout_.partial_envelope(voxels_.grid)) : convert();
+      layout_.direct_coding ? write_header(layout_.partial_header(voxels_.grid)) : convert();
       partial_.reset();
       if (flush) flush_tree(whole);
       require_free_names();

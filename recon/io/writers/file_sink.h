@@ -34,9 +34,9 @@ class FileSink final : public VolumeSink {
   /// The work file that gets the output's name.
   const std::filesystem::path& whole_file() const;
   bool can_resume() const;
-  void start_afresh(std::int64_t partial_bytes, const Envelope& envelope);
+  void start_afresh(std::int64_t partial_bytes, const FileHeader& file_header);
   void secure(const SliceSet& slices);
-  void write_header(const Envelope& envelope) const;
+  void write_header(const FileHeader& file_header) const;
   void convert();
 
   OutputLayout layout_;

@@ -5,11 +5,11 @@
 namespace feldspar {
 
 /// What surrounds the block of voxels in a format that stores them plain.
-struct Envelope {
+struct FileHeader {
   std::string before;
   std::string after;
   /// The text of the header's own file, in formats that have one.
-  std::string header_file;
+  std::string own_file;
 };
 
 /// `data_name` is the name of the voxels' file if it is not the header's.
@@ -20,15 +20,15 @@ struct VolumeDescription {
   bool states_coding = true;  ///< Projections are not attenuation.
 };
 
-Envelope metaimage_envelope(const VolumeDescription& volume);
-Envelope nrrd_envelope(const VolumeDescription& volume);
-Envelope nifti_envelope(const VolumeDescription& volume);
-Envelope vgi_envelope(const VolumeDescription& volume);
+FileHeader metaimage_header(const VolumeDescription& volume);
+FileHeader nrrd_header(const VolumeDescription& volume);
+FileHeader nifti_header(const VolumeDescription& volume);
+FileHeader vgi_header(const VolumeDescription& volume);
 /// BigTIFF if the volume needs it.
-Envelope tiff_envelope(const VolumeDescription& volume);
-Envelope big_tiff_envelope(const VolumeDescription& volume);
+FileHeader tiff_header(const VolumeDescription& volume);
+FileHeader big_tiff_header(const VolumeDescription& volume);
 /// One image that states no spacing.
-Envelope plain_tiff_envelope(const VolumeDescription& image);
+FileHeader plain_tiff_header(const VolumeDescription& image);
 
 // Formats that are made from the whole volume, at `target`.
 void convert_to_dicom(const VoxelFile& volume, const Coding& coding,

@@ -22,7 +22,7 @@ mat44 ras_affine(const Grid& grid) {
 
 }  // namespace
 
-Envelope nifti_envelope(const VolumeDescription& volume) {
+FileHeader nifti_header(const VolumeDescription& volume) {
   const Coding& coding = volume.coding;
   constexpr std::array<short, 4> types{DT_FLOAT32, DT_UINT8, DT_UINT16, DT_INT16};
   constexpr int voxel_offset = 352;
@@ -55,7 +55,7 @@ Envelope nifti_envelope(const VolumeDescription& volume) {
 
 void convert_to_nifti_gz(const VoxelFile& volume, const Coding& coding,
                          const std::filesystem::path& target) {
-  const std::string header = nifti_envelope({volume.grid, coding}).before;
+  const std::string header = nifti_header({volume.grid, coding}).before;
   const std::vector<Box> bands = volume.bands(0);
   const auto piece = [&](std::int64_t index) {
     std::vector<float> values;

@@ -27,12 +27,12 @@ void write_projection_folder(const fs::path& folder, const ProjectionSource& sou
   std::error_code ignored;  // The first image reports it.
   fs::create_directories(folder, ignored);
   const StackLayout layout = source.layout();
-  const Envelope envelope =
-      plain_tiff_envelope({{.size = {layout.columns, layout.rows, 1}}, coding_of(layout)});
+  const FileHeader file_header =
+      plain_tiff_header({{.size = {layout.columns, layout.rows, 1}}, coding_of(layout)});
   parallel_for(layout.views, [&](std::int64_t view) {
     throw_if_stopped(stop);
     replace_file(folder / fmt::format("view_{:04}.tif", view),
-                 envelope.before + stored_view(source, view) + envelope.after, Flush::no);
+                 file_header.before + stored_view(source, view) + file_header.after, Flush::no);
   });
 }
 
@@ -41,7 +41,7 @@ void write_projection_stack(const fs::path& file, const ProjectionSource& source
   const StackLayout layout = source.layout();
   Grid grid = centred_grid({layout.columns, layout.rows, 1}, {pixel_mm[0], pixel_mm[1], 1});
   grid.size[2] = layout.views;
-  const std::string header = metaimage_envelope({grid, coding_of(layout), "", false}).before;
+  const std::string header = metaimage_header({grid, coding_of(layout), "", false}).before;
   const std::int64_t view_bytes = layout.rows * layout.row_bytes();
 
   OutputClaim claim(file);

@@ -17,7 +17,7 @@ std::string vector_text(Vec3 vector, std::string_view separator) {
   return fmt::format("{}", fmt::join({vector.x + 0.0, vector.y + 0.0, vector.z + 0.0}, separator));
 }
 
-Envelope metaimage_envelope(const VolumeDescription& volume) {
+FileHeader metaimage_header(const VolumeDescription& volume) {
   const Grid& grid = volume.grid;
   std::string text = fmt::format(
       "ObjectType = Image\nNDims = 3\nBinaryData = True\nBinaryDataByteOrderMSB = False\n"
@@ -31,10 +31,10 @@ Envelope metaimage_envelope(const VolumeDescription& volume) {
       "DimSize = {}\nElementType = MET_{}\nElementDataFile = ", fmt::join(grid.size, " "),
       type_name(volume.coding, {"FLOAT", "UCHAR", "USHORT", "SHORT"}));
   if (volume.data_name.empty()) return {.before = text + "LOCAL\n"};
-  return {.header_file = text + volume.data_name + '\n'};
+  return {.own_file = text + volume.data_name + '\n'};
 }
 
-Envelope nrrd_envelope(const VolumeDescription& volume) {
+FileHeader nrrd_header(const VolumeDescription& volume) {
   const Grid& grid = volume.grid;
   std::string text = fmt::format(
       "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {}\n"
@@ -49,7 +49,7 @@ Envelope nrrd_envelope(const VolumeDescription& volume) {
   return {.before = text + '\n'};
 }
 
-Envelope vgi_envelope(const VolumeDescription& volume) {
+FileHeader vgi_header(const VolumeDescription& volume) {
   const Grid& grid = volume.grid;
   const Coding& coding = volume.coding;
   // Floats of a file that is written as they come have no known range.
@@ -66,7 +66,7 @@ Envelope vgi_envelope(const VolumeDescription& volume) {
       "[description]\ntext = {1}\ngrid_mm = {3}\n",
       samples, volume.data_name, vector_text(grid.spacing), grid_text(grid));
   for (const auto& [key, value] : coding.fields()) text += fmt::format("{} = {}\n", key, value);
-  return {.header_file = text};
+  return {.own_file = text};
 }
 
 std::string grid_text(const Grid& grid) {

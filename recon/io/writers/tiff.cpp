@@ -66,10 +66,10 @@ class Layout {
     values_ += description;
   }
 
-  Envelope envelope() const {
+  FileHeader file_header() const {
     const std::int64_t slices = volume_.grid.size[2];
     const std::int64_t voxel_end = voxel_offset + slices * slice_bytes();
-    Envelope result{
+    FileHeader result{
         .before = word_ == 8 ? std::string("II\x2B\0\x08\0\0\0", 8) : std::string("II\x2A\0", 4),
         .after = std::string(voxel_end % 2, '\0')};
     append(result.before, voxel_end + result.after.size(), word_);
@@ -128,19 +128,19 @@ class Layout {
 
 }  // namespace
 
-Envelope tiff_envelope(const VolumeDescription& volume) {
+FileHeader tiff_header(const VolumeDescription& volume) {
   constexpr std::int64_t room_for_directories = 8 << 20;
   const std::int64_t bytes = volume.grid.voxels() * volume.coding.sample_bytes();
   const bool big = bytes + room_for_directories > std::int64_t{1} << 32;
-  return Layout(volume, big, description_of(volume)).envelope();
+  return Layout(volume, big, description_of(volume)).file_header();
 }
 
-Envelope big_tiff_envelope(const VolumeDescription& volume) {
-  return Layout(volume, true, description_of(volume)).envelope();
+FileHeader big_tiff_header(const VolumeDescription& volume) {
+  return Layout(volume, true, description_of(volume)).file_header();
 }
 
-Envelope plain_tiff_envelope(const VolumeDescription& image) {
-  return Layout(image, false, "").envelope();
+FileHeader plain_tiff_header(const VolumeDescription& image) {
+  return Layout(image, false, "").file_header();
 }
 
 }  // namespace feldspar

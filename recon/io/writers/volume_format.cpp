@@ -6,14 +6,14 @@ namespace feldspar {
 namespace {
 
 constexpr auto formats = std::to_array<VolumeFormat>({
-    {{"MetaImage", ".mha"}, metaimage_envelope},
-    {{"MetaImage with a separate header", ".mhd"}, metaimage_envelope, ".raw"},
-    {{"NRRD", ".nrrd"}, nrrd_envelope},
-    {{"NIfTI", ".nii"}, nifti_envelope},
+    {{"MetaImage", ".mha"}, metaimage_header},
+    {{"MetaImage with a separate header", ".mhd"}, metaimage_header, ".raw"},
+    {{"NRRD", ".nrrd"}, nrrd_header},
+    {{"NIfTI", ".nii"}, nifti_header},
     {.name = {"NIfTI, compressed", ".nii.gz"}, .convert = convert_to_nifti_gz},
-    {{"TIFF stack", ".tif"}, tiff_envelope},
-    {{"BigTIFF stack", ".btf"}, big_tiff_envelope},
-    {{"VGStudio", ".vgi"}, vgi_envelope, ".vol"},
+    {{"TIFF stack", ".tif"}, tiff_header},
+    {{"BigTIFF stack", ".btf"}, big_tiff_header},
+    {{"VGStudio", ".vgi"}, vgi_header, ".vol"},
     {.name = {"DICOM CT series (a folder)", ".dcm"}, .convert = convert_to_dicom},
     {.name = {"OME-Zarr (a folder)", ".zarr"}, .convert = convert_to_zarr},
 });
@@ -77,8 +77,9 @@ OutputLayout::OutputLayout(const fs::path& output, const OutputOptions& wanted)
                     : fs::path(path).replace_extension(format.data_extension)),
       direct_coding(format.convert ? std::nullopt : fixed_coding(type, options)) {}
 
-Envelope OutputLayout::envelope(const Grid& grid, const Coding& coding) const {
-  return format.envelope({grid, coding, data_path == path ? "" : path_text(data_path.filename())});
+FileHeader OutputLayout::file_header(const Grid& grid, const Coding& coding) const {
+  return format.file_header(
+      {grid, coding, data_path == path ? "" : path_text(data_path.filename())});
 }
 
 std::int64_t OutputLayout::converted_bytes(const Grid& grid) const {
@@ -89,8 +90,8 @@ std::int64_t OutputLayout::converted_bytes(const Grid& grid) const {
   return grid.voxels() * sample_bytes + most_header_bytes_a_slice * grid.size[2];
 }
 
-Envelope OutputLayout::partial_envelope(const Grid& grid) const {
-  return direct_coding ? envelope(grid, *direct_coding) : Envelope{};
+FileHeader OutputLayout::partial_header(const Grid& grid) const {
+  return direct_coding ? file_header(grid, *direct_coding) : FileHeader{};
 }
 
 }  // namespace feldspar

@@ -5,10 +5,10 @@
 
 namespace feldspar {
 
-/// A format has an envelope around plain voxels, or else is converted from the whole volume.
+/// A format has a header before plain voxels, or else is converted from the whole volume.
 struct VolumeFormat {
   VolumeFormatName name;
-  Envelope (*envelope)(const VolumeDescription&) = nullptr;
+  FileHeader (*file_header)(const VolumeDescription&) = nullptr;
   /// Of the voxels' own file, if the header has one to itself.
   std::string_view data_extension;
   void (*convert)(const VoxelFile&, const Coding&, const std::filesystem::path&) = nullptr;
@@ -19,9 +19,9 @@ struct OutputLayout {
   explicit OutputLayout(const std::filesystem::path& output, const OutputOptions& wanted = {});
 
   /// What surrounds the voxels in the output.
-  Envelope envelope(const Grid& grid, const Coding& coding) const;
+  FileHeader file_header(const Grid& grid, const Coding& coding) const;
   /// The same for the partial file.
-  Envelope partial_envelope(const Grid& grid) const;
+  FileHeader partial_header(const Grid& grid) const;
   /// The most that the conversion at the end adds to the disk.
   std::int64_t converted_bytes(const Grid& grid) const;
   Coding partial_coding() const { return direct_coding.value_or(Coding{}); }

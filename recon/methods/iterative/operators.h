@@ -8,8 +8,8 @@
 namespace feldspar {
 
 /// A geometry and a grid, in the scanner frame, as projectors see them.
-struct System {
-  System(const Geometry& geometry, const Grid& grid);
+struct SystemMatrix {
+  SystemMatrix(const Geometry& geometry, const Grid& grid);
 
   std::int64_t voxels() const { return std::int64_t{shape.x} * shape.y * shape.z; }
   std::int64_t view_pixels() const { return std::int64_t{columns} * rows; }
@@ -54,7 +54,7 @@ class Operators {
   virtual void total_variation_gradient(Values volume, Values out) = 0;
 
   /// y = a x + b y, and no less than `floor`.
-  virtual void combine(float a, Values x, float b, Values y, float floor = -HUGE_VALF) = 0;
+  virtual void axpby(float a, Values x, float b, Values y, float floor = -HUGE_VALF) = 0;
   virtual double dot(Values x, Values y) = 0;
 };
 

@@ -18,7 +18,7 @@ struct ProjectedView {
 };
 
 /// What is wanted of a forward projection.
-struct Projection {
+struct ProjectionRequest {
   /// Called from several threads at once.
   std::function<void(const ProjectedView&)> take;
   bool with_measured = false;

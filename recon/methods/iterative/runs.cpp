@@ -75,7 +75,7 @@ void run_iterative(const RunContext& run, VolumeSink& sink) {
   std::shared_ptr<Volume> start =
       run.job.options.start == Start::fdk ? fdk_volume(run, grown) : nullptr;
 
-  const System system(problem.geometry, problem.grid);
+  const SystemMatrix system(problem.geometry, problem.grid);
   const auto operators = run.backend.start_operators(system, run.recorder, run.stop);
   const Equations equations{*operators, system,
                             operators->allocate(system.view_pixels() * system.all_views().count),
@@ -91,7 +91,7 @@ void run_iterative(const RunContext& run, VolumeSink& sink) {
 
 void run_backprojection(const RunContext& run, VolumeSink& sink) {
   const Grid grid = kernel_grid(run.job);
-  const System system(run.job.geometry, grid);
+  const SystemMatrix system(run.job.geometry, grid);
   check_fit(grid, 1, 2 * system.view_pixels() * streamed_views, run.capacity);
   const auto operators = run.backend.start_operators(system, run.recorder, run.stop);
   const Equations equations{*operators, system,
@@ -111,9 +111,9 @@ void run_backprojection(const RunContext& run, VolumeSink& sink) {
   deliver(run, equations, {.size = grid.size}, sink);
 }
 
-void run_projection(const RunContext& run, const Volume& volume, const Projection& wanted) {
+void run_projection(const RunContext& run, const Volume& volume, const ProjectionRequest& wanted) {
   const Grid grid = kernel_grid(run.job);
-  const System system(run.job.geometry, grid);
+  const SystemMatrix system(run.job.geometry, grid);
   const ViewRange views = wanted.only_view ? ViewRange{*wanted.only_view, 1} : system.all_views();
   if (views.first < 0 || views.end() > system.all_views().count) {
     throw input_error("The scan has no such view.", "Choose one of the views that it has.");

@@ -14,6 +14,6 @@ void run_iterative(const RunContext& run, VolumeSink& sink);
 void run_backprojection(const RunContext& run, VolumeSink& sink);
 
 /// The volume is on the job's grid.
-void run_projection(const RunContext& run, const Volume& volume, const Projection& wanted);
+void run_projection(const RunContext& run, const Volume& volume, const ProjectionRequest& wanted);
 
 }  // namespace feldspar

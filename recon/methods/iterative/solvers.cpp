@@ -5,7 +5,7 @@ namespace {
 
 using Interpolation = Operators::Interpolation;
 
-Values views_of(const System& system, Values projections, ViewRange views) {
+Values views_of(const SystemMatrix& system, Values projections, ViewRange views) {
   return projections.subspan(views.first * system.view_pixels(),
                              views.count * system.view_pixels());
 }
@@ -24,13 +24,13 @@ class Sart final : public Solver, Equations {
   }
 
   double iterate(const GoOn& go_on) override {
-    if (smoothing_ > 0) operators.combine(1, volume, 0, spare_);
+    if (smoothing_ > 0) operators.axpby(1, volume, 0, spare_);
     double squares = 0;
     double pixels = 0;
     for (const ViewRange views : subsets_) {
       const Values residual = residuals_.first(views.count * system.view_pixels());
       operators.project(volume, views, residual, Interpolation::quickest);
-      operators.combine(1, views_of(system, measured, views), -1, residual);
+      operators.axpby(1, views_of(system, measured, views), -1, residual);
       squares += operators.dot(residual, residual);
       pixels += static_cast<double>(residual.size());
       operators.divide_by_ray_lengths(residual, views);
@@ -46,14 +46,14 @@ class Sart final : public Solver, Equations {
   /// (Sidky and Pan, Phys. Med. Biol. 53, 2008).
   void lower_total_variation(const GoOn& go_on) {
     constexpr int steps = 10;
-    operators.combine(1, volume, -1, spare_);
+    operators.axpby(1, volume, -1, spare_);
     const double step_length = smoothing_ * std::sqrt(operators.dot(spare_, spare_));
     for (int step = 0; step < steps && go_on(0); ++step) {
       operators.total_variation_gradient(volume, spare_);
-      const double steepness = std::sqrt(operators.dot(spare_, spare_));
-      if (steepness == 0) return;
-      operators.combine(static_cast<float>(-step_length / steepness), spare_, 1, volume,
-                        update_.non_negative ? 0 : -HUGE_VALF);
+      const double gradient_norm = std::sqrt(operators.dot(spare_, spare_));
+      if (gradient_norm == 0) return;
+      operators.axpby(static_cast<float>(-step_length / gradient_norm), spare_, 1, volume,
+                      update_.non_negative ? 0 : -HUGE_VALF);
     }
   }
 
@@ -67,7 +67,7 @@ class Cgls final : public Solver, Equations {
  public:
   explicit Cgls(const Equations& equations)
       : Equations(equations),
-        shadow_(operators.allocate(std::ssize(measured))),
+        projected_direction_(operators.allocate(std::ssize(measured))),
         gradient_(operators.allocate(system.voxels())),
         direction_(operators.allocate(system.voxels())) {}
 
@@ -79,28 +79,30 @@ class Cgls final : public Solver, Equations {
     if (!started_) {
       const bool from_zero = operators.dot(volume, volume) == 0;
       if (!from_zero && !project(volume, 0, go_on)) return norm();
-      operators.combine(-1, shadow_, 1, residual);
+      operators.axpby(-1, projected_direction_, 1, residual);
       started_ = true;
     }
 
-    operators.combine(0, gradient_, 0, gradient_);
+    operators.axpby(0, gradient_, 0, gradient_);
     const auto add_transpose = [&](ViewRange views) {
       operators.add_transpose(views_of(system, residual, views), views, gradient_);
     };
     if (!over_views(add_transpose, 0.5, go_on)) return norm();
-    const double steepness = operators.dot(gradient_, gradient_);
-    operators.combine(1, gradient_,
-                      last_steepness_ > 0 ? static_cast<float>(steepness / last_steepness_) : 0,
-                      direction_);
-    last_steepness_ = steepness;
+    const double gradient_norm2 = operators.dot(gradient_, gradient_);
+    operators.axpby(
+        1, gradient_,
+        last_gradient_norm2_ > 0 ? static_cast<float>(gradient_norm2 / last_gradient_norm2_) : 0,
+        direction_);
+    last_gradient_norm2_ = gradient_norm2;
 
     if (!project(direction_, 0.5, go_on)) return norm();
-    const double curvature = operators.dot(shadow_, shadow_);
+    const double curvature = operators.dot(projected_direction_, projected_direction_);
     if (curvature > 0) {
       // An exact line search: the textbook step in theory, and in practice never uphill.
-      const auto step = static_cast<float>(operators.dot(residual, shadow_) / curvature);
-      operators.combine(step, direction_, 1, volume);
-      operators.combine(-step, shadow_, 1, residual);
+      const auto step =
+          static_cast<float>(operators.dot(residual, projected_direction_) / curvature);
+      operators.axpby(step, direction_, 1, volume);
+      operators.axpby(-step, projected_direction_, 1, residual);
     }
     return norm();
   }
@@ -122,14 +124,15 @@ class Cgls final : public Solver, Equations {
   bool project(Values from, double share, const GoOn& go_on) {
     return over_views(
         [&](ViewRange views) {
-          operators.project(from, views, views_of(system, shadow_, views), Interpolation::exact);
+          operators.project(from, views, views_of(system, projected_direction_, views),
+                            Interpolation::exact);
         },
         share, go_on);
   }
 
-  Values shadow_, gradient_, direction_;
+  Values projected_direction_, gradient_, direction_;
   bool started_ = false;
-  double last_steepness_ = 0;
+  double last_gradient_norm2_ = 0;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ class Solver {
 
 struct Equations {
   Operators& operators;
-  const System& system;
+  const SystemMatrix& system;
   Values measured;  ///< A solver may overwrite these.
   Values volume;    ///< The starting point, and then the result.
 };

@@ -14,7 +14,7 @@ PixelVector pixel_vector(const Geometry& geometry, const View& view, const Funct
 
 }  // namespace
 
-System::System(const Geometry& geometry, const Grid& grid)
+SystemMatrix::SystemMatrix(const Geometry& geometry, const Grid& grid)
     : shape{static_cast<int>(grid.size[0]), static_cast<int>(grid.size[1]),
             static_cast<int>(grid.size[2])},
       columns(geometry.columns),

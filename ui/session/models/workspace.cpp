@@ -11,7 +11,7 @@ namespace feldspar {
 
 namespace fs = std::filesystem;
 
-Workspace::Workspace() {
+Workspace::Workspace() : scan_(history_), results_(history_), queue_(runner_, history_) {
   for (const Worker* worker : {&opener_, &rereader_, &exporter_, &saver_, &discarder_}) {
     connect(worker, &Worker::busy_changed, this, &Workspace::state_changed);
   }

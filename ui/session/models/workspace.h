@@ -110,8 +110,8 @@ class Workspace : public QObject {
   bool files_are_current() const;
 
   UndoHistory history_;
-  ScanModel scan_{history_};
-  ResultsModel results_{history_};
+  ScanModel scan_;
+  ResultsModel results_;
   std::filesystem::path run_scan_;
   LogModel log_;
   Options files_options_;  ///< Those that the scan's files were last read with.
@@ -128,7 +128,7 @@ class Workspace : public QObject {
   Worker saver_;
   Worker discarder_;
   std::vector<std::filesystem::path> discarded_;
-  QueueModel queue_{runner_, history_};
+  QueueModel queue_;
 };
 
 }  // namespace feldspar

@@ -168,7 +168,7 @@ std::string qa_report_json(const QaReport& report) {
         {"origin_mm", json_of(grid.origin)},
         {"rotation_axis", report.subject.frame == Frame::axis_z ? "z" : "y"}}},
       {"height_mm", quality.height_mm},
-      {"cylinder_centre_mm", quality.disk ? json_of(quality.disk->centre) : Json()},
+      {"cylinder_centre_mm", quality.circle ? json_of(quality.circle->centre) : Json()},
       {"result", outcome_name(judge(report.limits, quality.values))},
       {"operator", sign_off.operator_name},
       {"verdict", verdict_names[static_cast<int>(sign_off.verdict)]},
