@@ -119,6 +119,7 @@ class Reconstruction {
 
     const Job job = reconstructor_.prepare(scan_, recipe_.options);
     recipe_.options = job.options;
+    recipe_.warnings = volume_warnings(report.profile.notes);
     save_recipe(recipe_path_for(output_), recipe_);
     save_profile(report);
     if (arguments_.quiet) return;

@@ -146,6 +146,10 @@ class Day:
     def look(self, scan):
         window = self.window
         window.pick("Display")
+        window.type("level", 0.5)
+        window.press("Ctrl+Z")
+        window.settle()
+        self.expect(window.text("status") == "Undone: Contrast", window.text("status"))
         window.drag("Axial", (0.4, 0.4), (0.45, 0.55))
         window.drag("SceneView", (0.5, 0.5), (0.6, 0.55))
         for mode in ["Isosurface", "Volume"]:

@@ -103,3 +103,13 @@ def test_a_recipe_reproduces_its_result_after_a_move():
 
     feldspar("reconstruct", "moved/v.nrrd.toml", "-o", "other.nrrd", "--window", "ram-lak")
     assert Path("other.nrrd").read_bytes() != Path("again.nrrd").read_bytes()
+
+
+@pytest.mark.parametrize("lost", [range(1, 60, 3), range(20, 40)])
+def test_missing_views_are_warned_of_wherever_the_volume_goes(lost):
+    feldspar("simulate", "-o", "gaps", "--detector", 32, "--views", 60)
+    for view in lost:
+        Path(f"gaps/view_{view:04}.tif").unlink()
+    assert "images are missing" in feldspar("reconstruct", "gaps", "-o", "v.mha").stderr
+    shutil.rmtree("gaps")
+    assert "images are missing" in feldspar("qa", "v.mha", "-o", "report", "--json").stdout

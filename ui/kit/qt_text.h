@@ -1,8 +1,10 @@
 #pragma once
 
 #include <QString>
+#include <QStringList>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 namespace feldspar {
 
@@ -13,5 +15,11 @@ inline QString qt_path(const std::filesystem::path& path) {
 }
 
 inline std::filesystem::path std_path(const QString& path) { return path.toStdU16String(); }
+
+inline QStringList qt_texts(const std::vector<std::string>& texts) {
+  QStringList list;
+  for (const std::string& text : texts) list << qt_text(text);
+  return list;
+}
 
 }  // namespace feldspar

@@ -45,15 +45,6 @@ QAbstractSpinBox::StepEnabled ValueBox::stepEnabled() const {
   return buttonSymbols() == NoButtons ? StepNone : StepUpEnabled | StepDownEnabled;
 }
 
-bool ValueBox::event(QEvent* event) {
-  // Once a value is entered, Undo means the window's and not the text's.
-  if (event->type() == QEvent::ShortcutOverride && !typing_) {
-    const auto* key = static_cast<QKeyEvent*>(event);
-    if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) return false;
-  }
-  return QAbstractSpinBox::event(event);
-}
-
 void ValueBox::wheelEvent(QWheelEvent* event) {
   // Scrolling the form must not change the values that pass under the pointer.
   if (hasFocus()) return QAbstractSpinBox::wheelEvent(event);

@@ -23,7 +23,7 @@ class ValueBox : public QAbstractSpinBox {
 
  protected:
   StepEnabled stepEnabled() const override;
-  bool event(QEvent* event) override;
+
   void wheelEvent(QWheelEvent* event) override;
 
  private:

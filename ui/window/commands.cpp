@@ -165,7 +165,10 @@ void reconstruct_to_file(MainWindow& window) {
     window.workspace().reconstruct_to(std_path(file), {.overwrite = true, .resume = *resume});
 }
 
-void export_volume(MainWindow& window) { export_within(window, std::nullopt); }
+void export_volume(MainWindow& window) {
+  finish_typing();
+  export_within(window, std::nullopt);
+}
 
 void export_region(MainWindow& window) {
   const Bounds whole = bounds_of(window.workspace().results().current()->volume.grid());

@@ -33,6 +33,7 @@
 #include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
+#include "ui/window/field_keys.h"
 #include "ui/window/folding_tabs.h"
 #include "ui/window/menus.h"
 #include "ui/window/notices.h"
@@ -104,6 +105,7 @@ MainWindow::MainWindow(Workspace& workspace)
   add_tabs();
   follow_workspace();
   connect_notices(*this);
+  leave_shortcuts_to(*this);
 
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {

@@ -37,7 +37,8 @@ void note_gaps(const std::vector<NumberedFile>& files, std::size_t field, Notes&
   }
   std::vector<double> sorted = steps;
   std::ranges::sort(sorted);
-  const double usual = sorted[(sorted.size() - 1) / 2];
+  // Not the median: where every third file is missing, half of the steps are gaps.
+  const double usual = sorted[(sorted.size() - 1) / 4];
   const auto is_gap = [&](double step) { return step > 1.6 * usual; };
   const auto first_gap = std::ranges::find_if(steps, is_gap);
   if (first_gap == steps.end()) return;

@@ -100,8 +100,13 @@ class RecipeReader {
     if (!seen_.insert(name).second) {
       throw input_error(fmt::format("{} is set twice.", name), "Remove one of the two lines.");
     }
-    const RecipeKey& key = recipe_key(name);
     std::optional<OptionValue> value = value_of(node);
+    if (name == warnings_key) {
+      const auto* texts = value ? std::get_if<std::vector<std::string>>(&*value) : nullptr;
+      if (texts != nullptr) recipe_.warnings = *texts;
+      return;
+    }
+    const RecipeKey& key = recipe_key(name);
     if (!value) {
       throw input_error(fmt::format("The value of {} is of the wrong kind.", name),
                         std::string(key.help));
@@ -135,6 +140,15 @@ fs::path recipe_file_of(const fs::path& path) {
 Recipe recipe_for(const fs::path& path) {
   const fs::path file = recipe_file_of(path);
   return file.empty() ? Recipe{.scan = path} : load_recipe(file);
+}
+
+std::vector<std::string> volume_warnings(const Notes& notes) {
+  std::vector<std::string> warnings;
+  for (const Note& note : notes) {
+    const bool of_machine = note.id == "cpu-fallback" || note.id == "replanned";
+    if (note.severity == Severity::warning && !of_machine) warnings.push_back(note.message);
+  }
+  return warnings;
 }
 
 }  // namespace feldspar

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "recon/base/note.h"
 #include "recon/io/writers/output_options.h"
 #include "recon/options/options.h"
 
@@ -14,8 +15,16 @@ struct Recipe {
   Options options;
   OutputOptions output;  ///< `overwrite`, `resume` and `flush` are not stored.
 
+  /// Why the volume that was made from it may be wrong. They have no effect on a new run.
+  std::vector<std::string> warnings;
+
   bool operator==(const Recipe&) const = default;
 };
+
+inline constexpr std::string_view warnings_key = "warnings";
+
+/// The messages of those warnings of a run that concern its volume, and not the machine.
+std::vector<std::string> volume_warnings(const Notes& notes);
 
 /// The recipe that a scan's folder may hold.
 inline constexpr const char* folder_recipe_name = "scan.toml";

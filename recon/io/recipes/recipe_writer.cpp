@@ -70,6 +70,10 @@ void save_recipe(const fs::path& file, const Recipe& recipe) {
       "it.\n"
       "# A key behind # is left to the scan's files or to its default.\n{} = {}\n",
       version_key, recipe_version);
+  if (!recipe.warnings.empty()) {
+    text += fmt::format("# Why the volume may be wrong.\n{} = {}\n", warnings_key,
+                        toml_text(recipe.warnings));
+  }
   std::vector<std::string_view> tables;
   for (const RecipeKey& key : recipe_keys()) {
     if (std::ranges::find(tables, key.table) == tables.end()) tables.push_back(key.table);

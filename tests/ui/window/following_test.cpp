@@ -1,3 +1,4 @@
+#include <QComboBox>
 #include <QLabel>
 #include <QMessageBox>
 #include <QTest>
@@ -14,6 +15,8 @@
 #include "ui/pages/banner.h"
 #include "ui/pages/measure/measure_panel.h"
 #include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/quality/assessment.h"
+#include "ui/pages/quality/quality_page.h"
 #include "ui/pages/volume/volume_page.h"
 #include "ui/viewer/slices/image_view.h"
 #include "ui/viewer/slices/slice_view.h"
@@ -72,6 +75,11 @@ TEST_F(Following, ARegionStaysWhenItsVoxelsChange) {
       EXPECT_NEAR(bounds_of(grid).size()[axis], chosen.size()[axis], 0.501 * voxel_mm) << typed;
     }
   }
+  for (const char* typed : {"14", "1"}) type("spacing", typed);
+  window->action("undo")->trigger();
+  type("spacing", "2");
+  settle();
+  EXPECT_EQ(workspace->scan().job()->grid.size, (Index3{25, 25, 25})) << "after an undo";
   reconstruct();
   EXPECT_NEAR(mean_in_ball(current_volume(), bead_mm, 6), bead_attenuation, 1e-3);
 }
@@ -272,6 +280,41 @@ TEST_F(Following, ARunThatEndsAfterAnotherScanWasOpenedLeavesTheUserThere) {
   EXPECT_EQ(workspace->results().rowCount(), 1);
   EXPECT_EQ(text_of("scan name"), "other");
   EXPECT_TRUE(axial().model().data().empty());
+}
+
+TEST_F(Following, AVerdictAndTheWarningsStayWithTheirVolume) {
+  open_bead_scan();
+  reconstruct();
+  const QStringList warnings = workspace->results().current()->warnings;
+  ASSERT_FALSE(warnings.empty()) << "the scan states no arc";
+  window->action("quality page")->trigger();
+  settle();
+  const Notes findings = window->quality_page().assessment().report()->findings();
+  EXPECT_EQ(std::ranges::count(findings, warnings[0].toStdString(), &Note::message), 1);
+  const auto* verdict = window->findChild<QComboBox*>("verdict");
+  choose("verdict", "Rejected");
+
+  workspace->export_result(*workspace->results().current(), {.file = std_path(path("v.mha"))});
+  settle();
+  workspace->open(std_path(path("v.mha")));
+  settle();
+  EXPECT_EQ(workspace->results().current()->warnings, warnings);
+  EXPECT_EQ(verdict->currentText(), "Not given");
+  window->action("undo")->trigger();
+  settle();
+  EXPECT_EQ(verdict->currentText(), "Rejected");
+  window->action("undo")->trigger();
+  EXPECT_EQ(verdict->currentText(), "Not given");
+}
+
+TEST_F(Following, AClippedFileDoesNotStandForItsVolume) {
+  open_bead_scan();
+  reconstruct();
+  workspace->export_result(*workspace->results().current(),
+                           {.file = std_path(path("v.mha")),
+                            .output = {.type = SampleType::uint8, .range = {{0, 0.01}}}});
+  settle();
+  EXPECT_FALSE(workspace->results().current()->exported());
 }
 
 }  // namespace

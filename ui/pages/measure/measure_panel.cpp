@@ -66,7 +66,8 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
   table_->setToolTip(tr("Click to go to its slice; double-click to rename"));
   table_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
 
-  table_->setMinimumHeight(6 * fontMetrics().height() + 36);
+  table_->setMinimumHeight(4 * fontMetrics().height() + 36);
+  table_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
 
   details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   plot_->setObjectName("profile");

@@ -29,7 +29,11 @@ void draw_measurement(QPainter& painter, const SliceView& view, const Measuremen
   const QString lines = QString(text).replace(", ", "\n");
   QRect box(anchor.toPoint() + QPoint(8, 6), painter.fontMetrics().size(0, lines) + QSize(8, 3));
   box.moveLeft(std::max(0, std::min(box.left(), view.width() - box.width())));
+  // The bottom of the view has the voxel's value and the scale bar.
+  const int lowest = view.height() - 3 * painter.fontMetrics().height();
   while (labels.intersects(box)) box.translate(0, 2);
+  if (box.bottom() > lowest) box.moveBottom(lowest);
+  while (labels.intersects(box)) box.translate(0, -2);
   labels += box;
   draw_label(painter, box.topLeft(), Qt::AlignTop | Qt::AlignLeft, lines, colour);
 }

@@ -13,12 +13,6 @@
 namespace feldspar {
 namespace {
 
-QStringList qt_texts(const std::vector<std::string>& texts) {
-  QStringList list;
-  for (const std::string& text : texts) list << qt_text(text);
-  return list;
-}
-
 class BarDelegate : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;

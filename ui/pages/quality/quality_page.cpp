@@ -60,7 +60,7 @@ QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
       assessment_(new Assessment(workspace, measurements, this)),
       view_(new SliceView(*new ViewerModel(this), SliceKind::axial)),
       plots_(new QualityPlots),
-      sign_off_(new SignOffForm(*assessment_)) {
+      sign_off_(new SignOffForm(*assessment_, workspace)) {
   auto* right = new QWidget;
   auto* column = new QVBoxLayout(right);
   column->setContentsMargins(6, 4, 8, 6);
@@ -144,7 +144,6 @@ void QualityPage::showEvent(QShowEvent*) { follow_result(); }
 void QualityPage::follow_result() {
   const VolumeSource& volume = measurements_.volume();
   if (volume != view_->model().data().volume) {
-    sign_off_->clear_verdict();
     view_->model().set_data(volume ? ViewData{volume, measurements_.subject().frame} : ViewData{});
   }
   reassess();

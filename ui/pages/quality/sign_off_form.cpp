@@ -10,6 +10,7 @@
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/pages/quality/assessment.h"
+#include "ui/session/models/workspace.h"
 #include "ui/viewer/actions.h"
 
 namespace feldspar {
@@ -19,11 +20,13 @@ constexpr auto operator_key = "quality/operator";
 
 }  // namespace
 
-SignOffForm::SignOffForm(Assessment& assessment)
+SignOffForm::SignOffForm(Assessment& assessment, Workspace& workspace)
     : assessment_(assessment),
+      workspace_(workspace),
       operator_(new QLineEdit(QSettings().value(operator_key).toString())),
       verdict_(choice_box("verdict", {tr("Not given"), tr("Accepted"), tr("Rejected")},
-                          tr("Your own judgement, recorded beside the limits"), [](int) {})),
+                          tr("Your own judgement, recorded beside the limits"),
+                          [this](int) { take_edit("Verdict"); })),
       notes_(new QPlainTextEdit),
       save_(new QPushButton(icon("export"), {})) {
   operator_->setObjectName("operator");
@@ -42,14 +45,40 @@ SignOffForm::SignOffForm(Assessment& assessment)
   form->addRow(tr("Notes"), notes_);
   form->addRow(tr("Verdict"), last);
 
+  connect(notes_, &QPlainTextEdit::textChanged, this, [this] { take_edit("Notes"); });
+  connect(&workspace.results(), &ResultsModel::current_changed, this, &SignOffForm::show_entry);
   connect(save_, &QPushButton::clicked, this, &SignOffForm::save_report);
   connect(&assessment, &Assessment::changed, this, &SignOffForm::show_state);
   show_state();
 }
 
-void SignOffForm::clear_verdict() {
-  verdict_->setCurrentIndex(0);
-  notes_->clear();
+int SignOffForm::result_id() const {
+  const Result* result = workspace_.results().current();
+  return result != nullptr ? result->id : -1;
+}
+
+void SignOffForm::take_edit(const QString& what) {
+  const auto setting = [this, id = result_id()](const Entry& entry) {
+    return [this, id, entry] {
+      entries_[id] = entry;
+      show_entry();
+    };
+  };
+  const Entry now{verdict_->currentIndex(), notes_->toPlainText()};
+  const Entry before = std::exchange(entries_[result_id()], now);
+  if (before == now) return;
+  const Result* result = workspace_.results().current();
+  workspace_.history().record({.name = what + (result != nullptr ? " of " + result->name : ""),
+                               .undo = setting(before),
+                               .redo = setting(now),
+                               .merges = true});
+}
+
+void SignOffForm::show_entry() {
+  const auto [verdict, notes] = entries_[result_id()];
+  verdict_->setCurrentIndex(verdict);
+  const QSignalBlocker quiet(notes_);
+  if (notes_->toPlainText() != notes) notes_->setPlainText(notes);
 }
 
 void SignOffForm::show_state() {

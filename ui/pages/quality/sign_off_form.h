@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <map>
 
 class QComboBox;
 class QLineEdit;
@@ -10,20 +11,26 @@ class QPushButton;
 namespace feldspar {
 
 class Assessment;
+class Workspace;
 
 /// The operator's name, notes and verdict, and the button that saves the report with them.
 class SignOffForm : public QWidget {
  public:
-  explicit SignOffForm(Assessment& assessment);
-
-  /// A verdict must not pass from one volume to the next.
-  void clear_verdict();
+  /// Each result keeps its own verdict and notes.
+  SignOffForm(Assessment& assessment, Workspace& workspace);
 
  private:
+  using Entry = std::pair<int, QString>;
+
+  int result_id() const;
+  void take_edit(const QString& what);
+  void show_entry();
   void show_state();
   void save_report();
 
   Assessment& assessment_;
+  Workspace& workspace_;
+  std::map<int, Entry> entries_;
   QLineEdit* operator_;
   QComboBox* verdict_;
   QPlainTextEdit* notes_;

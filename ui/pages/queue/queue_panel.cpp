@@ -57,7 +57,7 @@ QueuePanel::QueuePanel(Workspace& workspace)
   connect(view_, &QTreeView::doubleClicked, this, [this](const QModelIndex& index) {
     const QueueItem& item = workspace_.queue().rows().at(index.row());
     if (item.state != QueueItem::State::done) return workspace_.open(item.scan, OpenAs::scan);
-    workspace_.open_written({.file = item.output, .warnings = item.warnings});
+    workspace_.open_written({.file = item.output});
   });
 }
 
@@ -156,6 +156,7 @@ void QueuePanel::remove_selected() {
 }
 
 void QueuePanel::store_settings() {
+  folder_->setModified(false);  // It counts at once, so Undo is the window's.
   workspace_.queue().set_settings({.like_open_scan = template_->currentIndex() == current_settings,
                                    .template_file = std_path(template_->currentData().toString()),
                                    .lend_geometry = lend_->isChecked(),

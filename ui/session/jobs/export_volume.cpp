@@ -21,6 +21,7 @@ Notes export_volume(const Result& result, const ExportRequest& request, const st
   Recipe recipe = *result.recipe;
   if (request.region) set_grid(recipe.options, grid_of(whole, box));
   recipe.output = request.output;
+  std::ranges::copy(volume_warnings(sink->notes()), std::back_inserter(recipe.warnings));
   if (output.given_hounsfield) {
     recipe.output.water_attenuation = result.recipe->output.water_attenuation;
     recipe.output.water_ball_mm = result.recipe->output.water_ball_mm;

@@ -49,6 +49,7 @@ Result open_result(const fs::path& path, std::optional<std::int64_t> memory_limi
   if (!fs::exists(recipe_path_for(path))) return result;
   try {
     result.recipe = load_recipe(recipe_path_for(path));
+    result.warnings = qt_texts(result.recipe->warnings);
     result.frame = open_scan(result.recipe->scan, result.recipe->options).frame;
   } catch (const Error&) {
     // A volume is worth showing when its scan is gone; only its rotation axis is then unknown.

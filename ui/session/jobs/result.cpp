@@ -27,13 +27,4 @@ bool same_scan(const std::filesystem::path& a, const std::filesystem::path& b) {
   return (a / "").lexically_normal() == (b / "").lexically_normal();
 }
 
-QStringList volume_warnings(const Notes& notes) {
-  QStringList warnings;
-  for (const Note& note : notes) {
-    const bool of_machine = note.id == "cpu-fallback" || note.id == "replanned";
-    if (note.severity == Severity::warning && !of_machine) warnings << qt_text(note.message);
-  }
-  return warnings;
-}
-
 }  // namespace feldspar

@@ -37,7 +37,4 @@ QString scan_name(const std::filesystem::path& scan);
 
 bool same_scan(const std::filesystem::path& a, const std::filesystem::path& b);
 
-/// Those of a run's warnings that concern its volume, and not the machine.
-QStringList volume_warnings(const Notes& notes);
-
 }  // namespace feldspar

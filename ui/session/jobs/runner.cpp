@@ -148,9 +148,10 @@ Result Runner::run(Reconstructor& engine, const RunRequest& request,
   // The estimates are cached by now, and a late Cancel must not undo a finished volume.
   recipe.options = engine.prepare(scan, recipe.options).options;
   if (iterations_done > 0) recipe.options.iterations = iterations_done;
+  recipe.warnings = volume_warnings(result.profile->notes);
   if (request.output) save_recipe(recipe_path_for(result.file), recipe);
   result.recipe = recipe;
-  result.warnings = volume_warnings(result.profile->notes);
+  result.warnings = qt_texts(recipe.warnings);
   // Or each thread's heap would creep up over a day of runs.
   release_free_memory();
   return result;

@@ -24,7 +24,13 @@ QueueModel::QueueModel(Runner& runner, UndoHistory& history)
 }
 
 void QueueModel::set_settings(const BatchSettings& settings) {
-  if (std::exchange(settings_, settings) != settings) Q_EMIT settings_changed();
+  const BatchSettings before = std::exchange(settings_, settings);
+  if (before == settings) return;
+  history_.record({.name = "Queue settings",
+                   .undo = [this, before] { set_settings(before); },
+                   .redo = [this, settings] { set_settings(settings); },
+                   .merges = true});
+  Q_EMIT settings_changed();
 }
 
 void QueueModel::add(QueueItem item) {

@@ -104,13 +104,15 @@ void ScanModel::set_option(const OptionSpec& spec, const OptionValue& value, Edi
 void ScanModel::keep_region(Options& changed) {
   const std::optional<Grid> present = region_grid(options());
   if (!present) return;
-  if (*present != rounded_region_) region_ = *present;
+  const auto known = std::ranges::find(roundings_, *present, &std::pair<Grid, Grid>::first);
+  const Grid region = known != roundings_.end() ? known->second : *present;
   const auto typed = changed.spacing_mm;
-  rounded_region_ =
-      with_spacing(region_, typed ? Vec3{(*typed)[0], (*typed)[1], (*typed)[2]}
-                                  : make_job(scan(), whole_field(changed)).grid.spacing);
+  const Grid rounded =
+      with_spacing(region, typed ? Vec3{(*typed)[0], (*typed)[1], (*typed)[2]}
+                                 : make_job(scan(), whole_field(changed)).grid.spacing);
 
-  set_grid(changed, rounded_region_);
+  roundings_.emplace(roundings_.begin(), rounded, region);
+  set_grid(changed, rounded);
 }
 
 void ScanModel::set_options(const Options& options, const QString& what) {

@@ -78,8 +78,8 @@ class ScanModel : public QObject {
   ScanFacts facts_;
   std::shared_ptr<const Job> job_;
   Plan plan_;
-  /// The region before any rounding to other voxels, and the grid that it was last rounded to.
-  Grid region_, rounded_region_;
+  /// Each grid that a region was rounded to, with that region.
+  std::vector<std::pair<Grid, Grid>> roundings_;
   Worker switcher_;
 };
 

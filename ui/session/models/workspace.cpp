@@ -166,11 +166,12 @@ void Workspace::export_result(const Result& result, const ExportRequest& request
       },
       [this, volume = result.volume, whole = !request.region,
        file = request.file](const Notes& notes) {
-        if (whole) results_.set_file(volume, file);
+        // A file that lacks part of the volume, or of its values, does not stand for it.
+        if (whole && notes.empty()) results_.set_file(volume, file);
         results_.check_files();
         announce("Exported " + qt_path(file));
         Q_EMIT succeeded(Activity::save);
-        for (const QString& warning : volume_warnings(notes)) {
+        for (const QString& warning : qt_texts(volume_warnings(notes))) {
           log_.add(Level::warning, warning);
           Q_EMIT warned(warning);
         }

@@ -132,7 +132,7 @@ void Workspace::open_written(const Result& written) {
                                        : memory_limit_bytes()](const std::stop_token& stop) {
         Result result = open_result(written.file, limit, stop);
         result.profile = written.profile;
-        result.warnings = written.warnings;
+
         return result;
       });
 }

@@ -69,6 +69,8 @@ void examine_scan(QaReport& report, const std::stop_token& stop) {
       const Job job = with_estimates(*scan, plain, survey);
       describe_facts(job, report.recipe);
       report.scan_findings = scan_warnings(job, survey, stop);
+      std::ranges::copy_if(job.notes, std::back_inserter(report.scan_findings),
+                           [](const Note& note) { return note.severity == Severity::warning; });
       return;
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::interrupted) throw;
@@ -77,6 +79,15 @@ void examine_scan(QaReport& report, const std::stop_token& stop) {
   }
   report.scan_findings.push_back({report.subject.recipe ? Severity::warning : Severity::info,
                                   "scan-unchecked", "The scan was not examined. " + problem});
+}
+
+/// Those of the run that examining the scan has not brought up again.
+void add_run_warnings(QaReport& report) {
+  if (!report.subject.recipe) return;
+  for (const std::string& warning : report.subject.recipe->warnings) {
+    if (std::ranges::count(report.scan_findings, warning, &Note::message) == 0)
+      report.scan_findings.push_back({Severity::warning, "run-warning", warning});
+  }
 }
 
 TextPairs describe_machine(const QaSubject& subject) {
@@ -116,6 +127,7 @@ QaReport assess(QaSubject subject, std::optional<double> height_mm, const std::s
   report.subject = std::move(subject);
   remeasure(report, height_mm);
   examine_scan(report, stop);
+  add_run_warnings(report);
   return report;
 }
 
