@@ -34,9 +34,11 @@ dependencies:
   - openssl
   - libhwy=1
   - tbb-devel
+  - eigen=5
   - fmt=12
   - cli11=2
   - nlohmann_json=3
   - tomlplusplus=3
   - pugixml=1
+  - utfcpp=4
   - gtest=1

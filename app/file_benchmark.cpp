@@ -6,10 +6,10 @@
 #include "recon/base/os/host.h"
 #include "recon/base/os/process.h"
 #include "recon/base/recorder.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/diagnostics/report/report_files.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/projection_writer.h"
-#include "recon/options/option_table.h"
 #include "recon/simulate/simulation.h"
 
 namespace feldspar {

@@ -2,7 +2,7 @@
 
 #include <CLI/App.hpp>
 
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
 
 namespace feldspar {
 

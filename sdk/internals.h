@@ -2,8 +2,7 @@
 
 #include <feldspar/feldspar.h>
 
-#include "recon/io/recipes/recipe.h"
-#include "recon/scan/scan.h"
+#include "recon/run/run.h"
 
 // In namespace v1 a bare name is the public type, and feldspar::Name is the engine's.
 namespace feldspar::v1 {
@@ -16,17 +15,13 @@ struct Scan::State {
   std::shared_ptr<const ProjectionSource> flats, darks;
 };
 
-/// What the engine runs.
-struct Request {
-  Recipe recipe;
-  feldspar::Scan scan;
-  bool borrows_pixels = false;
-};
-
 struct Internals {
   static void apply(const Options& options, Recipe& recipe);
   static Scan wrap(Scan::State state);
   static Request request(const Scan& scan, const Options& options);
+  static bool borrows_pixels(const Scan& scan) {
+    return scan.state_->recipe.scan.empty() || scan.state_->flats || scan.state_->darks;
+  }
 };
 
 /// Throws the exception that is being handled, as a public Error if it is the engine's.

@@ -1,10 +1,7 @@
-#include "recon/engine/reconstructor.h"
 
 #include "recon/base/error.h"
 #include "recon/base/version.h"
 #include "recon/diagnostics/report/report_files.h"
-#include "recon/diagnostics/run_monitor.h"
-#include "recon/io/writers/volume_writer.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {
@@ -29,16 +26,12 @@ struct Reconstructor::State {
   Events events;
   std::optional<RunReport> report;
 
-  void run(const Request& request, VolumeSink& sink, const std::filesystem::path& output,
-           const std::stop_token& stop) {
-    RunMonitor monitor(request.scan, request.recipe.options, output);
-    try {
-      engine.run(request.scan, request.recipe.options, sink, stop, monitor.watch(events));
-    } catch (...) {
-      report = monitor.finish();
-      throw;
-    }
-    report = monitor.finish();
+  Outcome run(Request request, const std::stop_token& stop) {
+    request.events = events;
+    request.reported = [this](const RunReport& latest, bool finished) {
+      if (finished) report = latest;
+    };
+    return feldspar::run(engine, request, stop);
   }
 };
 
@@ -62,7 +55,9 @@ Volume Reconstructor::to_memory(const Scan& scan, const Options& options,
   return with_public_errors([&] {
     state_->report.reset();
     MemorySink sink;
-    state_->run(Internals::request(scan, options), sink, {}, stop);
+    Request request = Internals::request(scan, options);
+    request.sink = &sink;
+    state_->run(request, stop);
     const std::shared_ptr<feldspar::Volume>& volume = sink.volume();
     return Volume{public_grid(volume->grid()), {volume, volume->voxels().data()}};
   });
@@ -77,12 +72,14 @@ Grid Reconstructor::to_file(const Scan& scan, const std::filesystem::path& outpu
     request.recipe.output.overwrite = existing == Existing::replace;
     request.recipe.output.resume = existing == Existing::resume;
     // Files show by their times whether they have changed since, and memory does not.
-    if (request.recipe.output.resume && request.borrows_pixels) {
+    if (request.recipe.output.resume && Internals::borrows_pixels(scan)) {
       throw input_error("A run cannot be resumed with images from memory.",
                         "Start it again, or save the images and open them as files.");
     }
-    state_->run(request, *open_volume_sink(output, request.recipe.output), output, stop);
-    return public_grid(state_->engine.prepare(request.scan, request.recipe.options).grid);
+    if (output.empty())
+      throw output_error("The volume's file has no name.", "Give one, with an extension.");
+    request.file = output;
+    return public_grid(state_->run(request, stop).grid);
   });
 }
 

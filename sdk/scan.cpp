@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "recon/base/size_limits.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/io/geometry/placement.h"
 #include "recon/io/open_scan.h"
-#include "recon/options/option_table.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {
@@ -59,16 +59,6 @@ feldspar::Scan scan_in_memory(const Images& projections) {
 
 Vec3 to_vec3(const Vector& vector) { return {vector[0], vector[1], vector[2]}; }
 
-/// The first option that open_scan() acts on and that has changed since; null if there is none.
-const OptionSpec* changed_since_opening(const feldspar::Options& then,
-                                        const feldspar::Options& now) {
-  for (const OptionSpec& spec : option_table()) {
-    const bool names_files = spec.type == OptionType::path || spec.type == OptionType::paths;
-    if ((names_files || spec.name == "raw-layout") && spec.get(then) != spec.get(now)) return &spec;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 Scan Internals::wrap(Scan::State state) {
@@ -77,16 +67,12 @@ Scan Internals::wrap(Scan::State state) {
 
 Request Internals::request(const Scan& scan, const Options& options) {
   const Scan::State& state = *scan.state_;
-  Request request{state.recipe, state.scan,
-                  state.recipe.scan.empty() || state.flats || state.darks};
+  Request request{.scan = state.scan, .recipe = state.recipe, .saves_recipe = false};
   apply(options, request.recipe);
   const feldspar::Options& wanted = request.recipe.options;
-  const OptionSpec* changed = changed_since_opening(state.recipe.options, wanted);
-  if (!state.recipe.scan.empty()) {
-    // RTK's geometry states its offsets in mm, which become pixels on opening.
-    if (changed != nullptr || wanted.pixel_mm != state.recipe.options.pixel_mm) {
-      request.scan = open_scan(request.recipe.scan, wanted);
-    }
+  const OptionSpec* changed = changed_since_opening(state.scan, state.recipe.options, wanted);
+  if (changed != nullptr && !state.recipe.scan.empty()) {
+    request.scan = open_scan(request.recipe.scan, wanted);
   } else if (changed != nullptr) {
     throw input_error(
         fmt::format("The option {} is for a scan in files, not one in memory.", changed->name),

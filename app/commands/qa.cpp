@@ -60,10 +60,11 @@ QaSubject open_subject(const QaArguments& arguments) {
 void print_figures(const QaReport& report) {
   for (const MetricSpec& spec : metric_table) {
     const std::optional<double> value = report.quality.values[spec.metric];
-    const Outcome outcome = report.limits[spec.metric].judge(value);
-    const std::string line = fmt::format("{:<16}{:>10} {:<7}{}", spec.label, metric_text(value),
-                                         value ? spec.unit_for(report.subject.volume.unit()) : "",
-                                         outcome == Outcome::no_limit ? "" : outcome_name(outcome));
+    const Judgement judgement = report.limits[spec.metric].judge(value);
+    const std::string line =
+        fmt::format("{:<16}{:>10} {:<7}{}", spec.label, metric_text(value),
+                    value ? spec.unit_for(report.subject.volume.unit()) : "",
+                    judgement == Judgement::no_limit ? "" : judgement_name(judgement));
     fmt::print("{}\n", trimmed(line));
   }
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
@@ -103,7 +104,7 @@ void qa(const QaArguments& arguments) {
     print_figures(report);
   }
   fmt::print(stderr, "Wrote {} and {}.\n", path_text(files.pdf), path_text(files.json));
-  if (arguments.require_pass && judge(limits, report.quality.values) != Outcome::pass) {
+  if (arguments.require_pass && judge(limits, report.quality.values) != Judgement::pass) {
     throw CLI::RuntimeError(limits_not_met);
   }
 }

@@ -8,15 +8,12 @@
 #include "app/scan_argument.h"
 #include "recon/base/os/file.h"
 #include "recon/cluster/follower.h"
-#include "recon/cluster/leader.h"
 #include "recon/diagnostics/report/report_files.h"
 #include "recon/diagnostics/report/report_text.h"
-#include "recon/diagnostics/run_monitor.h"
 #include "recon/engine/identify_run.h"
-#include "recon/engine/reconstructor.h"
 #include "recon/io/open_scan.h"
-#include "recon/io/recipes/recipe.h"
 #include "recon/io/writers/volume_writer.h"
+#include "recon/run/run.h"
 
 namespace feldspar {
 namespace {
@@ -41,36 +38,16 @@ class Reconstruction {
         recipe_(recipe_of(arguments)),
         scan_(open_scan(recipe_.scan, recipe_.options)) {}
 
-  void run_alone() {
+  /// `team` is null for a process that works alone.
+  void run(Team* team) {
+    if (team != nullptr && !team->leads())
+      return follow(*team, scan_, recipe_.options, output_, recipe_.output);
     check_outputs();
-    const std::unique_ptr<VolumeSink> sink = open_volume_sink(output_, recipe_.output);
-    run(recipe_.options, [&](const Events& events) {
-      reconstructor_.run(scan_, recipe_.options, *sink, interrupt_token(), events);
-    });
-  }
-
-  void run_with(Team& team) {
-    if (!team.leads()) return follow(team, scan_, recipe_.options, output_, recipe_.output);
-    check_outputs();
-    const std::unique_ptr<LeaderSink> sink = open_leader_sink(team, output_, recipe_.output);
-    // A launcher that loses a rank kills the others before they can say so.
-    say({.message = fmt::format("{} ranks share the work. If the job is stopped, or loses a rank, "
-                                "the same command with --resume continues it.",
-                                team.size())});
-    const Options options = team.share_of(recipe_.options);
-    run(options, [&](const Events& events) {
-      Notes said;
-      Events own = events;
-      own.note = [&](const Note& note) {
-        if (note.id != repair_note_id && events.note) events.note(said.emplace_back(note));
-      };
-      Profile profile = reconstructor_.run(scan_, options, *sink, team.stop_token(), own);
-      sink->merge_into(profile, reconstructor_.pixel_counts());
-      for (const Note& note : profile.notes) {
-        if (events.note && std::ranges::count(said, note) == 0) events.note(note);
-      }
-      events.profile(profile);
-    });
+    const Outcome outcome = reconstruct(team);
+    save_profile(outcome.report);
+    if (arguments_.quiet) return;
+    fmt::print(stderr, "\n{}\nWrote {}: {} voxels of {:.6g} mm.\n", report_text(outcome.report),
+               arguments_.output, fmt::join(outcome.grid.size, " × "), outcome.grid.spacing.x);
   }
 
  private:
@@ -101,30 +78,23 @@ class Reconstruction {
     if (!arguments_.profile.empty()) save_report(report, to_path(arguments_.profile));
   }
 
-  /// The sink must outlive this: while it does, --resume can make up for a missing recipe.
-  void run(const Options& options, const std::function<void(const Events&)>& reconstruct) {
-    RunMonitor monitor(scan_, options, output_);
+  Outcome reconstruct(Team* team) {
+    std::optional<RunReport> last;
     try {
       Console console;
-      reconstruct(monitor.watch(arguments_.quiet ? Events{} : console.events()));
+      return feldspar::run(reconstructor_,
+                           {.scan = scan_,
+                            .recipe = recipe_,
+                            .file = output_,
+                            .team = team,
+                            .events = arguments_.quiet ? Events{} : console.events(),
+                            .reported = [&](const RunReport& report, bool) { last = report; }},
+                           interrupt_token());
     } catch (const Error&) {
-      try {
-        save_profile(monitor.finish());
-      } catch (const Error& lesser) {
-        say({Severity::warning, "", lesser.what()});
-      }
+      const auto lesser = last ? error_of([&] { save_profile(*last); }) : std::nullopt;
+      if (lesser) say({Severity::warning, "", lesser->what()});
       throw;
     }
-    const RunReport report = monitor.finish();
-
-    const Job job = reconstructor_.prepare(scan_, recipe_.options);
-    recipe_.options = job.options;
-    recipe_.warnings = volume_warnings(report.profile.notes);
-    save_recipe(recipe_path_for(output_), recipe_);
-    save_profile(report);
-    if (arguments_.quiet) return;
-    fmt::print(stderr, "\n{}\nWrote {}: {} voxels of {:.6g} mm.\n", report_text(report),
-               arguments_.output, fmt::join(job.grid.size, " × "), job.grid.spacing.x);
   }
 
   const ReconstructArguments& arguments_;
@@ -147,7 +117,7 @@ void reconstruct_in(Team& team, const ReconstructArguments& arguments) {
   {
     const std::stop_callback pass_on(
         interrupt_token(), [&] { team.fail({ErrorKind::interrupted, "Interrupted.", ""}); });
-    if (const auto error = error_of([&] { Reconstruction(arguments).run_with(team); })) {
+    if (const auto error = error_of([&] { Reconstruction(arguments).run(&team); })) {
       team.fail(*error);
     }
   }
@@ -168,7 +138,7 @@ void reconstruct(const ReconstructArguments& arguments) {
   // Only now, so that a rank which waits in vain for the others can be ended.
   interrupt_token();
   if (team) return reconstruct_in(*team, arguments);
-  if (const auto error = error_of([&] { Reconstruction(arguments).run_alone(); })) {
+  if (const auto error = error_of([&] { Reconstruction(arguments).run(nullptr); })) {
     throw with_resume_hint(*error, output);
   }
 }

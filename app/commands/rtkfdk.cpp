@@ -7,11 +7,13 @@
 #include "app/interrupt.h"
 #include "recon/base/os/file.h"
 #include "recon/base/text.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/engine/reconstructor.h"
 #include "recon/io/rtk_projections.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
-#include "recon/options/option_table.h"
+#include "recon/preprocess/steps/linearisation.h"
+#include "recon/preprocess/steps/reduction.h"
 
 namespace feldspar {
 namespace {
@@ -60,17 +62,17 @@ Options options_of(const RtkfdkArguments& arguments) {
   Options options;
   options.backend = arguments.hardware == "cuda" ? BackendChoice::cuda : BackendChoice::cpu;
   options.mask = false;
-  if (arguments.nodisplaced) options.offset_detector = Detection::off;
+  if (arguments.nodisplaced) options = with_options(options, {{"offset-detector", "off"}});
   set(options, "short-scan-gap", {std::min(arguments.short_deg, 360.0)});
   set(options, "pad", {arguments.pad});
   if (arguments.hann > 0) {
-    options.window = RampWindow::hann;
+    options = with_options(options, {{"window", "hann"}});
     set(options, "cutoff", {std::min(arguments.hann, 1.0)});
   }
   const std::vector<int>& bins = arguments.input.binning;
   for (std::size_t axis = 0; axis < 2 && axis < bins.size(); ++axis)
-    options.binning[axis] = bins[axis];
-  options.polynomial = arguments.wpc;
+    options.edit<Reduction>().binning[axis] = bins[axis];
+  options.edit<Linearisation>().polynomial = arguments.wpc;
   set_output_grid(options, arguments);
   return options;
 }

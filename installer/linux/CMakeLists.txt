@@ -43,7 +43,7 @@ string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" cufft "${cufft}")
 list(APPEND contents --add "${cufft}" lib)
 
 list(APPEND contents --compiled-in "${CUDA_cudart_static_LIBRARY}")
-foreach(header CLI/CLI.hpp nlohmann/json.hpp toml++/toml.h eigen3/Eigen/Core)
+foreach(header CLI/CLI.hpp nlohmann/json.hpp toml++/toml.h eigen3/Eigen/Core utf8.h)
   list(APPEND contents "${environment}/include/${header}")
 endforeach()
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)

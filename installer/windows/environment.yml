@@ -28,6 +28,8 @@ dependencies:
   - tbb-devel
   - fmt=12
   - cli11=2
+  - eigen=5
+  - utfcpp=4
   - nlohmann_json=3
   - tomlplusplus=3
   - pugixml=1

@@ -1,1 +1,2 @@
 feldspar_library(align USES catalogue)
+target_link_libraries(feldspar_align PRIVATE Eigen3::Eigen)

@@ -32,7 +32,7 @@ struct Subject {
 /// Rows are binned as they are read; columns wait for a filter that does not alias.
 Subject subject_of(const Scan& scan, Options options, const std::stop_token& stop) {
   const bool turn = needs_turning(scan, options);
-  const auto [left, right, top, bottom] = options.crop_px;
+  const auto [left, right, top, bottom] = options.of<Reduction>().crop_px;
   options.axis_offset_px.value = static_cast<double>(turn ? top - bottom : left - right) / 2;
   // A speck of a grid, since none is reconstructed and the default one may be refused.
   options.size = {1, 1, 1};
@@ -40,7 +40,7 @@ Subject subject_of(const Scan& scan, Options options, const std::stop_token& sto
   const double side = std::sqrt(static_cast<double>(whole.columns) * whole.rows);
   const int factor =
       std::clamp(static_cast<int>(std::ceil(side / fine_side)), 1, std::max(1, whole.columns / 64));
-  options.binning[turn ? 0 : 1] = std::clamp(whole.rows / 8, 1, factor);
+  options.edit<Reduction>().binning[turn ? 0 : 1] = std::clamp(whole.rows / 8, 1, factor);
   const Job job = make_job(scan, options);
   Survey survey = survey_scan(job, stop);
   return {with_estimates(scan, job, survey), std::move(survey), factor};
@@ -108,18 +108,19 @@ double Alignment::offset_at_tilt(double other_tilt_deg) const {
 }
 
 Options alignment_options(const Options& options) {
-  return {.input_kind = options.input_kind,
-          .i0 = options.i0,
-          .beam = options.beam,
-          .source_to_axis_mm = options.source_to_axis_mm,
-          .source_to_detector_mm = options.source_to_detector_mm,
-          .pixel_mm = options.pixel_mm,
-          .arc_deg = options.arc_deg,
-          .rotation_axis = options.rotation_axis,
-          .central_row_px = options.central_row_px,
-          .slant_deg = options.slant_deg,
-          .crop_px = options.crop_px,
-          .skipped_views = options.skipped_views};
+  Options kept{.input_kind = options.input_kind,
+               .i0 = options.i0,
+               .beam = options.beam,
+               .source_to_axis_mm = options.source_to_axis_mm,
+               .source_to_detector_mm = options.source_to_detector_mm,
+               .pixel_mm = options.pixel_mm,
+               .arc_deg = options.arc_deg,
+               .rotation_axis = options.rotation_axis,
+               .central_row_px = options.central_row_px,
+               .slant_deg = options.slant_deg};
+  const auto& reduction = options.of<Reduction>();
+  kept.edit<Reduction>() = {.crop_px = reduction.crop_px, .skipped_views = reduction.skipped_views};
+  return kept;
 }
 
 Alignment estimate_alignment(const Scan& scan, const Options& options,

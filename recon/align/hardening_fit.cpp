@@ -2,11 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <numeric>
 
 #include "recon/align/smoothing.h"
-#include "recon/base/least_squares.h"
+#include "recon/catalogue/option_table.h"
+#include "recon/preprocess/steps/linearisation.h"
+#include "recon/preprocess/steps/reduction.h"
 #include "recon/volume/histogram.h"
 
 namespace feldspar {
@@ -20,7 +23,7 @@ constexpr double most_unevenness = 0.12;
 
 /// The pixels well inside the object and well outside, in each power's slice.
 struct Samples {
-  std::vector<std::array<double, 3>> inside, air;
+  std::vector<Eigen::Vector3d> inside, air;
   double longest_integral = 0;
 };
 
@@ -40,8 +43,9 @@ Samples samples_of(const Job& job, const SliceMaker& make_slice) {
   std::array<Image, 3> powers;
   double threshold = 0;
   for (std::size_t power = 1; power <= powers.size(); ++power) {
-    options.polynomial.assign(power, 0);
-    options.polynomial.push_back(1);
+    std::vector<double>& polynomial = options.edit<Linearisation>().polynomial;
+    polynomial.assign(power, 0);
+    polynomial.push_back(1);
     const auto slice = make_slice(options);
     if (power == 1) threshold = histogram_of(voxels_of(*slice)).threshold;
     powers[power - 1] = smoothed(slice_image(*slice, job.frame), 1.2);
@@ -54,8 +58,8 @@ Samples samples_of(const Job& job, const SliceMaker& make_slice) {
   for (int row = 0; row < trial_side; ++row) {
     for (int column = 0; column < trial_side; ++column) {
       if (std::hypot(column - trial_side / 2, row - trial_side / 2) > 0.47 * trial_side) continue;
-      const std::array<double, 3> values{powers[0].at(column, row), powers[1].at(column, row),
-                                         powers[2].at(column, row)};
+      const Eigen::Vector3d values{powers[0].at(column, row), powers[1].at(column, row),
+                                   powers[2].at(column, row)};
       if (object.at(column, row) > 0.995F) samples.inside.push_back(values);
       if (object.at(column, row) < 0.005F) samples.air.push_back(values);
     }
@@ -65,25 +69,23 @@ Samples samples_of(const Job& job, const SliceMaker& make_slice) {
 
 /// Empty unless it leaves the object even, and steepens as hardening demands, also past the longest
 /// path seen here.
-template <std::size_t Degree>
-std::vector<double> fitted(const Samples& samples) {
-  const auto terms = [](const std::array<double, 3>& values) {
-    std::array<double, Degree> first{};
-    std::copy_n(values.begin(), Degree, first.begin());
-    return first;
-  };
-  LeastSquares<Degree> fit;
-  for (const auto& values : samples.inside) fit.add(terms(values), 1);
-  for (const auto& values : samples.air) fit.add(terms(values), 0);
-  const auto mix = fit.solve();
+std::vector<double> fitted(const Samples& samples, int degree) {
+  Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
+  Eigen::Vector3d right = Eigen::Vector3d::Zero();
+  for (const auto& values : samples.air) normal += values * values.transpose();
+  for (const auto& values : samples.inside) {
+    normal += values * values.transpose();
+    right += values;
+  }
+  // LDLT gives 0 for an unknown that has no equation.
+  for (int unused = degree; unused < 3; ++unused) normal.row(unused) = normal.col(unused).setZero();
+  const Eigen::Vector3d mix = normal.ldlt().solve(right);
 
   double squares = 0;
-  for (const auto& values : samples.inside) {
-    squares += std::pow(std::inner_product(mix.begin(), mix.end(), values.begin(), -1.0), 2);
-  }
+  for (const auto& values : samples.inside) squares += std::pow(mix.dot(values) - 1, 2);
   std::vector<double> polynomial{0};
   double far_slope = 0;
-  for (std::size_t i = 0; i < Degree; ++i) {
+  for (int i = 0; i < degree; ++i) {
     polynomial.push_back(std::round(mix[i] / mix[0] * 1e7) / 1e7);
     far_slope += static_cast<double>(i + 1) * polynomial.back() *
                  std::pow(1.5 * samples.longest_integral, i);
@@ -104,17 +106,15 @@ HardeningFit failed(std::string_view cause) {
 }  // namespace
 
 Options hardening_trial(const Job& job) {
-  Options options = job.options;
+  Options options = with_options(
+      job.options,
+      {{"rings", {}}, {"denoise", {}}, {"method", "fdk"}, {"window", "hann"}, {"cutoff", {}}});
   const std::int64_t factor =
       std::max(1, std::min(job.geometry.columns / trial_side, job.geometry.rows));
-  for (std::int64_t& binning : options.binning) binning *= factor;
-  options.view_step *= std::max<std::int64_t>(1, std::ssize(job.kept_views) / enough_views);
-  options.beam_hardening = {};
-  options.polynomial = {};
-  options.ring_width_px = options.denoise = 0;
-  options.method = Method::fdk;
-  options.window = RampWindow::hann;
-  options.cutoff = 1;
+  auto& reduction = options.edit<Reduction>();
+  for (std::int64_t& binning : reduction.binning) binning *= factor;
+  reduction.view_step *= std::max<std::int64_t>(1, std::ssize(job.kept_views) / enough_views);
+  options.edit<Linearisation>() = {};
   options.mask = true;
   // One fit on every machine.
   options.backend = BackendChoice::cpu;
@@ -139,8 +139,8 @@ HardeningFit fit_hardening(const Job& job, const SliceMaker& make_slice) {
   const Samples samples = samples_of(job, make_slice);
   if (samples.inside.size() < least_inside)
     return failed("the central slice holds too little solid material");
-  std::vector<double> polynomial = fitted<3>(samples);
-  if (polynomial.empty()) polynomial = fitted<2>(samples);
+  std::vector<double> polynomial = fitted(samples, 3);
+  if (polynomial.empty()) polynomial = fitted(samples, 2);
   if (polynomial.empty())
     return failed("the central slice shows no cupping, or more than one material");
   const std::string message = fmt::format(

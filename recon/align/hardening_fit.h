@@ -7,7 +7,7 @@
 namespace feldspar {
 
 struct HardeningFit {
-  /// For Options::polynomial; empty if no fit could be made. Thin paths keep their values.
+  /// For Linearisation::polynomial; empty if no fit could be made. Thin paths keep their values.
   std::vector<double> polynomial;
   Note note;
 };

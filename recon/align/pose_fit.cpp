@@ -1,5 +1,6 @@
 #include "recon/align/pose_fit.h"
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <limits>
 
@@ -15,42 +16,25 @@ constexpr int bands = 8;
 constexpr double least_tilt_signal = 0.005;
 constexpr double unknown = std::numeric_limits<double>::infinity();
 
-/// The two unknowns.
-struct Change {
-  double offset = 0, tilt = 0;
-};
+/// The two unknowns, which index the vectors and matrices.
+constexpr int by_offset = 0, by_tilt = 1;
+using Change = Eigen::Vector2d;
+using Matrix = Eigen::Matrix2d;
 
-/// Rows are equations, columns unknowns.
-struct Matrix {
-  Change offset, tilt;
-
-  void add(Change equation, Change unknowns, double weight) {
-    offset = {offset.offset + weight * equation.offset * unknowns.offset,
-              offset.tilt + weight * equation.offset * unknowns.tilt};
-    tilt = {tilt.offset + weight * equation.tilt * unknowns.offset,
-            tilt.tilt + weight * equation.tilt * unknowns.tilt};
-  }
-  void add(const Matrix& other, double weight) {
-    add({1, 0}, other.offset, weight);
-    add({0, 1}, other.tilt, weight);
-  }
-  double determinant() const { return offset.offset * tilt.tilt - offset.tilt * tilt.offset; }
-  bool positive() const { return offset.offset > 0 && determinant() > 0; }
-  Change solve(Change right) const {
-    return {(tilt.tilt * right.offset - offset.tilt * right.tilt) / determinant(),
-            (offset.offset * right.tilt - tilt.offset * right.offset) / determinant()};
-  }
-};
+bool is_positive_definite(const Matrix& matrix) {
+  return matrix(by_offset, by_offset) > 0 && matrix.determinant() > 0;
+}
 
 struct Equations {
   /// Products of the front's gradients with the back's, in which noise cancels.
-  Matrix signal;
+  Matrix signal = Matrix::Zero();
   /// Products of each side's with its own, in which it does not.
-  Matrix total;
-  /// What signal.tilt.tilt would be if the edges were upright. A ball about the centre has plenty
-  /// of this, and looks the same at any tilt.
+  Matrix total = Matrix::Zero();
+  /// What signal(by_tilt, by_tilt) would be if the edges were upright. A ball about the centre has
+  /// plenty of this, and looks the same at any tilt.
   double leverage = 0;
-  std::array<Change, bands> pull{};  ///< By band of heights.
+  Eigen::Matrix<double, 2, bands> pull =
+      Eigen::Matrix<double, 2, bands>::Zero();  ///< By band of heights.
   Agreement agreement;
   Agreement near_plane;
 };
@@ -121,16 +105,13 @@ Equations equations_of(const OppositeRays& rays, const RayPairs& pairs) {
       const Change of_back = gradient(back);
       const double doubt = parting * height * (front.upward + back.upward) / 2;
       const double weight = 1 / (variance * shares.at(level, place) + doubt * doubt);
-      sums.signal.add(of_front, of_back, 2 * weight);
-      sums.signal.add(of_back, of_front, 2 * weight);
-      sums.total.add(of_front, of_front, 2 * weight);
-      sums.total.add(of_back, of_back, 2 * weight);
+      sums.signal += 2 * weight * (of_front * of_back.transpose() + of_back * of_front.transpose());
+      sums.total += 2 * weight * (of_front * of_front.transpose() + of_back * of_back.transpose());
       sums.leverage +=
           4 * weight * std::pow(rays.turn_per_deg() * height, 2) * front.lateral * back.lateral;
       sums.near_plane.add(front.value, back.value, weight * variance);
-      Change& pull = sums.pull[level * bands / levels];
-      pull.offset += weight * (back.value - front.value) * (of_front.offset + of_back.offset);
-      pull.tilt += weight * (back.value - front.value) * (of_front.tilt + of_back.tilt);
+      sums.pull.col(level * bands / levels) +=
+          weight * (back.value - front.value) * (of_front + of_back);
     }
   }
   return sums;
@@ -147,46 +128,46 @@ class Comparison {
       parts_[i] = equations_of(rays, rays.pairs(pose, directions[i], all_levels));
     });
     for (const Equations& part : parts_) {
-      signal_.add(part.signal, 1);
-      total_.add(part.total, 1);
-      for (const Change& pull : part.pull)
-        pull_ = {pull_.offset + pull.offset, pull_.tilt + pull.tilt};
+      signal_ += part.signal;
+      total_ += part.total;
+      pull_ += part.pull.rowwise().sum();
     }
   }
 
   Change step() const {
-    Matrix damped = signal_;
-    damped.add(total_, 0.01);
-    if (damped.positive()) return damped.solve(pull_);
-    if (total_.positive()) return total_.solve(pull_);
-    return {.offset = total_.offset.offset > 0 ? pull_.offset / total_.offset.offset : 0};
+    for (const Matrix& matrix : {Matrix(signal_ + 0.01 * total_), total_}) {
+      if (is_positive_definite(matrix)) return matrix.inverse() * pull_;
+    }
+    return {total_(by_offset, by_offset) > 0 ? pull_[by_offset] / total_(by_offset, by_offset) : 0,
+            0};
   }
 
   FittedPose result(const Pose& pose) const {
     FittedPose fit{.pose = pose};
-    Change variance;
+    Change variance = Change::Zero();
     double leverage = 0;
     for (const Equations& part : parts_) {
       leverage += part.leverage;
       fit.agreement.add(part.agreement);
       fit.by_direction.push_back(part.near_plane);
-      for (const Change& pull : part.pull) {
-        variance.offset += std::pow(pull.offset / signal_.offset.offset, 2);
-        variance.tilt += std::pow(signal_.solve(pull).tilt, 2);
-      }
+      variance[by_offset] +=
+          (part.pull.row(by_offset) / signal_(by_offset, by_offset)).squaredNorm();
+      variance[by_tilt] += (signal_.inverse().row(by_tilt) * part.pull).squaredNorm();
     }
-    const bool offset_fixed = signal_.offset.offset > 0;
-    fit.offset_error_px = offset_fixed ? std::sqrt(variance.offset) : unknown;
-    const bool tilt_fixed = signal_.positive() && signal_.tilt.tilt > least_tilt_signal * leverage;
-    fit.tilt_error_deg = tilt_fixed ? std::sqrt(variance.tilt) : unknown;
-    fit.offset_px_per_deg = offset_fixed ? -signal_.offset.tilt / signal_.offset.offset : 0;
+    const bool offset_fixed = signal_(by_offset, by_offset) > 0;
+    fit.offset_error_px = offset_fixed ? std::sqrt(variance[by_offset]) : unknown;
+    const bool tilt_fixed =
+        is_positive_definite(signal_) && signal_(by_tilt, by_tilt) > least_tilt_signal * leverage;
+    fit.tilt_error_deg = tilt_fixed ? std::sqrt(variance[by_tilt]) : unknown;
+    fit.offset_px_per_deg =
+        offset_fixed ? -signal_(by_offset, by_tilt) / signal_(by_offset, by_offset) : 0;
     return fit;
   }
 
  private:
   std::vector<Equations> parts_;
-  Matrix signal_, total_;
-  Change pull_;
+  Matrix signal_ = Matrix::Zero(), total_ = Matrix::Zero();
+  Change pull_ = Change::Zero();
 };
 
 }  // namespace
@@ -202,9 +183,9 @@ FittedPose fit_pose(const OppositeRays& rays, const Pose& start, int directions,
     const Change step = comparison.step();
     // In small pixels; the gradients hold for about one.
     const double distance =
-        std::hypot(step.offset / views.column_factor, step.tilt * corner_px_per_deg);
-    pose.offset_px += step.offset / std::max(1.0, distance);
-    pose.tilt_deg += step.tilt / std::max(1.0, distance);
+        std::hypot(step[by_offset] / views.column_factor, step[by_tilt] * corner_px_per_deg);
+    pose.offset_px += step[by_offset] / std::max(1.0, distance);
+    pose.tilt_deg += step[by_tilt] / std::max(1.0, distance);
     if (distance < 0.02 || steps == most_steps) return comparison.result(pose);
   }
 }

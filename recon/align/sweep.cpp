@@ -103,13 +103,13 @@ std::vector<SweepStep> sweep(const Job& job, const SweepRequest& request,
                              const SliceMaker& make_slice) {
   if (request.values.empty()) return {};
   Options options = job.options;
-  options.method = Method::fdk;
+  options.method = "fdk";
   // Offset-detector weights take an edge from one side only, which hides the doubling that a wrong
   // offset causes. They stay where the scan cannot do without them.
   const double offset_share =
       std::abs(job.facts.axis_offset_px->value) / job.facts.detector_pixels->value[0];
   if (request.option->name == "axis-offset" && offset_share < 0.1)
-    options.offset_detector = Detection::off;
+    options = with_options(options, {{"offset-detector", "off"}});
   set_grid(options, slice_grid(job, request.height));
   std::vector<SweepStep> steps;
   std::vector<Image> images;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "recon/align/trial_slices.h"
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
 
 namespace feldspar {
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace feldspar {
@@ -17,10 +18,18 @@ class Error : public std::runtime_error {
 
   ErrorKind kind() const { return kind_; }
   const std::string& remedy() const { return remedy_; }
+  /// Stable, such as "raw-layout", where a caller treats this error specially; else empty.
+  std::string_view id() const { return id_; }
+  /// `id` is a literal.
+  Error with_id(std::string_view id) && {
+    id_ = id;
+    return std::move(*this);
+  }
 
  private:
   ErrorKind kind_;
   std::string remedy_;
+  std::string_view id_;
 };
 
 inline Error input_error(const std::string& message, std::string remedy) {

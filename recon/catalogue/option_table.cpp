@@ -1,20 +1,20 @@
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
+
+#include <fmt/format.h>
 
 #include "recon/base/size_limits.h"
-#include "recon/methods/iterative/option_specs.h"
+#include "recon/methods/method.h"
 #include "recon/options/option_binding.h"
-#include "recon/preprocess/option_specs.h"
+#include "recon/preprocess/projection_step.h"
+#include "recon/trajectories/trajectory.h"
 
 namespace feldspar {
 namespace {
 
-using option_binding::option;
-using Specs = std::vector<OptionSpec>;
-
 constexpr double shortest_mm = 1e-7;
 constexpr double longest_mm = 1e6;
 
-Specs input_options() {
+OptionSpecs input_options() {
   return {
       option(&Options::flat_files,
              {.name = "flat",
@@ -35,7 +35,8 @@ Specs input_options() {
                                     .label = "Raw layout",
                                     .help = "Size and type of files with no header, such as "
                                             "1024x768,uint16,big-endian,header=512.",
-                                    .per_scan = true}),
+                                    .per_scan = true,
+                                    .on_opening = true}),
       option(&Options::input_kind,
              {.name = "input-kind",
               .label = "Pixel values",
@@ -56,8 +57,8 @@ Specs input_options() {
   };
 }
 
-Specs geometry_options() {
-  Specs specs{
+OptionSpecs geometry_options() {
+  OptionSpecs specs{
       option(&Options::geometry_file, {.name = "geometry",
                                        .label = "Geometry file",
                                        .help = "File that places the views, such as RTK's XML.",
@@ -90,7 +91,8 @@ Specs geometry_options() {
               .unit = "mm",
               .help = "Pitch of the saved pixels on the detector: one number, or width and height.",
               .minimum = shortest_mm,
-              .maximum = 1e3}),
+              .maximum = 1e3,
+              .on_opening = true}),
       option(&Options::arc_deg,
              {.name = "arc",
               .label = "Arc",
@@ -151,44 +153,7 @@ Specs geometry_options() {
   return specs;
 }
 
-Specs filter_options() {
-  return {
-      option(&Options::window,
-             {.name = "window",
-              .label = "Ramp window",
-              .help = "From sharpest and noisiest (ram-lak) to smoothest (hann).",
-              .choices = {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
-      option(&Options::cutoff, {.name = "cutoff",
-                                .label = "Cut-off",
-                                .unit = "× Nyquist",
-                                .help = "Frequency at which the window ends; lower is smoother.",
-                                .minimum = 0.01,
-                                .maximum = 1}),
-      option(&Options::truncation_padding,
-             {.name = "pad",
-              .label = "Truncation padding",
-              .unit = "× width",
-              .help = "Continues each row smoothly past its ends, for an object wider than the "
-                      "detector.",
-              .minimum = 0,
-              .maximum = 1}),
-      option(&Options::short_scan_gap_deg,
-             {.name = "short-scan-gap",
-              .label = "Short-scan gap",
-              .unit = "°",
-              .help = "A gap in the angles this wide makes a short scan; 360 turns Parker weights "
-                      "off. Default: a gap over 5° that stands out from the other steps.",
-              .minimum = 0,
-              .maximum = 360}),
-      option(&Options::offset_detector,
-             {.name = "offset-detector",
-              .label = "Offset-detector weights",
-              .help = "Used when the axis lies over 2.5% of the width from the detector's middle.",
-              .choices = {"auto", "off"}}),
-  };
-}
-
-Specs grid_options() {
+OptionSpecs grid_options() {
   return {
       option(&Options::size, {.name = "size",
                               .label = "Size",
@@ -221,7 +186,7 @@ Specs grid_options() {
   };
 }
 
-Specs machine_options() {
+OptionSpecs machine_options() {
   constexpr double least_bytes = 1 << 20;
   constexpr double most_bytes = 1e15;
   return {
@@ -262,26 +227,29 @@ Specs machine_options() {
   };
 }
 
-Specs all_options() {
-  Specs all;
-  const auto add_group = [&](std::string_view group, const Specs& specs) {
-    for (const OptionSpec& spec : specs) all.emplace_back(spec).group = group;
+OptionSpecs all_options() {
+  OptionSpecs all;
+  const auto add = [&](const OptionSpecs& specs) {
+    all.insert(all.end(), specs.begin(), specs.end());
   };
-  add_group("input", input_options());
-  add_group("geometry", geometry_options());
-  add_group("reduce", reduction_options());
-  add_group("corrections", correction_options());
-  add_group("filter", filter_options());
-  add_group("method", method_options());
-  add_group("grid", grid_options());
-  add_group("machine", machine_options());
+  add(in_group("input", input_options()));
+  add(in_group("geometry", geometry_options()));
+  for (const ProjectionStep& step : projection_steps()) add(step.options);
+  add(method_options());
+  for (const Trajectory& trajectory : trajectories()) add(trajectory.options);
+  add(in_group("grid", grid_options()));
+  add(in_group("machine", machine_options()));
+  constexpr std::array<std::string_view, 8> groups{"input",  "geometry", "reduce", "corrections",
+                                                   "filter", "method",   "grid",   "machine"};
+  std::ranges::stable_sort(
+      all, {}, [&](const OptionSpec& spec) { return std::ranges::find(groups, spec.group); });
   return all;
 }
 
 }  // namespace
 
 std::span<const OptionSpec> option_table() {
-  static const Specs table = all_options();
+  static const OptionSpecs table = all_options();
   return table;
 }
 
@@ -289,6 +257,43 @@ const OptionSpec* find_option(std::string_view name) {
   const auto table = option_table();
   const auto found = std::ranges::find(table, name, &OptionSpec::name);
   return found == table.end() ? nullptr : &*found;
+}
+
+Options with_options(Options options,
+                     std::initializer_list<std::pair<std::string_view, OptionValue>> settings) {
+  for (const auto& [name, value] : settings) set_option(options, *find_option(name), value);
+  return options;
+}
+
+std::vector<std::string> option_arguments(const Options& options) {
+  std::vector<std::string> arguments;
+  for (const OptionSpec& spec : option_table()) {
+    const OptionValue value = spec.get(options);
+    if (value == spec.get(Options{})) continue;
+    if (const auto* flag = std::get_if<bool>(&value)) {
+      arguments.push_back(fmt::format("--{}{}", *flag ? "" : "no-", spec.name));
+      continue;
+    }
+    const auto* paths = std::get_if<std::vector<std::string>>(&value);
+    for (const std::string& text :
+         paths != nullptr ? *paths : std::vector{option_text(options, spec)}) {
+      arguments.push_back(fmt::format("--{}={}", spec.name, text));
+    }
+  }
+  return arguments;
+}
+
+const OptionSpec* changed_since_opening(const Scan& scan, const Options& then, const Options& now) {
+  // The pitch turns a geometry file's millimetres into pixels, and settles a doubt about the
+  // images'.
+  const bool takes_pitch =
+      !now.geometry_file.empty() ||
+      (scan.facts.pixel_mm && scan.facts.pixel_mm->from == Provenance::assumed);
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.name == "pixel" && !takes_pitch) continue;
+    if (spec.on_opening && spec.get(then) != spec.get(now)) return &spec;
+  }
+  return nullptr;
 }
 
 }  // namespace feldspar

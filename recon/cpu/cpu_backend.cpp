@@ -74,9 +74,9 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuFdk>(context);
   }
 
-  std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
+  std::unique_ptr<Operators> start_operators(Recorder& recorder,
                                              const std::stop_token& stop) override {
-    return make_cpu_operators(system, recorder, stop);
+    return make_cpu_operators(recorder, stop);
   }
 };
 

@@ -20,33 +20,27 @@ Values chunk(Values values, std::int64_t index) {
                         std::min(chunk_values, std::ssize(values) - index * chunk_values));
 }
 
-class CpuOperators final : public Operators {
+Recorder::Timing timed(Recorder& recorder, Stage stage, std::int64_t work) {
+  return recorder.time({.stage = stage, .lane = "main", .work = work});
+}
+
+class CpuProjector final : public Projector {
  public:
-  CpuOperators(const SystemMatrix& system, Recorder& recorder, std::stop_token stop)
+  CpuProjector(const SystemMatrix& system, Recorder& recorder, std::stop_token stop)
       : system_(system), shape_(system.shape), recorder_(recorder), stop_(std::move(stop)) {
     recorder.edit([](Profile& profile) { profile.kernel = "Joseph"; });
   }
 
-  Values allocate(std::int64_t count) override {
-    return buffers_.emplace_back(count * sizeof(float)).as<float>();
-  }
-
-  void write(Values to, std::int64_t /*unit*/, const PieceVisitor& fill) override { fill(0, to); }
-
-  std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t /*unit*/) override {
-    return [from](const PieceVisitor& visit) { visit(0, from); };
-  }
-
-  void project(Values volume, ViewRange views, Values out, Interpolation /*how*/) override {
-    const auto timing = time(Stage::project, views.count * system_.voxels());
+  void forward(Values volume, ViewRange views, Values out, Interpolation /*how*/) override {
+    const auto timing = timed(recorder_, Stage::project, views.count * system_.voxels());
     each_row(out, views, [&](const ViewRays& view, int row, Values pixels) {
       project_row(volume.data(), shape_, view, row, pixels);
     });
   }
 
   /// Each thread keeps to its own slices along z, which most rays do not come near.
-  void add_transpose(Values projections, ViewRange views, Values volume) override {
-    const auto timing = time(Stage::backproject, views.count * system_.voxels());
+  void add_adjoint(Values projections, ViewRange views, Values volume) override {
+    const auto timing = timed(recorder_, Stage::backproject, views.count * system_.voxels());
     const std::int64_t parts = std::min(shape_.z, current_threads());
     parallel_for(parts, [&](std::int64_t part) {
       const auto first_k = static_cast<int>(shape_.z * part / parts);
@@ -65,7 +59,7 @@ class CpuOperators final : public Operators {
 
   void backproject(Values projections, ViewRange views, const VoxelUpdate& update,
                    Values volume) override {
-    const auto timing = time(Stage::backproject, views.count * system_.voxels());
+    const auto timing = timed(recorder_, Stage::backproject, views.count * system_.voxels());
     if (views.count > bordered_views_) {
       bordered_ =
           FilteredViews(FilteredViews::Order::by_rows, system_.columns, system_.rows, views.count);
@@ -88,7 +82,7 @@ class CpuOperators final : public Operators {
   }
 
   void divide_by_ray_lengths(Values projections, ViewRange views) override {
-    const auto timing = time(Stage::update, std::ssize(projections));
+    const auto timing = timed(recorder_, Stage::update, std::ssize(projections));
     each_row(projections, views, [&](const ViewRays& view, int row, Values pixels) {
       for (int column = 0; column < system_.columns; ++column) {
         pixels[column] = per_millimetre(joseph_ray(view, shape_, column, row), pixels[column]);
@@ -96,41 +90,7 @@ class CpuOperators final : public Operators {
     });
   }
 
-  void total_variation_gradient(Values volume, Values out) override {
-    const auto timing = time(Stage::update, std::ssize(volume));
-    parallel_for(std::int64_t{shape_.y} * shape_.z, [&](std::int64_t line) {
-      for (int i = 0; i < shape_.x; ++i) {
-        out[line * shape_.x + i] =
-            total_variation_slope(volume.data(), shape_, i, line % shape_.y, line / shape_.y);
-      }
-    });
-  }
-
-  void axpby(float a, Values x, float b, Values y, float floor) override {
-    const auto timing = time(Stage::update, std::ssize(y));
-    parallel_for(chunks_of(y), [&](std::int64_t index) {
-      std::ranges::transform(
-          chunk(x, index), chunk(y, index), chunk(y, index).begin(),
-          [=](float one, float other) { return std::max(a * one + b * other, floor); });
-    });
-  }
-
-  double dot(Values x, Values y) override {
-    const auto timing = time(Stage::update, std::ssize(x));
-    std::vector<double> sums(chunks_of(x));
-    parallel_for(chunks_of(x), [&](std::int64_t index) {
-      const Values part = chunk(x, index);
-      sums[index] = std::transform_reduce(part.begin(), part.end(), chunk(y, index).begin(), 0.0,
-                                          std::plus{}, std::multiplies<double>{});
-    });
-    return std::reduce(sums.begin(), sums.end());
-  }
-
  private:
-  Recorder::Timing time(Stage stage, std::int64_t work) const {
-    return recorder_.time({.stage = stage, .lane = "main", .work = work});
-  }
-
   void each_row(Values projections, ViewRange views,
                 const std::function<void(const ViewRays&, int, Values)>& visit) const {
     parallel_for(std::int64_t{views.count} * system_.rows, [&](std::int64_t line) {
@@ -150,20 +110,75 @@ class CpuOperators final : public Operators {
     });
   }
 
-  const SystemMatrix& system_;
+  SystemMatrix system_;
   VolumeShape shape_;
   Recorder& recorder_;
   std::stop_token stop_;
-  std::vector<LargeBuffer> buffers_;
   FilteredViews bordered_;
   int bordered_views_ = 0;
 };
 
+class CpuOperators final : public Operators {
+ public:
+  CpuOperators(Recorder& recorder, std::stop_token stop)
+      : recorder_(recorder), stop_(std::move(stop)) {}
+
+  Buffer allocate(std::int64_t count) override {
+    const auto memory = std::make_shared<LargeBuffer>(count * sizeof(float));
+    return {memory->as<float>(), memory};
+  }
+
+  void write(Values to, std::int64_t /*unit*/, const PieceVisitor& fill) override { fill(0, to); }
+
+  std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t /*unit*/) override {
+    return [from](const PieceVisitor& visit) { visit(0, from); };
+  }
+
+  void axpby(float a, Values x, float b, Values y, float floor) override {
+    const auto timing = timed(recorder_, Stage::update, std::ssize(y));
+    parallel_for(chunks_of(y), [&](std::int64_t index) {
+      std::ranges::transform(
+          chunk(x, index), chunk(y, index), chunk(y, index).begin(),
+          [=](float one, float other) { return std::max(a * one + b * other, floor); });
+    });
+  }
+
+  double dot(Values x, Values y) override {
+    const auto timing = timed(recorder_, Stage::update, std::ssize(x));
+    std::vector<double> sums(chunks_of(x));
+    parallel_for(chunks_of(x), [&](std::int64_t index) {
+      const Values part = chunk(x, index);
+      sums[index] = std::transform_reduce(part.begin(), part.end(), chunk(y, index).begin(), 0.0,
+                                          std::plus{}, std::multiplies<double>{});
+    });
+    return std::reduce(sums.begin(), sums.end());
+  }
+
+  std::unique_ptr<Projector> projector(const SystemMatrix& system) override {
+    return std::make_unique<CpuProjector>(system, recorder_, stop_);
+  }
+
+  Regulariser total_variation(VolumeShape shape) override {
+    return [this, shape](Values volume, Values gradient) {
+      const auto timing = timed(recorder_, Stage::update, std::ssize(volume));
+      parallel_for(std::int64_t{shape.y} * shape.z, [&](std::int64_t line) {
+        for (int i = 0; i < shape.x; ++i) {
+          gradient[line * shape.x + i] =
+              total_variation_slope(volume.data(), shape, i, line % shape.y, line / shape.y);
+        }
+      });
+    };
+  }
+
+ private:
+  Recorder& recorder_;
+  std::stop_token stop_;
+};
+
 }  // namespace
 
-std::unique_ptr<Operators> make_cpu_operators(const SystemMatrix& system, Recorder& recorder,
-                                              const std::stop_token& stop) {
-  return std::make_unique<CpuOperators>(system, recorder, stop);
+std::unique_ptr<Operators> make_cpu_operators(Recorder& recorder, const std::stop_token& stop) {
+  return std::make_unique<CpuOperators>(recorder, stop);
 }
 
 }  // namespace feldspar

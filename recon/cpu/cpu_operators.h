@@ -4,7 +4,6 @@
 
 namespace feldspar {
 
-std::unique_ptr<Operators> make_cpu_operators(const SystemMatrix& system, Recorder& recorder,
-                                              const std::stop_token& stop);
+std::unique_ptr<Operators> make_cpu_operators(Recorder& recorder, const std::stop_token& stop);
 
 }  // namespace feldspar

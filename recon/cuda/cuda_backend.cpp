@@ -55,10 +55,10 @@ class CudaBackend final : public Backend {
     return start_cuda_fdk(context, resources_);
   }
 
-  std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
+  std::unique_ptr<Operators> start_operators(Recorder& recorder,
                                              const std::stop_token& /*stop*/) override {
     check(cudaSetDevice(card_.index), "choosing the card");
-    return make_cuda_operators(system, recorder, resources_);
+    return make_cuda_operators(recorder, resources_);
   }
 
  private:

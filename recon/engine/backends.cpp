@@ -7,12 +7,12 @@
 
 namespace feldspar {
 
-std::vector<FdkWorker> Backends::cuda_workers(const Options& options, Recorder& recorder) {
+std::vector<Processor> Backends::cuda_workers(const Options& options, Recorder& recorder) {
   const std::vector<CudaDevice> cards = [&] {
     const auto timing = recorder.time(Stage::context);
     return chosen_cards(options.devices, cuda_status());
   }();
-  std::vector<FdkWorker> workers;
+  std::vector<Processor> workers;
   std::map<int, std::size_t> used;
   for (const CudaDevice& card : cards) {
     auto& started = cuda_[card.index];

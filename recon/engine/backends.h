@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "recon/base/error.h"
-#include "recon/methods/fbp/fdk_run.h"
 #include "recon/methods/gpu_tuning.h"
+#include "recon/methods/run_context.h"
 
 namespace feldspar {
 
@@ -14,7 +14,7 @@ class Backends {
  public:
   struct Choice {
     /// At least one. Each has its share of its card's memory; host_bytes is left to the caller.
-    std::vector<FdkWorker> workers;
+    std::vector<Processor> workers;
     std::string fallback_reason;  ///< Empty unless `auto` had to take the CPU.
   };
 
@@ -26,7 +26,7 @@ class Backends {
   void give_up_cuda(const Error& cause);
 
  private:
-  std::vector<FdkWorker> cuda_workers(const Options& options, Recorder& recorder);
+  std::vector<Processor> cuda_workers(const Options& options, Recorder& recorder);
 
   std::optional<GpuTuning> tuning_;
   std::unique_ptr<Backend> cpu_;

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "recon/base/parallel.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/io/images/sources.h"
-#include "recon/options/option_table.h"
 
 namespace feldspar {
 namespace {

@@ -9,9 +9,9 @@
 #include "recon/engine/backends.h"
 #include "recon/engine/identify_run.h"
 #include "recon/engine/scan_cache.h"
-#include "recon/methods/fbp/fdk_run.h"
-#include "recon/methods/iterative/problem.h"
+#include "recon/engine/slice_maker.h"
 #include "recon/methods/iterative/runs.h"
+#include "recon/methods/method.h"
 #include "recon/scan/spilled_source.h"
 
 namespace feldspar {
@@ -53,24 +53,29 @@ bool decodes_often(const Scan& scan, const RunContext& run) {
          make_plan(run.job, run.capacity).slabs.size() > 2;
 }
 
-std::string device_names(const std::vector<FdkWorker>& workers) {
+std::string device_names(const std::vector<Processor>& workers) {
   std::string names;
-  for (const FdkWorker& worker : workers) {
+  for (const Processor& worker : workers) {
     names += (names.empty() ? "" : " + ") + worker.backend.device();
   }
   return names;
 }
 
-/// Only FDK has a use for more than one back end.
+SliceMaker trial_slices(const Scan& scan, const std::stop_token& stop) {
+  return [trials = std::make_shared<Reconstructor>(), &scan, stop](const Options& options) {
+    return slice_maker(*trials, scan, stop)(options);
+  };
+}
+
 /// Returns what is still to be said.
-using Work = std::function<Notes(const RunContext&, std::span<const FdkWorker> helpers)>;
+using Work = std::function<Notes(const RunContext&)>;
 
 }  // namespace
 
 struct Reconstructor::State {
   Settings settings;
   Backends backends{settings.gpu_tuning};
-  ScanCache cache{settings.row_cache_bytes};
+  ScanCache cache{settings.row_cache_bytes, trial_slices};
   PixelCounts pixel_counts;
   std::mutex backends_mutex;
 
@@ -87,7 +92,7 @@ struct Reconstructor::State {
     Backends::Choice choice = backends.choose(options, recorder);
     while (!shares_slabs && choice.workers.size() > 1) choice.workers.pop_back();
     const auto count = static_cast<int>(choice.workers.size());
-    for (FdkWorker& worker : choice.workers) {
+    for (Processor& worker : choice.workers) {
       worker.capacity.host_bytes = (host_budget(options) - cached_bytes) / count;
       worker.capacity.least_slabs = settings.least_slabs;
       worker.capacity.workers = count;
@@ -125,8 +130,8 @@ struct Reconstructor::State {
       profile.workload = workload_of(job);
     });
     with_threads(threads, [&] {
-      std::ranges::for_each(work({job, cache.survey(), backend, capacity, recorder, stop, events},
-                                 std::span(workers).subspan(1)),
+      std::ranges::for_each(work({job, cache.survey(), backend, capacity, recorder, stop, events,
+                                  std::span(workers).subspan(1)}),
                             announce);
     });
     pixel_counts = cache.pixel_counts();
@@ -168,53 +173,50 @@ Job Reconstructor::prepare(const Scan& scan, const Options& options, const std::
 void Reconstructor::warm_up(const Job& job) {
   const std::scoped_lock lock(state_->backends_mutex);
   Recorder unreported;
-  const bool fdk = job.options.method == Method::fdk;
+  const Method& method = method_of(job.options);
   const int threads = allowed_threads(job.options.threads);
   for (const auto& [backend, capacity] :
-       state_->choose(job.options, threads, fdk, 0, unreported).workers) {
-    if (fdk) backend.warm_up(make_plan(job, capacity), unreported);
+       state_->choose(job.options, threads, method.in_slabs, 0, unreported).workers) {
+    if (method.in_slabs) backend.warm_up(method.plan(job, capacity), unreported);
   }
 }
 
 Plan Reconstructor::plan(const Job& job) {
   const std::scoped_lock lock(state_->backends_mutex);
   Recorder unreported;
-  const bool fdk = job.options.method == Method::fdk;
+  const Method& method = method_of(job.options);
   const auto workers = state_
-                           ->choose(job.options, allowed_threads(job.options.threads), fdk,
-                                    state_->cache.decoded_bytes(), unreported)
+                           ->choose(job.options, allowed_threads(job.options.threads),
+                                    method.in_slabs, state_->cache.decoded_bytes(), unreported)
                            .workers;
-  if (!fdk) return plan_iterations(job, Problem(job), workers.front().capacity);
-  Plan plan = make_plan(job, workers.front().capacity);
+  Plan plan = method.plan(job, workers.front().capacity);
   plan.estimated_s /= static_cast<double>(workers.size());
   return plan;
 }
 
 Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink& sink,
                            const std::stop_token& stop, const Events& events) {
-  const bool fdk = options.method == Method::fdk;
-  const Work work = [&](const RunContext& run, std::span<const FdkWorker> helpers) {
-    if (!fdk) {
-      sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
-      run_iterative(run, sink);
-      return sink.notes();
-    }
-    sink.expect([&] { return identify_run(scan, run.job, run.survey); });
+  const Method& method = method_of(options);
+  return state_->profiled(scan, options, stop, events, method.in_slabs, [&](const RunContext& run) {
+    sink.expect([&] {
+      return method.in_slabs ? identify_run(scan, run.job, run.survey)
+                             : RunIdentity{.inputs = input_files(scan, options)};
+    });
     Job job = run.job;
-    if (state_->cache.decoded_bytes() == 0 && decodes_often(scan, run)) {
+    if (method.in_slabs && state_->cache.decoded_bytes() == 0 && decodes_often(scan, run)) {
       job.projections = spilled(job.projections);
     }
-    run_fdk({job, run.survey, run.backend, run.capacity, run.recorder, stop, events}, sink,
-            helpers);
+    method.run(
+        {job, run.survey, run.backend, run.capacity, run.recorder, stop, events, run.helpers},
+        sink);
     return sink.notes();
-  };
-  return state_->profiled(scan, options, stop, events, fdk, work);
+  });
 }
 
 Profile Reconstructor::backproject(const Scan& scan, const Options& options, VolumeSink& sink,
                                    const std::stop_token& stop, const Events& events) {
   sink.expect([&] { return RunIdentity{.inputs = input_files(scan, options)}; });
-  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
+  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run) {
     run_backprojection(run, sink);
     return sink.notes();
   });
@@ -224,7 +226,7 @@ Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options o
                                const ProjectionRequest& wanted, const std::stop_token& stop,
                                const Events& events) {
   set_grid(options, volume.grid());
-  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run, auto) {
+  return state_->profiled(scan, options, stop, events, false, [&](const RunContext& run) {
     run_projection(run, volume, wanted);
     return Notes{};
   });
@@ -232,6 +234,8 @@ Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options o
 
 const PixelCounts& Reconstructor::pixel_counts() const { return state_->pixel_counts; }
 
-void Reconstructor::forget_scan() { state_->cache = ScanCache(state_->settings.row_cache_bytes); }
+void Reconstructor::forget_scan() {
+  state_->cache = ScanCache(state_->settings.row_cache_bytes, trial_slices);
+}
 
 }  // namespace feldspar

@@ -1,9 +1,12 @@
 #include "recon/engine/scan_cache.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <tuple>
 
-#include "recon/engine/slice_maker.h"
+#include "recon/catalogue/option_table.h"
+#include "recon/preprocess/steps/linearisation.h"
 #include "recon/scan/row_cache.h"
 
 namespace feldspar {
@@ -27,6 +30,22 @@ bool same_apart_from_projections(const Scan& a, const Scan& b) {
   return parts(a) == parts(b);
 }
 
+/// Such as "rings 3", for every correction and reduction that is on.
+std::vector<std::string> active_corrections(const Job& job) {
+  std::vector<std::string> names;
+  for (const OptionSpec& spec : option_table()) {
+    const bool listed = spec.group == "corrections" || spec.group == "reduce" || spec.name == "pad";
+    if (!listed || spec.get(job.options) == spec.get(Options{})) continue;
+    const std::string value = option_text(job.options, spec);
+    if (value == "0") continue;
+    names.push_back(spec.type == OptionType::boolean ? std::string(spec.name)
+                                                     : fmt::format("{} {}", spec.name, value));
+  }
+  if (job.late_flats) names.emplace_back("flat-after");
+  if (!job.options.shifts_file.empty()) names.emplace_back("shifts");
+  return names;
+}
+
 }  // namespace
 
 void ScanCache::adopt(const Scan& scan, std::int64_t host_budget_bytes) {
@@ -48,10 +67,14 @@ Job ScanCache::prepare(const Scan& scan, const Options& options, std::int64_t ho
   cached.projections = census_ =
       std::make_shared<PixelCensus>(cached_projections_, describe(scan, options).input_kind->value);
   Job job = aligned_job(cached, options, stop, recorder);
-  if (!has_corrections(job)) return job;
+  if (active_corrections(job).empty()) return job;
   time_estimate(recorder, *census_, Stage::corrections, [&] {
-    if (options.beam_hardening.automatic) settle_hardening(cached, job, stop);
-    estimates_.corrector.correct(job, survey(), stop);
+    if (options.of<Linearisation>().beam_hardening.automatic) settle_hardening(cached, job, stop);
+    const std::vector<std::string> names = active_corrections(job);
+    if (names.empty()) return;
+    job.notes.push_back(
+        {Severity::info, "corrections", fmt::format("Corrections: {}.", fmt::join(names, "; "))});
+    apply_steps(job, survey(), estimates_.steps, stop);
   });
   return job;
 }
@@ -79,12 +102,11 @@ Job ScanCache::aligned_job(const Scan& scan, const Options& options, const std::
 }
 
 void ScanCache::settle_hardening(const Scan& scan, Job& job, const std::stop_token& stop) {
-  const HardeningFit& fit = estimates_.hardening.get(hardening_trial(job), [&] {
-    Reconstructor trials;
-    return fit_hardening(job, slice_maker(trials, scan, stop));
-  });
-  job.options.beam_hardening = {.value = 0};
-  if (!fit.polynomial.empty()) job.options.polynomial = fit.polynomial;
+  const HardeningFit& fit = estimates_.hardening.get(
+      hardening_trial(job), [&] { return fit_hardening(job, trials_(scan, stop)); });
+  auto& settled = job.options.edit<Linearisation>();
+  settled.beam_hardening = {.value = 0};
+  if (!fit.polynomial.empty()) settled.polynomial = fit.polynomial;
   job.notes.push_back(fit.note);
 }
 

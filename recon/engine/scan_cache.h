@@ -4,14 +4,18 @@
 #include "recon/align/settling.h"
 #include "recon/base/recorder.h"
 #include "recon/engine/pixel_census.h"
-#include "recon/preprocess/corrector.h"
+#include "recon/preprocess/projection_step.h"
 
 namespace feldspar {
 
 /// What is worth remembering of the scan last used: its rows, and all that was estimated from it.
 class ScanCache {
  public:
-  explicit ScanCache(std::int64_t row_cache_bytes) : row_cache_bytes_(row_cache_bytes) {}
+  /// Some estimates need trial slices of the scan.
+  using Trials = SliceMaker (*)(const Scan& scan, const std::stop_token& stop);
+
+  ScanCache(std::int64_t row_cache_bytes, Trials trials)
+      : row_cache_bytes_(row_cache_bytes), trials_(trials) {}
 
   /// See Reconstructor::prepare(). The job reads through the cache.
   Job prepare(const Scan& scan, const Options& options, std::int64_t host_budget_bytes,
@@ -29,7 +33,7 @@ class ScanCache {
     Memo<Survey> survey;
     Memo<Alignment> alignment;
     Memo<HardeningFit> hardening;
-    Corrector corrector;
+    StepMemory steps;
   };
 
   void adopt(const Scan& scan, std::int64_t host_budget_bytes);
@@ -38,6 +42,7 @@ class ScanCache {
   void settle_hardening(const Scan& scan, Job& job, const std::stop_token& stop);
 
   std::int64_t row_cache_bytes_;
+  Trials trials_;
   std::int64_t decoded_bytes_ = 0;
   Scan scan_;
   std::shared_ptr<const ProjectionSource> cached_projections_;

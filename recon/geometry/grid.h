@@ -52,4 +52,14 @@ inline std::array<Vec3, 8> corners(const Grid& grid, const Box& box) {
   return result;
 }
 
+/// A displacement in mm as so many steps along each of the grid's axes.
+inline Vec3 in_steps(const Grid& grid, Vec3 displacement) {
+  Vec3 steps;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3 normal = cross(grid.step((axis + 1) % 3), grid.step((axis + 2) % 3));
+    steps[axis] = dot(normal, displacement) / dot(normal, grid.step(axis));
+  }
+  return steps;
+}
+
 }  // namespace feldspar

@@ -1,9 +1,9 @@
 #include "recon/io/input_file.h"
 
 #include <iconv.h>
+#include <utf8.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "recon/base/text.h"
 
@@ -32,16 +32,16 @@ std::vector<fs::path> entries_in(const fs::path& folder, bool folders) {
   return found;
 }
 
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
+std::string to_utf8(std::string bytes, const char* encoding) {
   std::string text(3 * bytes.size(), '\0');
   char* in = bytes.data();
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
+  iconv_t converter = iconv_open("UTF-8//IGNORE", encoding);
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
+
   text.resize(text.size() - out_left);
   return text;
 }
@@ -102,13 +102,9 @@ std::string read_text(const fs::path& path) {
   }
   const std::string bytes = file.read_up_to(0, max_text_bytes);
   const bool utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  std::optional<std::string> text = to_utf8(bytes, utf16 ? "UTF-16" : "UTF-8");
   // Scanner PCs write their code page. Keys and numbers are ASCII in every one of them.
-  if (!text) text = to_utf8(bytes, "CP1252");
-  if (!text) text = to_utf8(bytes, "LATIN1");
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
-  return *std::move(text);
+  const char* encoding = utf16 ? "UTF-16" : utf8::is_valid(bytes) ? "UTF-8" : "CP1252";
+  return to_utf8(bytes.substr(utf8::starts_with_bom(bytes) ? 3 : 0), encoding);
 }
 
 }  // namespace feldspar

@@ -1,5 +1,6 @@
 #include "recon/io/open_scan.h"
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/geometry/placement.h"
 #include "recon/io/geometry/view_shifts.h"
 #include "recon/io/image_scan.h"
@@ -11,14 +12,10 @@ namespace {
 
 /// The recipe's files, wherever `options` name none.
 Options with_files_of(const Options& recipe, Options options) {
-  if (options.geometry_file.empty()) options.geometry_file = recipe.geometry_file;
-  if (options.angles_file.empty()) options.angles_file = recipe.angles_file;
-  if (options.shifts_file.empty()) options.shifts_file = recipe.shifts_file;
-  if (options.raw_layout.empty()) options.raw_layout = recipe.raw_layout;
-  if (options.flat_files.empty()) options.flat_files = recipe.flat_files;
-  if (options.late_flat_files.empty()) options.late_flat_files = recipe.late_flat_files;
-  if (options.dark_files.empty()) options.dark_files = recipe.dark_files;
-  if (!options.pixel_mm) options.pixel_mm = recipe.pixel_mm;
+  for (const OptionSpec& spec : option_table()) {
+    if (spec.on_opening && spec.get(options) == OptionValue{})
+      spec.store(options, spec.get(recipe));
+  }
   return options;
 }
 

@@ -22,7 +22,7 @@ struct RtkInput {
   double idark = 0;
 };
 
-/// Opens projections with RTK's conventions and defaults. Binning is left to Options::binning.
+/// Opens projections with RTK's conventions and defaults. Binning is left to Reduction::binning.
 Scan open_as_rtk(const RtkInput& input);
 
 }  // namespace feldspar

@@ -12,13 +12,6 @@
 
 namespace feldspar {
 
-struct ViewRange {
-  int first = 0;
-  int count = 0;
-
-  int end() const { return first + count; }
-};
-
 /// Calls `visit` with consecutive parts of `whole`, each of `size` views or the rest.
 inline void in_parts(ViewRange whole, int size, const std::function<void(ViewRange)>& visit) {
   for (int first = whole.first; first < whole.end(); first += size) {
@@ -55,7 +48,6 @@ struct PassContext {
 };
 
 class Operators;
-struct SystemMatrix;
 
 /// The seam between the CPU and CUDA. It keeps what is slow to make from one run to the next.
 class Backend {
@@ -70,7 +62,7 @@ class Backend {
   virtual void warm_up(const Plan& /*plan*/, Recorder& /*recorder*/) {}
   virtual std::unique_ptr<FdkPass> start_fdk(const PassContext& context) = 0;
   /// They borrow their arguments. A back end has one pass or one set of operators at a time.
-  virtual std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
+  virtual std::unique_ptr<Operators> start_operators(Recorder& recorder,
                                                      const std::stop_token& stop) = 0;
 };
 

@@ -7,7 +7,6 @@
 #include "recon/geometry/geometry.h"
 #include "recon/geometry/grid.h"
 #include "recon/methods/voxel_matrix.h"
-#include "recon/scan/projection_source.h"
 
 namespace feldspar {
 
@@ -23,13 +22,5 @@ PixelPlane pixel_plane(const Geometry& geometry, const View& view, const Functio
 
 VoxelPlane voxel_plane(const Grid& grid, const std::array<double, 4>& row);
 VoxelMatrix voxel_matrix(const Grid& grid, const ProjectionMatrix& matrix);
-
-/// A displacement in mm as so many steps along each of the grid's axes.
-Vec3 in_steps(const Grid& grid, Vec3 displacement);
-
-/// The rows, of a detector with `detector_rows`, that a box's voxels are interpolated from. At
-/// least one.
-RowRange rows_seeing(const Grid& grid, const Box& box, std::span<const ProjectionMatrix> views,
-                     int detector_rows);
 
 }  // namespace feldspar

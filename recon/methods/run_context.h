@@ -5,6 +5,12 @@
 
 namespace feldspar {
 
+/// A back end, with its share of the memory.
+struct Processor {
+  Backend& backend;
+  Capacity capacity;
+};
+
 /// What every method starts from.
 struct RunContext {
   const Job& job;
@@ -14,6 +20,8 @@ struct RunContext {
   Recorder& recorder;
   std::stop_token stop;
   const Events& events;
+  /// Further back ends, for a method that works in slabs.
+  std::span<const Processor> helpers;
 };
 
 }  // namespace feldspar

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "recon/options/option_table.h"
+#include "recon/options/option_spec.h"
 
-// Conversions between the members of Options and OptionValue, for the table's own files alone.
+// Conversions between the members of option structs and OptionValue.
 namespace feldspar::option_binding {
 
 using Numbers = std::vector<double>;
@@ -104,17 +104,24 @@ struct Codec<Estimable> {
   }
 };
 
-/// Completes `spec` from the type of the member that it stands for.
-template <typename T>
-OptionSpec option(T Options::* member, OptionSpec spec) {
+/// Completes `spec` from the type of the member that it stands for, of Options or of a module.
+template <typename Module, typename T>
+OptionSpec option(T Module::* member, OptionSpec spec) {
   Codec<T>::describe(spec);
+  spec.on_opening |= spec.type == OptionType::path || spec.type == OptionType::paths;
   const OptionSpec plain = spec;
-  spec.get = [=](const Options& options) { return Codec<T>::encode(plain, options.*member); };
+  spec.get = [=](const Options& options) {
+    return Codec<T>::encode(plain, options.of<Module>().*member);
+  };
   spec.store = [=](Options& options, const OptionValue& value) {
     const bool unset = std::holds_alternative<std::monostate>(value);
-    options.*member = unset ? Options{}.*member : Codec<T>::decode(plain, value);
+    options.edit<Module>().*member = unset ? Module{}.*member : Codec<T>::decode(plain, value);
   };
   return spec;
 }
 
 }  // namespace feldspar::option_binding
+
+namespace feldspar {
+using option_binding::option;
+}

@@ -8,17 +8,15 @@
 
 #include "recon/geometry/geometry.h"
 #include "recon/geometry/grid.h"
+#include "recon/options/module_options.h"
 
 namespace feldspar {
 
 enum class InputKind { counts, transmission, line_integrals };
 enum class RotationAxis { vertical, horizontal };
 enum class Direction { given, reversed, automatic };
-enum class RampWindow { ram_lak, shepp_logan, cosine, hamming, hann };
-enum class Method { fdk, sart, cgls };
-enum class Start { zero, fdk };
+
 enum class BackendChoice { automatic, cuda, cpu };
-enum class Detection { automatic, off };
 
 /// A number that is typed, or left to the scan's files, or `auto`: estimated from the projections.
 struct Estimable {
@@ -28,8 +26,9 @@ struct Estimable {
   bool operator==(const Estimable&) const = default;
 };
 
-/// Everything that a user can set. option_table.cpp gives each member its name, unit and help.
-/// An empty value leaves the matter to the scan's files or to a default. Paths are UTF-8.
+/// Everything that a user can set. The members are what the whole engine reads; each step and
+/// method keeps its own in `modules`. An OptionSpec gives each its name, unit and help. An empty
+/// value leaves the matter to the scan's files or to a default. Paths are UTF-8.
 struct Options {
   // Files beside the scan, read by open_scan().
   std::string geometry_file;
@@ -55,35 +54,7 @@ struct Options {
   Estimable tilt_deg;
   std::optional<double> slant_deg;
 
-  /// Left, right, top, bottom. The geometry above refers to the images before crop and binning.
-  std::array<std::int64_t, 4> crop_px{};
-  std::array<std::int64_t, 2> binning{1, 1};
-  std::string skipped_views;
-  std::int64_t view_step = 1;
-
-  bool bad_pixels = false;
-  double zinger_percent = 0;
-  bool drift = false;
-  double ring_width_px = 0;
-  double scatter_percent = 0;
-  std::vector<double> polynomial;
-  Estimable beam_hardening;
-  bool extend_rows = false;
-  double denoise = 0;
-
-  RampWindow window = RampWindow::ram_lak;
-  double cutoff = 1;
-  double truncation_padding = 0;
-  std::optional<double> short_scan_gap_deg;
-  Detection offset_detector = Detection::automatic;
-
-  Method method = Method::fdk;
-  std::int64_t iterations = 10;
-  Start start = Start::zero;
-  std::optional<std::int64_t> subset_views;
-  double relaxation = 0.5;
-  bool non_negative = true;
-  double total_variation = 0;
+  std::string method = "fdk";
 
   std::optional<Index3> size;
   std::optional<std::array<double, 3>> spacing_mm;
@@ -99,8 +70,28 @@ struct Options {
   std::optional<std::int64_t> gpu_memory_limit_bytes;
   bool detailed_profile = false;
 
+  ModuleOptions modules;
+
+  template <typename Module>
+  const Module& of() const {
+    return modules.get<Module>();
+  }
+  template <typename Module>
+  Module& edit() {
+    return modules.edit<Module>();
+  }
+
   bool operator==(const Options&) const = default;
 };
+
+template <>
+inline const Options& Options::of<Options>() const {
+  return *this;
+}
+template <>
+inline Options& Options::edit<Options>() {
+  return *this;
+}
 
 /// Makes `grid` the output grid.
 void set_grid(Options& options, const Grid& grid);

@@ -5,38 +5,21 @@
 #include <algorithm>
 
 #include "recon/base/error.h"
-#include "recon/geometry/circular.h"
 #include "recon/preprocess/job_checks.h"
+#include "recon/preprocess/projection_step.h"
 #include "recon/preprocess/steps/reduction.h"
-#include "recon/scan/turned.h"
+#include "recon/trajectories/trajectory.h"
 
 namespace feldspar {
 namespace {
 
-CircularScan circular_scan(const ScanFacts& facts, bool turn) {
-  const auto or_zero = [](const Fact<double>& fact) { return fact ? fact->value : 0; };
-  CircularScan scan{.beam = facts.beam->value,
-                    .source_to_axis_mm = or_zero(facts.source_to_axis_mm),
-                    .source_to_detector_mm = or_zero(facts.source_to_detector_mm),
-                    .pixel_mm = facts.pixel_mm->value,
-                    .columns = facts.detector_pixels->value[0],
-                    .rows = facts.detector_pixels->value[1],
-                    .angles_deg = facts.angles_deg->value,
-                    .axis_offset_px = facts.axis_offset_px->value,
-                    .central_row_px = facts.central_row_px->value,
-                    .tilt_deg = facts.tilt_deg->value,
-                    .slant_deg = facts.slant_deg->value};
-  if (turn) {
-    std::swap(scan.columns, scan.rows);
-    std::swap(scan.pixel_mm[0], scan.pixel_mm[1]);
-  }
-  return scan;
-}
-
 /// The size of a pixel at the axis.
-double native_spacing_mm(const CircularScan& scan) {
-  if (scan.beam == Beam::parallel) return scan.pixel_mm[0];
-  return scan.pixel_mm[0] * scan.source_to_axis_mm / scan.source_to_detector_mm;
+double native_spacing_mm(const Job& job, int axis) {
+  const ScanFacts& facts = job.facts;
+  double pitch = facts.pixel_mm->value[axis];
+  if (facts.beam->value == Beam::cone)
+    pitch = pitch * facts.source_to_axis_mm->value / facts.source_to_detector_mm->value;
+  return pitch * job.options.of<Reduction>().binning[axis];
 }
 
 Vec3 to_vector(const std::array<double, 3>& a) { return {a[0], a[1], a[2]}; }
@@ -99,16 +82,18 @@ Job make_job(const Scan& scan, const Options& options) {
   check_facts(scan, job.facts);
 
   const bool turn = needs_turning(scan, options);
-  const CircularScan circular = circular_scan(job.facts, turn);
-  job.geometry = scan.geometry ? adjusted(turn ? turned(*scan.geometry) : *scan.geometry, circular)
-                               : circular_geometry(circular);
+  const Trajectory& trajectory =
+      scan.geometry ? classify(*scan.geometry, scan.path) : trajectories().front();
+  job.geometry = trajectory.place(scan, job.facts, turn);
   check_geometry(scan, job.geometry);
-  reduce(job, scan, turn);
+  for (const ProjectionStep& step : projection_steps()) {
+    if (step.wrap != nullptr) step.wrap(job, scan);
+  }
 
   note_assumptions(scan, job.facts, job.notes);
-  job.coverage = analyse_coverage(job.geometry, options, job.notes);
+  job.coverage = trajectory.cover(job.geometry, options, job.notes);
   check_coverage(scan, job);
-  job.grid = output_grid(job, native_spacing_mm(circular) * options.binning[turn ? 1 : 0]);
+  job.grid = output_grid(job, native_spacing_mm(job, turn ? 1 : 0));
   check_grid(scan, job);
   return job;
 }

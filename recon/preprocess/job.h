@@ -25,6 +25,8 @@ struct Job {
   std::vector<int> kept_views;
   /// From Reconstructor::prepare(); null if nothing is corrected.
   std::shared_ptr<const CorrectionTables> corrections;
+  /// How many whole images the steps keep of what they have measured.
+  int measured_images = 0;
   Coverage coverage;
   Frame frame = Frame::axis_z;
   Grid grid;  ///< In `frame`.

@@ -61,7 +61,7 @@ void check_images(const Scan& scan, const ScanFacts& facts) {
 void check_facts(const Scan& scan, const ScanFacts& facts) {
   if (const auto missing = missing_options(facts); !missing.empty()) {
     refuse(scan, fmt::format("the files do not state {}.", fmt::join(missing, ", ")),
-           fmt::format("Give --{} MM, or a --geometry file.", fmt::join(missing, " MM --")));
+           fmt::format("Give --{} in mm, or a --geometry file.", fmt::join(missing, ", --")));
   }
   if (scan.geometry && scan.geometry->beam != facts.beam->value) {
     refuse(scan, "the beam cannot be changed, as the geometry places every view.",

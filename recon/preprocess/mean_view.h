@@ -16,6 +16,9 @@ struct MeanView {
   Image first, later;
 };
 
+/// The memory that making and using one takes.
+inline constexpr int mean_view_images = 6;
+
 MeanView mean_view(const ProjectionSource& source, InputKind kind, const std::stop_token& stop);
 
 }  // namespace feldspar

@@ -26,15 +26,4 @@ class Memo {
   std::optional<T> value_;
 };
 
-/// The options that decide which pixels a job reads; the rest are at their defaults.
-inline Options pixel_options(const Options& options) {
-  return {.input_kind = options.input_kind,
-          .rotation_axis = options.rotation_axis,
-          .crop_px = options.crop_px,
-          .binning = options.binning,
-          .skipped_views = options.skipped_views,
-          .view_step = options.view_step,
-          .zinger_percent = options.zinger_percent};
-}
-
 }  // namespace feldspar

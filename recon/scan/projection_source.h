@@ -20,6 +20,13 @@ struct RowRange {
   bool operator==(const RowRange&) const = default;
 };
 
+struct ViewRange {
+  int first = 0;
+  int count = 0;
+
+  int end() const { return first + count; }
+};
+
 struct StackLayout {
   int columns = 0;
   int rows = 0;

@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "recon/base/note.h"
 #include "recon/geometry/geometry.h"
-#include "recon/options/options.h"
 
 namespace feldspar {
 
@@ -32,15 +30,10 @@ struct Coverage {
   bool needs_redundancy_weights() const { return short_scan || offset_detector; }
 };
 
-Coverage analyse_coverage(const Geometry& geometry, const Options& options, Notes& notes);
-
 /// The fan coordinate of the ray to `point` is lateral / depth; both are linear in the point.
 struct FanParts {
   double lateral = 0, depth = 1;
 };
 FanParts fan_parts(Beam beam, const View& view, Vec3 point);
-
-/// From 0 to 2, such that the weights of a ray and its opposite add up to 2.
-double redundancy_weight(const Coverage& coverage, int view, double fan);
 
 }  // namespace feldspar

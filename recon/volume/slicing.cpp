@@ -6,7 +6,6 @@
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
-#include "recon/methods/kernel_geometry.h"
 
 namespace feldspar {
 namespace {

@@ -1,6 +1,7 @@
 #include "recon/align/alignment.h"
 
 #include "recon/align/sweep.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/engine/slice_maker.h"
 #include "tests/engine/on_backend.h"
 
@@ -85,7 +86,7 @@ TEST(Alignment, GivesTheTrueGeometryHoweverTheImagesAreStored) {
                       .mirror_rows = (way & 2) != 0,
                       .sideways = (way & 4) != 0};
     Scan scan = misaligned(truth);
-    const Options cropped{.crop_px = {2, 5, 7, 1}};
+    const Options cropped = with_options({}, {{"crop", "2,5,7,1"}});
     const Geometry found =
         make_job(scan, aligned(cropped, estimate_alignment(scan, cropped))).geometry;
     scan.geometry = geometry_of(truth);
@@ -152,8 +153,7 @@ TEST(AutoAlignment, IsRecordedAsNumbersAndEstimatedOnce) {
   EXPECT_EQ(job.facts.axis_offset_px->from, Provenance::estimated);
   EXPECT_EQ(largest_difference(reconstruct(scan, job.options).volume, first.volume), 0);
 
-  options.window = RampWindow::hann;
-  options.ring_width_px = 3;
+  options = with_options(options, {{"window", "hann"}, {"rings", "3"}});
   options.tilt_deg = {.value = 0.5};
   EXPECT_EQ(reconstruct(scan, options, reconstructor).profile.total(Stage::align).calls, 0);
 }

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
 #include "tests/support/scans.h"
 
 namespace feldspar::testing {
@@ -35,7 +35,7 @@ TEST(Options, SizesChoicesAndAutoIgnoreLetterCase) {
   for (const char* text : {"8G", "8g", "8 GB", "8GiB", "8192M"}) {
     EXPECT_EQ(typed("memory-limit", text).memory_limit_bytes, std::int64_t{8} << 30) << text;
   }
-  EXPECT_EQ(typed("window", "Shepp_Logan").window, RampWindow::shepp_logan);
+  EXPECT_EQ(option_text(typed("window", "Shepp_Logan"), *find_option("window")), "shepp-logan");
   EXPECT_TRUE(typed("i0", "Auto").i0.automatic);
 }
 
@@ -60,9 +60,10 @@ TEST(Options, EveryValueSurvivesBeingPrintedAndTypedAgain) {
                   .i0 = {.automatic = true},
                   .pixel_mm = std::array{1.0, 2.0},
                   .arc_deg = -1000.0 / 3,
-                  .window = RampWindow::hann,
+
                   .mask = false,
                   .memory_limit_bytes = 200 << 20};
+  options = with_options(options, {{"window", "hann"}});
   Options copy;
   for (const OptionSpec& spec : option_table()) set_option(copy, spec, option_text(options, spec));
   EXPECT_TRUE(copy == options);

@@ -1,6 +1,6 @@
 // A correction gives one result on both back ends, in any number of slabs, cached or not.
 
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
 #include "tests/corrections/faults.h"
 
 namespace feldspar::testing {
@@ -109,8 +109,7 @@ TEST(Corrections, ShowInTheProfileAndAreOffByDefault) {
   EXPECT_FALSE(plain.has_note("corrections"));
   EXPECT_EQ(plain.profile.total(Stage::corrections).calls, 0);
 
-  options.bad_pixels = true;
-  options.ring_width_px = 3;
+  options = with_options(options, {{"bad-pixels", "on"}, {"rings", "3"}});
   const Profile profile = reconstruct(scan, options).profile;
   EXPECT_EQ(profile.total(Stage::corrections).calls, 1);
   EXPECT_EQ(std::ranges::count(profile.notes, "Corrections: bad-pixels; rings 3.", &Note::message),

@@ -5,6 +5,8 @@
 #include <complex>
 #include <numeric>
 
+#include "recon/catalogue/option_table.h"
+#include "recon/preprocess/steps/linearisation.h"
 #include "tests/corrections/faults.h"
 
 namespace feldspar::testing {
@@ -21,10 +23,8 @@ Volume slice(const Scan& scan, const Options& options = central_slice()) {
   return reconstruct(scan, options).volume;
 }
 
-Options with(const std::function<void(Options&)>& change) {
-  Options options = central_slice();
-  change(options);
-  return options;
+Options with(std::string_view name, const OptionValue& value) {
+  return with_options(central_slice(), {{name, value}});
 }
 
 /// The share of a fault's error, within `radius_mm` of the axis, that a correction leaves.
@@ -56,7 +56,7 @@ double mtf50(const Volume& volume, double radius_mm) {
 TEST(Rings, FallByFourFifthsAndLeaveACentredCylindersEdgeIntact) {
   const Scan clean = counts_of({cylinder(90)}, thin_circle(192, 240), 1e5);
   const Scan ringed = with_fault(clean, uneven_gain(192, 8));
-  const Options corrected = with([](Options& o) { o.ring_width_px = 3; });
+  const Options corrected = with("rings", "3");
   EXPECT_LT(recorded("rings_left", error_left(clean, ringed, corrected, 80)), 0.2);
   const Volume truth = slice(clean);
   EXPECT_GT(mtf50(slice(ringed, corrected), 90) / mtf50(truth, 90), 0.97);
@@ -68,7 +68,7 @@ TEST(Rings, FallByFourFifthsAndLeaveACentredCylindersEdgeIntact) {
 
 TEST(Rings, FallByTwoThirdsAmongInserts) {
   const Scan clean = counts_of(demo_phantom(100), thin_circle(256, 360), 1e5);
-  const Options corrected = with([](Options& o) { o.ring_width_px = 3; });
+  const Options corrected = with("rings", "3");
   EXPECT_LT(recorded("rings_left",
                      error_left(clean, with_fault(clean, uneven_gain(256, 8)), corrected, 90)),
             0.33);
@@ -78,7 +78,7 @@ TEST(Rings, ACentredTubeIsNotTakenForOne) {
   Ellipsoid bore = cylinder(56);
   bore.attenuation = -water;
   const Scan tube = counts_of({cylinder(60), bore}, thin_circle(), 1e5);
-  const Volume corrected = slice(tube, with([](Options& o) { o.ring_width_px = 3; }));
+  const Volume corrected = slice(tube, with("rings", "3"));
   EXPECT_NEAR(mean_in_ring(corrected, 57, 59) / mean_in_ring(slice(tube), 57, 59), 1, 0.01);
 }
 
@@ -87,7 +87,7 @@ TEST(Rings, AFaintWallNearTheAxisOfASmallDetectorIsNotWornAway) {
   tube[0].attenuation = 0.3 * water;
   tube[1].attenuation = -0.3 * water;
   const Scan clean = counts_of(tube, thin_circle(96), 1e5);
-  const Volume corrected = slice(clean, with([](Options& o) { o.ring_width_px = 3; }));
+  const Volume corrected = slice(clean, with("rings", "3"));
   EXPECT_LT(recorded("change", rms_in_ring(corrected, slice(clean), 55, 80) / tube[0].attenuation),
             0.01);
 }
@@ -100,26 +100,27 @@ double cupping(const Volume& volume, double radius_mm) {
 TEST(BeamHardening, TheAutomaticFitFlattensACylinderAndIsRecorded) {
   const Scan scan = with_fault(counts_of({cylinder(100)}, thin_circle(), 1e5), hardened);
   EXPECT_GT(recorded("before", cupping(slice(scan), 100)), 0.1);
-  const Options automatic = with([](Options& o) { o.beam_hardening.automatic = true; });
+  const Options automatic = with("beam-hardening", "auto");
   const Volume flat = slice(scan, automatic);
   EXPECT_NEAR(recorded("after", cupping(flat, 100)), 0, 0.005);
   EXPECT_NEAR(mean_in_ring(flat, 45, 55) / mean_in_ring(flat, 0, 15), 1, 0.005);
   EXPECT_NEAR(recorded("value", mean_in_ring(flat, 0, 90) / water), 1, 0.1);
 
   const Options recipe = Reconstructor().prepare(scan, automatic).options;
-  EXPECT_FALSE(recipe.beam_hardening.automatic);
+  EXPECT_FALSE(recipe.of<Linearisation>().beam_hardening.automatic);
   EXPECT_EQ(largest_difference(slice(scan, recipe), flat), 0);
 
   Scan in_rtk_frame = scan;
   in_rtk_frame.frame = Frame::axis_y;
-  const Job turned = Reconstructor().prepare(in_rtk_frame, {.beam_hardening = {.automatic = true}});
-  EXPECT_NEAR(turned.options.polynomial.at(2), recipe.polynomial.at(2), 0.005);
+  const Job turned =
+      Reconstructor().prepare(in_rtk_frame, with_options({}, {{"beam-hardening", "auto"}}));
+  EXPECT_NEAR(turned.options.of<Linearisation>().polynomial.at(2),
+              recipe.of<Linearisation>().polynomial.at(2), 0.005);
 }
 
 TEST(BeamHardening, TheFitSaysSoIfThereIsNothingToFit) {
   const Scan wire = counts_of({cylinder(3, {20, 0, 0})}, thin_circle());
-  const Result result =
-      reconstruct(wire, with([](Options& o) { o.beam_hardening.automatic = true; }));
+  const Result result = reconstruct(wire, with("beam-hardening", "auto"));
   EXPECT_TRUE(result.has_note("hardening-not-fitted"));
   EXPECT_EQ(largest_difference(result.volume, slice(wire)), 0);
 }
@@ -130,8 +131,8 @@ TEST(BeamHardening, TheSliderAndThePolynomialUndoAKnownCurve) {
     const double integral = std::log(open_beam / counts);
     return open_beam * std::exp(-(std::sqrt(1 + 0.4 * integral) - 1) / 0.2);
   });
-  EXPECT_LT(error_left(clean, bent, with([](Options& o) { o.beam_hardening.value = 0.1; })), 1e-3);
-  EXPECT_LT(error_left(clean, bent, with([](Options& o) { o.polynomial = {0, 1, 0.1}; })), 1e-3);
+  EXPECT_LT(error_left(clean, bent, with("beam-hardening", "0.1")), 1e-3);
+  EXPECT_LT(error_left(clean, bent, with("polynomial", "0, 1, 0.1")), 1e-3);
 }
 
 TEST(Truncation, ExtendedRowsCutTheErrorByFourFifthsWhateverTheObjectsWidth) {
@@ -142,17 +143,16 @@ TEST(Truncation, ExtendedRowsCutTheErrorByFourFifthsWhateverTheObjectsWidth) {
     CircularScan wide = thin_circle(96, 120, 4);
     const Scan cut = counts_of(phantom, wide);
     wide.columns *= 3;
-    const auto extend = [](Options& o) { o.extend_rows = true; };
-    const double left = error_left(counts_of(phantom, wide), cut, with(extend), 0.8 * 132);
+
+    const double left =
+        error_left(counts_of(phantom, wide), cut, with("extend-rows", "on"), 0.8 * 132);
     EXPECT_LT(recorded(fmt::format("left_{}", ++number), left), 0.2);
   }
 }
 
 TEST(Truncation, ExtendingLeavesAnObjectThatFitsAlone) {
   const Scan scan = counts_of(demo_phantom(100), thin_circle(), 1e4);
-  EXPECT_LT(
-      largest_difference(slice(scan, with([](Options& o) { o.extend_rows = true; })), slice(scan)),
-      1e-3 * water);
+  EXPECT_LT(largest_difference(slice(scan, with("extend-rows", "on")), slice(scan)), 1e-3 * water);
 }
 
 TEST(BadPixels, DeadHotAndStuckPixelsAndLinesAreFilled) {
@@ -163,7 +163,7 @@ TEST(BadPixels, DeadHotAndStuckPixelsAndLinesAreFilled) {
     if (ray.row == 5 && ray.column == 50) return counts / 2;
     return ray.column == 60 ? 9000 : counts;
   });
-  const Options corrected = with([](Options& o) { o.bad_pixels = true; });
+  const Options corrected = with("bad-pixels", "on");
   EXPECT_LT(recorded("left", error_left(clean, faulty, corrected)), 0.02);
   EXPECT_LT(rms_in_ring(slice(faulty, corrected), slice(clean), 0, 125), 0.02 * water);
   EXPECT_EQ(largest_difference(slice(clean, corrected), slice(clean)), 0);
@@ -173,9 +173,7 @@ TEST(BadPixels, AWireOnTheAxisIsNotTakenForABadColumn) {
   Ellipsoid wire = cylinder(1);
   wire.attenuation = 0.4;
   const Scan scan = counts_of({wire}, thin_circle(), 1e4);
-  EXPECT_EQ(
-      largest_difference(slice(scan, with([](Options& o) { o.bad_pixels = true; })), slice(scan)),
-      0);
+  EXPECT_EQ(largest_difference(slice(scan, with("bad-pixels", "on")), slice(scan)), 0);
 }
 
 TEST(Zingers, SpecksGoAndACrackStays) {
@@ -185,7 +183,7 @@ TEST(Zingers, SpecksGoAndACrackStays) {
     return (ray.view * 7919 + ray.row * 613 + ray.column / 2 * 37) % 499 == 0 ? counts + 20'000
                                                                               : counts;
   });
-  const Options corrected = with([](Options& o) { o.zinger_percent = 20; });
+  const Options corrected = with("zingers", "20");
   EXPECT_LT(recorded("left", error_left(clean, speckled, corrected)), 0.05);
   EXPECT_EQ(largest_difference(slice(clean, corrected), slice(clean)), 0);
 }
@@ -195,13 +193,12 @@ TEST(Drift, ViewsAreLevelledByTheAirBesideTheObject) {
   const Scan drifting = with_fault(clean, [](Ray ray, double counts) {
     return counts * (1 - 0.0008 * ray.view + 0.03 * std::sin(ray.view));
   });
-  EXPECT_LT(recorded("left", error_left(clean, drifting, with([](Options& o) { o.drift = true; }))),
-            0.03);
+  EXPECT_LT(recorded("left", error_left(clean, drifting, with("drift", "on"))), 0.03);
 }
 
 TEST(Drift, WithNoAirItSaysSoAndChangesNothing) {
   const Scan scan = counts_of({cylinder(200)}, thin_circle(64, 60));
-  const Result result = reconstruct(scan, with([](Options& o) { o.drift = true; }));
+  const Result result = reconstruct(scan, with("drift", "on"));
   EXPECT_EQ(std::ranges::find(result.profile.notes, "drift", &Note::id)->severity,
             Severity::warning);
   EXPECT_EQ(largest_difference(result.volume, slice(scan)), 0);
@@ -217,7 +214,7 @@ TEST(FlatFields, ThoseFromBeforeAndAfterAreBlendedByView) {
   const double before = rms_in_ring(slice(scan), slice(clean), 0, 125);
   scan.late_flats = flat_field(scan, final_gain);
   // Left-out views keep their places in time.
-  const Options thinned = with([](Options& o) { o.skipped_views = "0-19"; });
+  const Options thinned = with("skip-views", "0-19");
   EXPECT_LT(
       recorded("left", rms_in_ring(slice(scan, thinned), slice(clean, thinned), 0, 125) / before),
       0.02);
@@ -231,19 +228,18 @@ TEST(Scatter, AnEvenHazeIsSubtracted) {
   std::vector<float> shadow = read_rows(*hazy.projections, 0, {4, 1}).pixels;
   std::erase_if(shadow, [](float counts) { return counts > 0.85 * open_beam; });
   const double mean = std::accumulate(shadow.begin(), shadow.end(), 0.0) / std::ssize(shadow);
-  const Options corrected =
-      with([&](Options& o) { o.scatter_percent = 100 * 0.025 * open_beam / mean; });
+  const Options corrected = with("scatter", std::vector{100 * 0.025 * open_beam / mean});
   EXPECT_LT(recorded("left", error_left(clean, hazy, corrected)), 0.15);
 }
 
 TEST(Denoise, HalvesTheNoiseAndKeepsEdgesSharperThanAWindowThatDoesTheSame) {
   const Scan exact = counts_of({cylinder(60)}, thin_circle());
   const Scan noisy = counts_of({cylinder(60)}, thin_circle(), 2e4);
-  const Options denoise = with([](Options& o) { o.denoise = 2; });
+  const Options denoise = with("denoise", "2");
   EXPECT_LT(recorded("noise_left", error_left(exact, noisy, denoise, 45)), 0.5);
   const double kept =
       recorded("mtf50_ratio", mtf50(slice(noisy, denoise), 60) / mtf50(slice(exact), 60));
-  const Options hann = with([](Options& o) { o.window = RampWindow::hann; });
+  const Options hann = with("window", "hann");
   EXPECT_GT(kept, 0.9);
   EXPECT_GT(kept, mtf50(slice(noisy, hann), 60) / mtf50(slice(exact), 60));
 }

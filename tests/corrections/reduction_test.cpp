@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/geometry/view_shifts.h"
 #include "recon/scan/turned.h"
 #include "tests/corrections/faults.h"
@@ -32,10 +33,8 @@ TEST(Reduction, CropBinningAndFewerViewsKeepTheObjectInPlace) {
   Scan scan = counts_of(bead_phantom, circle);
   scan.flats = flat_field(scan, [](Ray, double counts) { return counts; });
   Options options = around_bead();
-  options.crop_px = {7, 2, 21, 30};
-  options.binning = {2, 3};
-  options.view_step = 2;
-  options.skipped_views = "4, 50";
+  options.edit<Reduction>() = {
+      .crop_px = {7, 2, 21, 30}, .binning = {2, 3}, .skipped_views = "4, 50", .view_step = 2};
   expect_bead_in_place(scan, options);
   EXPECT_EQ(make_job(scan, options).projections->layout(),
             (StackLayout{59, 25, 58, PixelType::f32, 65'535}));
@@ -47,7 +46,7 @@ TEST(Reduction, CropBinningAndFewerViewsKeepTheObjectInPlace) {
 
 TEST(Reduction, TheDefaultVoxelGrowsWithTheBinning) {
   const Scan scan = counts_of({}, thin_circle(64, 8));
-  EXPECT_DOUBLE_EQ(make_job(scan, {.binning = {2, 2}}).grid.spacing.x,
+  EXPECT_DOUBLE_EQ(make_job(scan, with_options({}, {{"bin", "2"}})).grid.spacing.x,
                    2 * make_job(scan, {}).grid.spacing.x);
 }
 
@@ -63,8 +62,9 @@ TEST(Reduction, ViewListsAreReadAsPeopleTypeThem) {
 
 TEST(Reduction, ACropThatLeavesNothingIsRefused) {
   const Scan scan = counts_of({}, thin_circle(64, 8));
-  EXPECT_TRUE(std::string(error_of([&] { make_job(scan, {.crop_px = {0, 0, 4, 4}}); }).what())
-                  .starts_with("Crop"));
+  EXPECT_TRUE(
+      std::string(error_of([&] { make_job(scan, with_options({}, {{"crop", "0,0,4,4"}})); }).what())
+          .starts_with("Crop"));
 }
 
 TEST(Shifts, UndoAWobblingPicture) {

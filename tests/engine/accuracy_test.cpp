@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "recon/catalogue/option_table.h"
 #include "recon/scan/turned.h"
 #include "tests/engine/on_backend.h"
 
@@ -139,14 +140,13 @@ TEST_P(Accuracy, WindowsKeepTheMeanAndLowerTheNoiseInOrder) {
   const Scan noisy = simulated_scan(ball, geometry, {.photons = 1e5});
   Options options = options_for(centred_grid({40, 40, 4}, {2, 2, 2}));
   double last_noise = 1;
-  for (const auto& [window, cutoff] : {std::pair{RampWindow::ram_lak, 1.0},
-                                       {RampWindow::shepp_logan, 1.0},
-                                       {RampWindow::cosine, 1.0},
-                                       {RampWindow::hamming, 1.0},
-                                       {RampWindow::hann, 1.0},
-                                       {RampWindow::hann, 0.5}}) {
-    options.window = window;
-    options.cutoff = cutoff;
+  for (const auto& [window, cutoff] : {std::pair{"ram-lak", 1.0},
+                                       {"shepp-logan", 1.0},
+                                       {"cosine", 1.0},
+                                       {"hamming", 1.0},
+                                       {"hann", 1.0},
+                                       {"hann", 0.5}}) {
+    options = with_options(options, {{"window", window}, {"cutoff", std::vector{cutoff}}});
     const Volume clean = reconstruct(exact, options).volume;
     EXPECT_NEAR(mean_in_ball(clean, {}, 30) / water_attenuation, 1, 0.0025);
     const double noise = rms_difference(reconstruct(noisy, options).volume, clean);
@@ -186,7 +186,7 @@ TEST_P(Accuracy, PaddingRemovesMostOfTheTruncationError) {
                     water_attenuation);
   };
   const double unpadded = error();
-  options.truncation_padding = 0.25;
+  options = with_options(options, {{"pad", "0.25"}});
   EXPECT_LT(error(), 0.5 * unpadded);
 }
 

@@ -1,3 +1,4 @@
+#include "recon/catalogue/option_table.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {
@@ -11,11 +12,9 @@ TEST_P(DetailedProfile, TimesFusedStepsApartAndChangesNoResult) {
   circle.angles_deg = even_angles_deg(50, 220);
   const Scan scan = simulated_scan(demo_phantom(100), circular_geometry(circle), {.i0 = 60000});
   Options options = options_for(centred_grid({40, 40, 40}, {5, 5, 5}));
-  options.truncation_padding = 0.2;
+  options = with_options(options, {{"pad", "0.2"}});
   options.gpu_memory_limit_bytes = 4 << 20;  // Several pieces to a batch.
-  options.drift = true;
-  options.ring_width_px = 5;
-  options.beam_hardening = {0.05};
+  options = with_options(options, {{"drift", "on"}, {"rings", "5"}, {"beam-hardening", "0.05"}});
   const Result fused = reconstruct(scan, options);
   options.detailed_profile = true;
   const Result apart = reconstruct(scan, options);

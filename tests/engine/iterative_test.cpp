@@ -1,6 +1,7 @@
 #include <random>
 
 #include "recon/base/parallel.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/engine/backends.h"
 #include "recon/methods/iterative/operators.h"
 #include "tests/engine/on_backend.h"
@@ -58,32 +59,67 @@ TEST_P(Iterative, ProjectionsOfAVoxelisedPhantomAreWithinOnePercentOfExact) {
   }
 }
 
+Buffer noise(Operators& operators, std::int64_t count) {
+  std::mt19937 random(count);
+  Buffer buffer = operators.allocate(count);
+  operators.write(buffer.values, 1, [&](std::int64_t, std::span<float> piece) {
+    for (float& value : piece) value = std::uniform_real_distribution(-0.9F, 1.1F)(random);
+  });
+  return buffer;
+}
+
+TEST_P(Iterative, TilesGiveWhatOneProjectorDoes) {
+  Backends backends({});
+  Recorder recorder;
+  const auto operators = backends.choose({.backend = GetParam()}, recorder)
+                             .workers.front()
+                             .backend.start_operators(recorder, {});
+  const Grid grid = centred_grid({23, 31, 27}, {9, 7, 8});
+  for (const CircularScan& circle : awkward_circles(37, 11)) {
+    // Each operator works on what the one before has made.
+    const auto results = [&](std::int64_t tile_voxels) {
+      const auto projector =
+          tiled_projector(*operators, circular_geometry(circle), grid, tile_voxels);
+      const Buffer pixels = operators->allocate(std::int64_t{circle.columns} * circle.rows * 7);
+      const Buffer adjoint = noise(*operators, grid.voxels());
+      const Buffer plain = operators->allocate(grid.voxels());
+      projector->forward(adjoint.values, {2, 7}, pixels.values, Projector::Interpolation::exact);
+      projector->add_adjoint(pixels.values, {2, 7}, adjoint.values);
+      projector->divide_by_ray_lengths(pixels.values, {2, 7});
+      projector->backproject(pixels.values, {2, 7}, {.average = true}, plain.values);
+      return std::array{pixels, adjoint, plain};
+    };
+    const auto whole = results(most_tile_voxels);
+    const auto tiled = results(grid.voxels() / 5);
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+      operators->axpby(-1, whole[i].values, 1, tiled[i].values);
+      const double error = operators->dot(tiled[i].values, tiled[i].values);
+      EXPECT_LT(std::sqrt(error / operators->dot(whole[i].values, whole[i].values)), 2e-4) << i;
+    }
+  }
+}
+
 TEST_P(Iterative, TheTransposePassesTheDotProductTest) {
   Backends backends({});
   Recorder recorder;
   Backend& backend = backends.choose({.backend = GetParam()}, recorder).workers.front().backend;
-  std::mt19937 random(5);
+
   // The oblique grid makes rays run along each of its three axes.
   Grid oblique = centred_grid({23, 31, 27}, {9, 7, 8});
   for (Vec3& axis : oblique.axes) axis = rotated(axis, normalised({3, 1, 0}), 1.1);
   for (const Grid& grid : {centred_grid({23, 31, 27}, {9, 7, 8}), oblique}) {
     for (const CircularScan& circle : awkward_circles(37, 11)) {
-      const SystemMatrix system(circular_geometry(circle), grid);
-      const auto operators = backend.start_operators(system, recorder, {});
-      const auto noise = [&](std::int64_t count) {
-        const Values values = operators->allocate(count);
-        operators->write(values, 1, [&](std::int64_t, std::span<float> piece) {
-          for (float& value : piece) value = std::uniform_real_distribution(-0.9F, 1.1F)(random);
-        });
-        return values;
-      };
-      const Values x = noise(system.voxels());
-      const Values y = noise(system.view_pixels() * 11);
-      const Values projected = operators->allocate(std::ssize(y));
-      const Values spread = operators->allocate(std::ssize(x));
-      operators->project(x, system.all_views(), projected, Operators::Interpolation::exact);
-      operators->add_transpose(y, system.all_views(), spread);
-      EXPECT_NEAR(operators->dot(projected, y) / operators->dot(x, spread), 1, 1e-5);
+      const auto operators = backend.start_operators(recorder, {});
+      const auto projector = tiled_projector(*operators, circular_geometry(circle), grid);
+      const Buffer x = noise(*operators, grid.voxels());
+      const Buffer y = noise(*operators, std::int64_t{circle.columns} * circle.rows * 11);
+      const Buffer projected = operators->allocate(std::ssize(y.values));
+      const Buffer spread = operators->allocate(grid.voxels());
+      projector->forward(x.values, {0, 11}, projected.values, Projector::Interpolation::exact);
+      projector->add_adjoint(y.values, {0, 11}, spread.values);
+      EXPECT_NEAR(
+          operators->dot(projected.values, y.values) / operators->dot(x.values, spread.values), 1,
+          1e-5);
     }
   }
 }
@@ -132,8 +168,8 @@ TEST_P(FewViews, SartWithTotalVariationHalvesFdksError) {
   const Scan scan = scan_of({.photons = 5e3, .rays_per_side = 2});
   const Volume truth = voxelised(demo_phantom(100), grid);
   const double fdk_error = rms_difference(reconstruct(scan, options).volume, truth);
-  options.method = Method::sart;
-  options.total_variation = 0.1;
+  options.method = "sart";
+  options = with_options(options, {{"tv", "0.1"}});
   const Volume volume = reconstruct(scan, options).volume;
   EXPECT_LT(rms_difference(volume, truth), 0.5 * fdk_error);
   EXPECT_GE(std::ranges::min(volume.voxels()), 0);
@@ -141,15 +177,14 @@ TEST_P(FewViews, SartWithTotalVariationHalvesFdksError) {
 
 TEST_P(FewViews, CglsNeverRaisesTheResidualAndFdkGivesItAHeadStart) {
   const Scan scan = scan_of({.photons = 1e5, .rays_per_side = 2});
-  options.method = Method::cgls;
-  options.iterations = 20;
+  options.method = "cgls";
+  options = with_options(options, {{"iterations", "20"}});
   MemorySink sink;
   const std::vector<double> from_zero = residuals_of(scan, sink);
   ASSERT_EQ(from_zero.size(), 20U);
   EXPECT_TRUE(std::ranges::is_sorted(from_zero, std::greater{}));
   EXPECT_NEAR(mean_in_ball(*sink.volume(), {}, 25) / water_attenuation, 1, 0.01);
-  options.start = Start::fdk;
-  options.iterations = 1;
+  options = with_options(options, {{"start", "fdk"}, {"iterations", "1"}});
   EXPECT_LT(residuals_of(scan, sink).front(), 0.2 * from_zero.front());
 }
 
@@ -160,27 +195,28 @@ TEST_P(FewViews, ARegionInsideTheObjectIsAsTrueAsTheWhole) {
   // The denser insert at (5, 60, -10) of the scanner's frame.
   region.origin = region.origin + Vec3{5, -10, -60};
   options = options_for(region);
-  options.method = Method::sart;
+  options.method = "sart";
   EXPECT_NEAR(mean_in_ball(reconstruct(scan, options).volume, {5, -10, -60}, 9) / water_attenuation,
               1.6, 0.016);
 }
 
 TEST_P(FewViews, FinishingEarlyKeepsTheVolumeOfTheIterationsDone) {
   const Scan scan = scan_of({});
-  options.method = Method::sart;
+  options.method = "sart";
   MemorySink sink;
   EXPECT_EQ(residuals_of(scan, sink, 2).size(), 2U);
-  options.iterations = 2;
+  options = with_options(options, {{"iterations", "2"}});
   EXPECT_EQ(largest_difference(*sink.volume(), reconstruct(scan, options).volume), 0);
 }
 
 TEST_P(FewViews, AProblemThatDoesNotFitIsRefusedWithAVoxelSizeThatDoes) {
   const Scan scan = scan_of({});
-  options = {.method = Method::cgls,
-             .iterations = 1,
+  options = {.method = "cgls",
+
              .backend = GetParam(),
              .memory_limit_bytes = 6 << 20,
              .gpu_memory_limit_bytes = 6 << 20};
+  options = with_options(options, {{"iterations", "1"}});
   const Error error = error_of([&] { reconstruct(scan, options); });
   ASSERT_TRUE(error.remedy().starts_with("Voxels of ")) << error.remedy();
   const double spacing = std::stod(error.remedy().substr(10));

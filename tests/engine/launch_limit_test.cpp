@@ -33,9 +33,10 @@ TEST(Launches, AreShortAndTakeEveryRayOnce) {
 std::vector<std::vector<float>> operator_results(const CudaDevice& card) {
   Recorder recorder;
   const auto backend = make_cuda_backend(card, {}, recorder);
-  const SystemMatrix system(circular_geometry(test_circle(37, 11)),
-                            centred_grid({23, 31, 27}, {9, 7, 8}));
-  const auto operators = backend->start_operators(system, recorder, {});
+  const Geometry geometry = circular_geometry(test_circle(37, 11));
+  const Grid grid = centred_grid({23, 31, 27}, {9, 7, 8});
+  const auto operators = backend->start_operators(recorder, {});
+  const auto projector = tiled_projector(*operators, geometry, grid);
   std::vector<std::vector<float>> results;
   const auto keep = [&](Values values) {
     std::vector<float>& kept = results.emplace_back(values.size());
@@ -44,20 +45,20 @@ std::vector<std::vector<float>> operator_results(const CudaDevice& card) {
     });
   };
   constexpr ViewRange views{2, 7};
-  const Values volume = operators->allocate(system.voxels());
+  const auto [volume, volume_memory] = operators->allocate(grid.voxels());
   operators->write(volume, 1, [](std::int64_t first, std::span<float> piece) {
     std::iota(piece.begin(), piece.end(), static_cast<float>(first));
   });
-  Values pixels;
-  for (const auto how : {Operators::Interpolation::exact, Operators::Interpolation::quickest}) {
-    pixels = operators->allocate(views.count * system.view_pixels());
-    operators->project(volume, views, pixels, how);
+  const auto [pixels, pixel_memory] =
+      operators->allocate(std::int64_t{views.count} * geometry.columns * geometry.rows);
+  for (const auto how : {Projector::Interpolation::exact, Projector::Interpolation::quickest}) {
+    projector->forward(volume, views, pixels, how);
     keep(pixels);
   }
-  operators->add_transpose(pixels, views, volume);
+  projector->add_adjoint(pixels, views, volume);
   keep(volume);
-  const Values sums = operators->allocate(system.voxels());
-  operators->backproject(pixels, views, {}, sums);
+  const auto [sums, sum_memory] = operators->allocate(grid.voxels());
+  projector->backproject(pixels, views, {}, sums);
   keep(sums);
   return results;
 }

@@ -37,9 +37,9 @@ class WatchedBackend final : public Backend {
   std::unique_ptr<FdkPass> start_fdk(const PassContext& context) override {
     return std::make_unique<Pass>(cpu_->start_fdk(context), before_slab_);
   }
-  std::unique_ptr<Operators> start_operators(const SystemMatrix& system, Recorder& recorder,
+  std::unique_ptr<Operators> start_operators(Recorder& recorder,
                                              const std::stop_token& stop) override {
-    return cpu_->start_operators(system, recorder, stop);
+    return cpu_->start_operators(recorder, stop);
   }
 
  private:
@@ -65,11 +65,11 @@ class WatchedBackend final : public Backend {
   std::function<void(const Slab&)> before_slab_;
 };
 
-Result run_together(Backend& first, const FdkWorker& second) {
+Result run_together(Backend& first, const Processor& second) {
   const Job job = Reconstructor().prepare(tiny_scan(), on_grid(column, BackendChoice::cpu));
   Recorder recorder;
   MemorySink sink;
-  run_fdk({job, survey_scan(job), first, first.capacity({}), recorder, {}, {}}, sink, {&second, 1});
+  run_fdk({job, survey_scan(job), first, first.capacity({}), recorder, {}, {}, {&second, 1}}, sink);
   return {std::move(*sink.volume()), recorder.snapshot()};
 }
 

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "recon/base/gpu_errors.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/cuda/fbp/filter_kernels.h"
 #include "tests/engine/on_backend.h"
 #include "tests/faults/injection.h"
@@ -115,8 +116,8 @@ TEST_F(GpuFaults, TwoHundredRunsLeaveItsMemoryFlat) {
     if (run == 24) free = free_gpu_bytes();
     const std::int64_t side = 64 + 16 * (run % 4);
     set_grid(options, centred_grid({side, side, side}, {2, 2, 2}));
-    options.method = run % 3 == 0 ? Method::sart : Method::fdk;
-    options.iterations = 1;
+    options.method = run % 3 == 0 ? "sart" : "fdk";
+    options = with_options(options, {{"iterations", "1"}});
     options.devices = run % 3 == 1 ? "0,0" : "";
     reconstruct(scan, options, reconstructor);
   }

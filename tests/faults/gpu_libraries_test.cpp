@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include "recon/base/gpu_errors.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/cuda/device/fft_plan.h"
 #include "recon/cuda/device/handles.h"
 #include "tests/engine/on_backend.h"
@@ -110,8 +111,8 @@ TEST_F(GpuLibraries, AnInternalErrorOfCufftIsALackOfMemoryOnlyIfLittleIsFree) {
 
 TEST_F(GpuLibraries, WithoutPinnedMemoryThePlanAndTheVolumeAreTheSameOnCuda) {
   SKIP_WITHOUT_GPU();
-  options.iterations = 1;
-  for (const Method method : {Method::fdk, Method::sart}) {
+  options = with_options(options, {{"iterations", "1"}});
+  for (const char* method : {"fdk", "sart"}) {
     options.method = method;
     pretence.pinning_fails = false;
     const Result pinned = run_anew();

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/input_file.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
@@ -22,12 +23,12 @@ TEST(Recipe, ReadsVersion1) {
       .pixel_mm = {{0.74, 0.75}},
       .arc_deg = -360,
       .axis_offset_px = {1.25},
-      .window = RampWindow::hann,
+
       .size = {{10, 20, 30}},
       .mask = false,
       .memory_limit_bytes = 200 << 20};
   EXPECT_EQ(recipe.scan, samples / "projections");
-  EXPECT_TRUE(recipe.options == expected);
+  EXPECT_TRUE(recipe.options == with_options(expected, {{"window", "hann"}}));
   const OutputOptions output{
       .type = SampleType::uint16, .range = {{-1000, 3000}}, .water_attenuation = 0.02};
   EXPECT_TRUE(recipe.output == output);
@@ -72,7 +73,7 @@ TEST(Recipe, TakesKeysInAnyCaseAndTable) {
                "\xEF\xBB\xBFSource_To_Axis = 12\r\n[grid]\r\nWINDOW = 'Hann'\r\n");
   const Options options = recipe_for(folder / "a.TOML").options;
   EXPECT_EQ(options.source_to_axis_mm, 12);
-  EXPECT_EQ(options.window, RampWindow::hann);
+  EXPECT_EQ(option_text(options, *find_option("window")), "hann");
 }
 
 TEST(Recipe, NamesTheLineAndCauseOfAMistake) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "recon/base/parallel.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/cuda/device/device_query.h"
 #include "recon/diagnostics/checkup.h"
 #include "recon/diagnostics/report/history.h"
@@ -101,7 +102,8 @@ TEST_F(RealRun, SlowInputComesFirstAndTheTimelineCoversIt) {
 }
 
 TEST_F(RealRun, EachFilterHasItsOwnRowAndIsNotCountedAsReading) {
-  const RunReport report = run({.zinger_percent = 20, .denoise = 1, .backend = BackendChoice::cpu});
+  const RunReport report =
+      run(with_options({.backend = BackendChoice::cpu}, {{"zingers", "20"}, {"denoise", "1"}}));
   const auto busy_s = [&](const std::string& name) {
     const auto row = std::ranges::find(report.profile.stages, name, &StageTotal::name);
     return row == report.profile.stages.end() ? 0 : row->busy_s;

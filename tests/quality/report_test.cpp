@@ -104,7 +104,7 @@ TEST_F(Report, LimitsComeBackAsSavedAndMistakesAreNamed) {
   EXPECT_EQ(limits[Metric::diameter], (Limit{19.9, 20.1}));
   save_limits(folder / "again.toml", limits);
   EXPECT_EQ(load_limits(folder / "again.toml"), limits);
-  EXPECT_EQ(judge(limits, {}), Outcome::fail) << "what was not measured has not passed";
+  EXPECT_EQ(judge(limits, {}), Judgement::fail) << "what was not measured has not passed";
 
   replace_file(folder / "typed.toml", "[Non-Uniformity]\r\nMax = 2\r\n");
   EXPECT_EQ(load_limits(folder / "typed.toml")[Metric::non_uniformity].maximum, 2);

@@ -10,11 +10,14 @@ namespace feldspar {
 struct Failure {
   QString message;
   QString remedy;
+
   bool cancelled = false;
   ErrorKind kind = ErrorKind::machine;
   /// This process cannot use the GPU again.
   bool gpu_lost = false;
   bool gpu_full = false;
+  /// As Error::id().
+  std::string_view id;
 
   bool operator==(const Failure&) const = default;
 };

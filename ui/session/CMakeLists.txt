@@ -1,1 +1,1 @@
-feldspar_qt_library(session USES diagnostics kit)
+feldspar_qt_library(session USES run kit)

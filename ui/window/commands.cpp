@@ -10,6 +10,7 @@
 #include "recon/io/writers/volume_writer.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets.h"
+#include "ui/pages/align/align_page.h"
 #include "ui/pages/scan/scan_panel.h"
 #include "ui/pages/volume/export_dialog.h"
 #include "ui/pages/volume/volume_page.h"
@@ -81,7 +82,7 @@ void export_within(MainWindow& window, const std::optional<Bounds>& region) {
       {.name = result.recipe ? scan_name(result.recipe->scan) : scan_name(result.file),
        .size = region ? voxels_within(grid, *region).size : grid.size,
        .unit = qt_text(result.volume.unit()),
-       .display_window = window.volume_page().viewer().model().window(),
+       .display_window = window.page<VolumePage>().viewer().model().window(),
        .last_output = workspace.scan().recipe().output},
       &window);
   if (dialog.exec() != QDialog::Accepted) return;
@@ -126,7 +127,7 @@ void copy_command_line(MainWindow& window) {
 
 void preview(MainWindow& window) {
   if (!check_ready(window)) return;
-  window.show_page(MainWindow::Page::align);
+  window.show_page<AlignPage>();
   window.workspace().preview();
 }
 
@@ -173,8 +174,8 @@ void export_volume(MainWindow& window) {
 void export_region(MainWindow& window) {
   const Bounds whole = bounds_of(window.workspace().results().current()->volume.grid());
   const Vec3 margin = 0.2 * whole.size();
-  window.show_page(MainWindow::Page::volume);
-  window.volume_page().ask_for_region(
+  window.show_page<VolumePage>();
+  window.page<VolumePage>().ask_for_region(
       {.low = whole.low + margin, .high = whole.high - margin}, "Export…",
       [&window](const Bounds& region) { export_within(window, region); });
 }

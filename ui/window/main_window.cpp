@@ -28,9 +28,7 @@
 #include "ui/pages/volume/volume_page.h"
 #include "ui/pages/welcome/welcome_page.h"
 #include "ui/session/models/workspace.h"
-#include "ui/viewer/display_panel.h"
 #include "ui/viewer/slices/image_view.h"
-#include "ui/viewer/slices/slice_view.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/field_keys.h"
@@ -81,27 +79,22 @@ MainWindow::MainWindow(Workspace& workspace)
       banner_(new Banner),
       recovery_(std::make_unique<Recovery>(*this)),
       scan_panel_(new ScanPanel(workspace.scan())),
-      projections_page_(new ProjectionsPage(workspace.scan())),
-      align_page_(new AlignPage(workspace)),
-      volume_page_(new VolumePage(workspace)),
-      measurements_(new MeasurementsModel(workspace, this)),
-      compare_page_(new ComparePage(workspace.results())),
-      quality_page_(new QualityPage(workspace, *measurements_)),
-      reprojection_page_(new ReprojectionPage(workspace)),
+
       queue_panel_(new QueuePanel(workspace)),
       results_panel_(new ResultsPanel(workspace.results())),
       centre_(new QStackedWidget),
       displays_(new QStackedWidget),
-      pages_(flat_tabs()),
+      page_tabs_(flat_tabs()),
       side_tabs_(flat_tabs()),
       bottom_tabs_(new FoldingTabs) {
   setWindowTitle("Feldspar");
   setWindowIcon(QIcon(":/feldspar.svg"));
   setStatusBar(new StatusBar(workspace));
   make_docks();
+  add_pages();
   welcome_page_ = new WelcomePage(add_menus(*this));
   add_tool_bar(*this);
-  make_pages();
+  make_centre();
   add_tabs();
   follow_workspace();
   connect_notices(*this);
@@ -126,13 +119,13 @@ MainWindow::~MainWindow() { workspace_.history().clear(); }
 
 // A new panel is one line here.
 void MainWindow::add_tabs() {
-  align_page_->add_panel(new AlignBar(workspace_, align_page_->view()));
+  page<AlignPage>().add_panel(new AlignBar(workspace_, page<AlignPage>().view()));
   scan_panel_->add_to_section("corrections", make_hardening_slider(workspace_.scan()));
 
   side_tabs_->addTab(displays_, "Display");
-  auto* measure = new MeasurePanel(*measurements_, volume_page_->viewer());
+  auto* measure = new MeasurePanel(*measurements_, page<VolumePage>().viewer());
   side_tabs_->addTab(measure, "Measure");
-  connect(measure, &MeasurePanel::viewer_wanted, this, [this] { show_page(Page::volume); });
+  connect(measure, &MeasurePanel::viewer_wanted, this, [this] { show_page<VolumePage>(); });
 
   menuBar()->insertMenu(
       menuBar()->actions().back(),
@@ -141,39 +134,36 @@ void MainWindow::add_tabs() {
   bottom_tabs_->addTab(make_log_panel(workspace_.log()), "Log");
 }
 
-void MainWindow::make_pages() {
-  const auto add_page = [this](QWidget* page, const char* icon_name, const char* title,
-                               QWidget* display) {
-    pages_->addTab(page, icon(icon_name), title);
-    displays_->addWidget(display);
-  };
-  auto* iterations = new IterationsPage(workspace_.runner());
-  // In the order of Page.
-  add_page(projections_page_, "projections", "Projections",
-           contrast_panel(projections_page_->view().model()));
-  add_page(align_page_, "align", "Align", contrast_panel(align_page_->view().model()));
-  add_page(volume_page_, "volume", "Volume", new DisplayPanel(volume_page_->viewer().model()));
-  add_page(compare_page_, "compare-views", "Compare", compare_page_->make_contrast_panel());
-  add_page(quality_page_, "quality", "Quality", contrast_panel(quality_page_->view().model()));
-  add_page(reprojection_page_, "redo", "Reprojection",
-           contrast_panel(reprojection_page_->difference_view().model()));
-  add_page(iterations, "clock", "Iterations", contrast_panel(iterations->view().model()));
-  for (SliceView* view :
-       {&projections_page_->view().view(), &align_page_->view().view(),
-        &volume_page_->viewer().slice_view(SliceKind::axial),
-        &compare_page_->view(ComparePage::first), &compare_page_->view(ComparePage::difference),
-        &quality_page_->view(), &reprojection_page_->difference_view().view(),
-        &iterations->view().view()}) {
-    record_display_edits(view->model(), workspace_.history());
-  }
-  pages_->setTabVisible(static_cast<int>(Page::iterations), false);
-  pages_->setObjectName("pages");
+// A new page is one line here.
+void MainWindow::add_pages() {
+  add_page(new ProjectionsPage(workspace_.scan()), "projections", "&Projections");
+  add_page(new AlignPage(workspace_), "align", "&Align");
+  add_page(new VolumePage(workspace_), "volume", "&Volume");
+  measurements_ = new MeasurementsModel(workspace_, this);
+  add_page(new ComparePage(workspace_.results()), "compare-views", "&Compare");
+  add_page(new QualityPage(workspace_, *measurements_), "quality", "&Quality");
+  add_page(new ReprojectionPage(workspace_), "redo", "Repro&jection");
+  add_page(new IterationsPage(workspace_.runner()), "clock", "Iterations");
+}
+
+void MainWindow::add_page(Page* page, const char* icon_name, const QString& title) {
+  pages_.push_back(page);
+  page->setWindowTitle(title);
+  page->setWindowIcon(icon(icon_name));
+  page_tabs_->addTab(page, icon(icon_name), QString(title).remove('&'));
+  displays_->addWidget(page->make_display_panel());
+  for (ViewerModel* model : page->models()) record_display_edits(*model, workspace_.history());
+}
+
+void MainWindow::make_centre() {
+  page_tabs_->setTabVisible(page_tabs_->indexOf(&page<IterationsPage>()), false);
+  page_tabs_->setObjectName("pages");
 
   displays_->setMinimumHeight(60);
-  connect(pages_, &QTabWidget::currentChanged, displays_, &QStackedWidget::setCurrentIndex);
+  connect(page_tabs_, &QTabWidget::currentChanged, displays_, &QStackedWidget::setCurrentIndex);
 
   centre_->addWidget(welcome_page_);
-  centre_->addWidget(pages_);
+  centre_->addWidget(page_tabs_);
   welcome_page_->set_recent(recent_paths());
 
   setCentralWidget(new QWidget);
@@ -223,17 +213,17 @@ void MainWindow::size_bottom_dock() {
 }
 
 void MainWindow::leave_welcome() {
-  centre_->setCurrentWidget(pages_);
+  centre_->setCurrentWidget(page_tabs_);
   for (QDockWidget* dock : std::exchange(hidden_for_welcome_, {})) dock->show();
   if (!std::exchange(has_layout_, true)) reset_layout();
 }
 
 QAction* MainWindow::action(const char* name) const { return findChild<QAction*>(name); }
 
-void MainWindow::show_page(Page page) {
+void MainWindow::show_page(Page& page) {
   leave_welcome();
   awaiting_geometry_ = false;
-  pages_->setCurrentIndex(static_cast<int>(page));
+  page_tabs_->setCurrentWidget(&page);
 }
 
 void MainWindow::show_tab(QWidget* tab) {
@@ -254,16 +244,15 @@ void MainWindow::enqueue(const QStringList& paths) {
 }
 
 bool MainWindow::busy() const {
-  return workspace_.busy() || recovery_->session().busy() || projections_page_->busy() ||
-         align_page_->view().busy() || volume_page_->viewer().busy() || measurements_->busy() ||
-         compare_page_->busy() || quality_page_->busy() || reprojection_page_->busy();
+  return workspace_.busy() || recovery_->session().busy() || measurements_->busy() ||
+         std::ranges::any_of(pages_, &Page::busy);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (!recovery_->may_close()) return event->ignore();
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
-  if (centre_->currentWidget() != pages_) return;
+  if (centre_->currentWidget() != page_tabs_) return;
   settings.setValue("layout", saveState(layout_version));
   settings.setValue("folded", bottom_tabs_->folded());
 }

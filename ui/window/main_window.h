@@ -3,24 +3,20 @@
 #include <QMainWindow>
 #include <memory>
 
+#include "ui/pages/page.h"
+
 class QStackedWidget;
 class QTabWidget;
 
 namespace feldspar {
 
-class AlignPage;
 class Banner;
-class ComparePage;
 class FoldingTabs;
 class MeasurementsModel;
-class ProjectionsPage;
-class QualityPage;
 class QueuePanel;
 class Recovery;
-class ReprojectionPage;
 class ResultsPanel;
 class ScanPanel;
-class VolumePage;
 class WelcomePage;
 class Workspace;
 
@@ -30,8 +26,6 @@ class MainWindow : public QMainWindow {
   Q_PROPERTY(bool busy READ busy)
 
  public:
-  enum class Page { projections, align, volume, compare, quality, reprojection, iterations };
-
   explicit MainWindow(Workspace& workspace);
   ~MainWindow() override;
 
@@ -39,18 +33,25 @@ class MainWindow : public QMainWindow {
   Banner& banner() const { return *banner_; }
   Recovery& recovery() const { return *recovery_; }
   ScanPanel& scan_panel() const { return *scan_panel_; }
-  ProjectionsPage& projections_page() const { return *projections_page_; }
-  AlignPage& align_page() const { return *align_page_; }
-  VolumePage& volume_page() const { return *volume_page_; }
 
   MeasurementsModel& measurements() const { return *measurements_; }
-  ComparePage& compare_page() const { return *compare_page_; }
-  QualityPage& quality_page() const { return *quality_page_; }
 
   /// By its object name.
   QAction* action(const char* name) const;
 
-  void show_page(Page page);
+  template <typename Kind>
+  Kind& page() const {
+    for (Page* each : pages()) {
+      if (auto* found = dynamic_cast<Kind*>(each)) return *found;
+    }
+    throw std::logic_error("The window has no such page.");
+  }
+  template <typename Kind>
+  void show_page() {
+    show_page(page<Kind>());
+  }
+  void show_page(Page& page);
+  const std::vector<Page*>& pages() const { return pages_; }
   /// Opens the dock that holds `tab`, with the tab in front.
   void show_tab(QWidget* tab);
   void enqueue(const QStringList& paths);
@@ -62,7 +63,10 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  void make_pages();
+  void add_pages();
+  /// A title that marks a letter with & gets an entry in the View menu.
+  void add_page(Page* page, const char* icon_name, const QString& title);
+  void make_centre();
   void make_docks();
   void add_tabs();
   void size_bottom_dock();
@@ -77,20 +81,15 @@ class MainWindow : public QMainWindow {
   Banner* banner_;
   std::unique_ptr<Recovery> recovery_;
   ScanPanel* scan_panel_;
-  ProjectionsPage* projections_page_;
-  AlignPage* align_page_;
-  VolumePage* volume_page_;
-  MeasurementsModel* measurements_;
-  ComparePage* compare_page_;
-  QualityPage* quality_page_;
-  ReprojectionPage* reprojection_page_;
+  MeasurementsModel* measurements_ = nullptr;
   QueuePanel* queue_panel_;
   ResultsPanel* results_panel_;
   WelcomePage* welcome_page_ = nullptr;
   QStackedWidget* centre_;
   /// The controls of whichever page is in front.
   QStackedWidget* displays_;
-  QTabWidget* pages_;
+  QTabWidget* page_tabs_;
+  std::vector<Page*> pages_;
   QTabWidget* side_tabs_;
   FoldingTabs* bottom_tabs_;
   QList<QDockWidget*> hidden_for_welcome_;

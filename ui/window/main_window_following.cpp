@@ -5,10 +5,13 @@
 #include "ui/kit/drops.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
+#include "ui/pages/align/align_page.h"
+#include "ui/pages/iterations/iterations_page.h"
 #include "ui/pages/projections/projections_page.h"
 #include "ui/pages/quality/quality_page.h"
 #include "ui/pages/scan/scan_panel.h"
 #include "ui/pages/volume/results_panel.h"
+#include "ui/pages/volume/volume_page.h"
 #include "ui/pages/welcome/welcome_page.h"
 #include "ui/session/models/workspace.h"
 #include "ui/window/main_window.h"
@@ -31,42 +34,45 @@ void MainWindow::follow_workspace() {
             show_opened(qt_path(path), volume);
           });
   connect(&workspace_.runner(), &Runner::volume_begun, this, [this] {
-    if (workspace_.ran_open_scan()) show_page(Page::volume);
+    if (workspace_.ran_open_scan()) show_page<VolumePage>();
   });
   connect(&workspace_.previewer(), &Previewer::previewed, this, [this] {
-    if (std::exchange(awaiting_geometry_, false)) show_page(Page::align);
+    if (std::exchange(awaiting_geometry_, false)) show_page<AlignPage>();
   });
   connect(results_panel_, &ResultsPanel::chosen, this, [this] {
-    if (!quality_page_->isVisible()) show_page(Page::volume);
+    if (!page<QualityPage>().isVisible()) show_page<VolumePage>();
   });
   connect(&workspace_.runner(), &Runner::iterated, this, [this](const Iteration& iteration) {
-    pages_->setTabVisible(static_cast<int>(Page::iterations), true);
-    if (iteration.number == 1 && !workspace_.queue().running()) show_page(Page::iterations);
+    page_tabs_->setTabVisible(page_tabs_->indexOf(&page<IterationsPage>()), true);
+    if (iteration.number == 1 && !workspace_.queue().running()) show_page<IterationsPage>();
   });
   connect(&workspace_.runner(), &Runner::finished, this, [this](const Result& result) {
-    const bool watching = pages_->currentIndex() == static_cast<int>(Page::iterations);
-    if (watching && result.volume) show_page(Page::volume);
+    const bool watching = page_tabs_->currentWidget() == &page<IterationsPage>();
+    if (watching && result.volume) show_page<VolumePage>();
   });
 
-  connect(pages_, &QTabWidget::currentChanged, this, &MainWindow::show_subject);
+  connect(page_tabs_, &QTabWidget::currentChanged, this, &MainWindow::show_subject);
   connect(&workspace_.results(), &ResultsModel::current_changed, this, &MainWindow::show_subject);
   connect(&workspace_.scan(), &ScanModel::scan_opened, this, &MainWindow::show_subject);
-  connect(scan_panel_, &ScanPanel::form_wanted, this, [this] { show_page(Page::align); });
+  connect(scan_panel_, &ScanPanel::form_wanted, this, [this] { show_page<AlignPage>(); });
   connect(scan_panel_, &ScanPanel::recipe_wanted, this,
           [this] { workspace_.open_scan_of(*workspace_.results().current()); });
 
-  connect(projections_page_, &ProjectionsPage::flagged, this, [this](const QString& summary) {
-    pages_->setTabIcon(0, summary.isEmpty() ? icon("projections") : level_icon(Level::warning));
-    pages_->setTabToolTip(0, summary);
-    if (!summary.isEmpty()) workspace_.log().add(Level::warning, "Flagged views: " + summary);
-  });
+  connect(&page<ProjectionsPage>(), &ProjectionsPage::flagged, this,
+          [this](const QString& summary) {
+            page_tabs_->setTabIcon(
+                0, summary.isEmpty() ? icon("projections") : level_icon(Level::warning));
+            page_tabs_->setTabToolTip(0, summary);
+            if (!summary.isEmpty())
+              workspace_.log().add(Level::warning, "Flagged views: " + summary);
+          });
 }
 
 void MainWindow::show_opened(const QString& path, bool as_volume) {
   add_recent_path(path);
 
-  if (as_volume) return show_page(Page::volume);
-  show_page(workspace_.ready() ? Page::align : Page::projections);
+  if (as_volume) return show_page<VolumePage>();
+  workspace_.ready() ? show_page<AlignPage>() : show_page<ProjectionsPage>();
   awaiting_geometry_ = !workspace_.ready();
   if (awaiting_geometry_) show_tab(scan_panel_);
   scan_panel_->ask_for_missing();
@@ -74,11 +80,9 @@ void MainWindow::show_opened(const QString& path, bool as_volume) {
 
 /// Beside a volume that is not the open scan's, the form would describe something else.
 void MainWindow::show_subject() {
-  const auto page = static_cast<Page>(pages_->currentIndex());
   const Result* result = workspace_.results().current();
   const ScanModel& scan = workspace_.scan();
-  const bool shows_result =
-      page == Page::volume || page == Page::quality || page == Page::reprojection;
+  const bool shows_result = pages_[page_tabs_->currentIndex()]->shows_result();
   const bool foreign = result != nullptr && shows_result && !result->is_of(scan.recipe().scan);
   scan_panel_->show_instead(foreign ? result : nullptr);
   if (foreign || scan.has_scan()) {

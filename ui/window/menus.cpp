@@ -106,13 +106,13 @@ void add_file_menu(MainWindow& window) {
   add(window, menu,
       {"export screenshot", "image", "Export Scree&nshot…", "", "Save the views as a picture",
        [](MainWindow& w) {
-         w.show_page(MainWindow::Page::volume);
-         w.volume_page().viewer().export_screenshot();
+         w.show_page<VolumePage>();
+         w.page<VolumePage>().viewer().export_screenshot();
        },
        can_export});
   add(window, menu,
       {"export surface", "volume", "Export &Isosurface…", "", "Save the isosurface as STL",
-       [](MainWindow& w) { w.volume_page().viewer().export_isosurface(); }, can_export});
+       [](MainWindow& w) { w.page<VolumePage>().viewer().export_isosurface(); }, can_export});
   menu->addSeparator();
   add(window, menu, {"quit", "", "&Quit", "Ctrl+Q", "Quit", [](MainWindow& w) { w.close(); }});
 }
@@ -187,18 +187,15 @@ void add_theme_menu(MainWindow& window, QMenu* parent) {
 }
 
 void add_view_menu(MainWindow& window) {
-  using Page = MainWindow::Page;
-  const auto show = [](Page page) { return [page](MainWindow& w) { w.show_page(page); }; };
   QMenu* menu = window.menuBar()->addMenu("&View");
-  add(window, menu,
-      {"projections page", "projections", "&Projections", "Ctrl+1", "", show(Page::projections)});
-  add(window, menu, {"align page", "align", "&Align", "Ctrl+2", "", show(Page::align)});
-  add(window, menu, {"volume page", "volume", "&Volume", "Ctrl+3", "", show(Page::volume)});
-  add(window, menu,
-      {"compare page", "compare-views", "&Compare", "Ctrl+4", "", show(Page::compare)});
-  add(window, menu, {"quality page", "quality", "&Quality", "Ctrl+5", "", show(Page::quality)});
-  add(window, menu,
-      {"reprojection page", "redo", "Repro&jection", "Ctrl+6", "", show(Page::reprojection)});
+  for (Page* page : window.pages()) {
+    const QString title = page->windowTitle();
+    if (!title.contains('&')) continue;
+    QAction* action = menu->addAction(
+        page->windowIcon(), title, QKeySequence(QString("Ctrl+%1").arg(menu->actions().size() + 1)),
+        [&window, page] { window.show_page(*page); });
+    action->setObjectName(QString(title).remove('&').toLower() + " page");
+  }
   menu->addSeparator();
   int key = Qt::Key_F8;
   for (const char* name : {"Scan", "Inspector", "Activity", "Results"}) {

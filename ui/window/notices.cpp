@@ -11,8 +11,7 @@ namespace {
 
 void show_failure(MainWindow& window, Activity activity, const Failure& failure) {
   if (failure.gpu_lost && window.recovery().take_gpu_loss(failure)) return window.banner().hide();
-  if (failure.remedy.contains("Reconstruct to File"))
-    return offer_file_run(window, activity, failure.message);
+  if (failure.id == "volume-too-large") return offer_file_run(window, activity, failure.message);
   window.banner().show_notice({.level = Level::error,
                                .message = failure.message,
                                .remedy = failure.remedy,

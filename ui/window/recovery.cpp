@@ -10,6 +10,7 @@
 #include "ui/pages/measure/measurements_model.h"
 #include "ui/pages/quality/assessment.h"
 #include "ui/pages/quality/quality_page.h"
+#include "ui/pages/volume/volume_page.h"
 #include "ui/session/models/wording.h"
 #include "ui/window/main_window.h"
 
@@ -35,7 +36,7 @@ Recovery::Recovery(MainWindow& window)
   connect(&session_, &Session::interrupted, this, &Recovery::offer_run);
   connect(&session_, &Session::rescued, this, &Recovery::take_rescue);
   connect(&session_, &Session::restored, this, [this, &workspace] {
-    if (workspace.results().current() != nullptr) window_.show_page(MainWindow::Page::volume);
+    if (workspace.results().current() != nullptr) window_.show_page<VolumePage>();
     if (workspace.queue().rowCount() > 0) window_.enqueue({});
   });
   connect(&workspace, &Workspace::file_run_began, this, [this] {
@@ -132,7 +133,7 @@ QString Recovery::closing_warning() const {
                         "to resume it."
                       : "A reconstruction is running, and will be lost.");
   }
-  if (workspace.exporting() || window_.quality_page().assessment().saving()) {
+  if (workspace.exporting() || window_.page<QualityPage>().assessment().saving()) {
     lines << "A file is being written, and will not be finished.";
   }
   QStringList names;

@@ -64,19 +64,19 @@ toml::table parse_limits(const fs::path& file) {
 
 }  // namespace
 
-std::string_view outcome_name(Outcome outcome) {
-  return outcome == Outcome::pass ? "pass" : outcome == Outcome::fail ? "fail" : "no limit";
+std::string_view judgement_name(Judgement judgement) {
+  return judgement == Judgement::pass ? "pass" : judgement == Judgement::fail ? "fail" : "no limit";
 }
 
-Outcome Limit::judge(std::optional<double> value) const {
-  if (!minimum && !maximum) return Outcome::no_limit;
+Judgement Limit::judge(std::optional<double> value) const {
+  if (!minimum && !maximum) return Judgement::no_limit;
   const bool within =
       value && *value >= minimum.value_or(*value) && *value <= maximum.value_or(*value);
-  return within ? Outcome::pass : Outcome::fail;
+  return within ? Judgement::pass : Judgement::fail;
 }
 
-Outcome judge(const Limits& limits, const MetricValues& values) {
-  Outcome worst = Outcome::no_limit;
+Judgement judge(const Limits& limits, const MetricValues& values) {
+  Judgement worst = Judgement::no_limit;
   for (const MetricSpec& spec : metric_table) {
     worst = std::max(worst, limits[spec.metric].judge(values[spec.metric]));
   }

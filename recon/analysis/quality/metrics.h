@@ -54,20 +54,20 @@ struct PerMetric {
 using MetricValues = PerMetric<std::optional<double>>;
 
 /// The later outweighs the earlier.
-enum class Outcome { no_limit, pass, fail };
-std::string_view outcome_name(Outcome outcome);
+enum class Judgement { no_limit, pass, fail };
+std::string_view judgement_name(Judgement judgement);
 
 struct Limit {
   std::optional<double> minimum, maximum;
 
   /// What has a limit and was not measured fails.
-  Outcome judge(std::optional<double> value) const;
+  Judgement judge(std::optional<double> value) const;
   bool operator==(const Limit&) const = default;
 };
 
 using Limits = PerMetric<Limit>;
 
-Outcome judge(const Limits& limits, const MetricValues& values);
+Judgement judge(const Limits& limits, const MetricValues& values);
 
 Limits load_limits(const std::filesystem::path& file);
 void save_limits(const std::filesystem::path& file, const Limits& limits);

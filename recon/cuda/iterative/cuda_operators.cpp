@@ -19,58 +19,24 @@ std::int64_t piece_of(std::int64_t unit) {
 constexpr double texture_cost = 2;
 constexpr double exact_cost = 16;
 
-class CudaOperators final : public Operators {
+void enqueue(TimedStream& stream, Stage stage, std::int64_t work,
+             const std::function<void()>& launch) {
+  stream.collect();
+  stream.time({.stage = stage, .work = work}, launch);
+}
+
+class CudaProjector final : public Projector {
  public:
-  CudaOperators(const SystemMatrix& system, Recorder& recorder, DeviceResources& resources)
+  CudaProjector(const SystemMatrix& system, DeviceResources& resources)
       : system_(system), shape_(system.shape), resources_(resources), stream_(resources.compute) {
-    rays_.assign(std::span(system.rays), stream_);
-    matrices_.assign(std::span(system.matrices), stream_);
-    partial_sums_.resize(sizeof(double) * dot_partial_sums);
-    recorder.edit([](Profile& profile) { profile.kernel = "Joseph"; });
-    resources.attach(recorder);
+    rays_.assign(std::span<const ViewRays>(system_.rays), stream_);
+    matrices_.assign(std::span<const VoxelMatrix>(system_.matrices), stream_);
   }
+  // Kernels may still be reading its textures. A fault shows in the next checked call.
+  ~CudaProjector() override { cudaStreamSynchronize(stream_); }
 
-  ~CudaOperators() override { resources_.detach(); }
-
-  Values allocate(std::int64_t count) override {
-    DeviceBuffer& buffer = buffers_.emplace_back();
-    buffer.resize(sizeof(float) * count);
-    check(cudaMemsetAsync(buffer.as<void>(), 0, buffer.bytes(), stream_), "clearing GPU memory");
-    return {buffer.as<float>(), static_cast<std::size_t>(count)};
-  }
-
-  void write(Values to, std::int64_t unit, const PieceVisitor& fill) override {
-    const std::int64_t piece = std::min(piece_of(unit), std::ssize(to));
-    for (std::int64_t first = 0; first < std::ssize(to); first += piece) {
-      TransferSlot& slot = resources_.staging[pieces_written_++ % staging_buffers];
-      slot.transferred.wait("uploading");
-      slot.memory.reserve(sizeof(float) * piece);
-      const std::span<float> values =
-          slot.memory.as<float>().first(std::min(piece, std::ssize(to) - first));
-      fill(first, values);
-      stream_.time(
-          {.stage = Stage::upload, .bytes = static_cast<std::int64_t>(values.size_bytes())}, [&] {
-            check(cudaMemcpyAsync(to.data() + first, values.data(), values.size_bytes(),
-                                  cudaMemcpyHostToDevice, stream_),
-                  "uploading");
-          });
-      slot.transferred.record(stream_);
-    }
-  }
-
-  std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) override {
-    const auto ready = std::make_shared<Event>();
-    ready->record(stream_);
-    return [this, ready, from,
-            piece = std::min(piece_of(unit), std::ssize(from))](const PieceVisitor& visit) {
-      for (TransferSlot& slot : resources_.landing) slot.memory.reserve(sizeof(float) * piece);
-      ready->wait("computing");
-      download(resources_, from, piece, visit);
-    };
-  }
-
-  void project(Values volume, ViewRange views, Values out, Interpolation how) override {
-    enqueue(Stage::project, views.count * system_.voxels(), [&] {
+  void forward(Values volume, ViewRange views, Values out, Interpolation how) override {
+    enqueue(stream_, Stage::project, views.count * system_.voxels(), [&] {
       const VolumeTextures textures =
           how == Interpolation::quickest ? textures_of(volume) : VolumeTextures{};
       along_rays(
@@ -80,8 +46,8 @@ class CudaOperators final : public Operators {
     if (how == Interpolation::exact) keep_pace();
   }
 
-  void add_transpose(Values projections, ViewRange views, Values volume) override {
-    enqueue(Stage::backproject, views.count * system_.voxels(), [&] {
+  void add_adjoint(Values projections, ViewRange views, Values volume) override {
+    enqueue(stream_, Stage::backproject, views.count * system_.voxels(), [&] {
       along_rays(projections, views, exact_cost,
                  [&](const RayBatch& part) { launch_transpose(part, volume.data(), stream_); });
     });
@@ -95,7 +61,7 @@ class CudaOperators final : public Operators {
       views_texture_.emplace(system_.columns, system_.rows, views.count);
       view_layers_ = views.count;
     }
-    enqueue(Stage::backproject, views.count * system_.voxels(), [&] {
+    enqueue(stream_, Stage::backproject, views.count * system_.voxels(), [&] {
       launch_copy_to_surface(projections.data(), {system_.columns, system_.rows, views.count},
                              {1, system_.columns, system_.view_pixels()}, views_texture_->surface(),
                              stream_);
@@ -113,36 +79,11 @@ class CudaOperators final : public Operators {
   }
 
   void divide_by_ray_lengths(Values projections, ViewRange views) override {
-    enqueue(Stage::update, std::ssize(projections),
+    enqueue(stream_, Stage::update, std::ssize(projections),
             [&] { launch_divide_by_ray_lengths(batch(projections, views), stream_); });
   }
 
-  void total_variation_gradient(Values volume, Values out) override {
-    enqueue(Stage::update, std::ssize(volume),
-            [&] { launch_total_variation_gradient(volume.data(), shape_, out.data(), stream_); });
-  }
-
-  void axpby(float a, Values x, float b, Values y, float floor) override {
-    enqueue(Stage::update, std::ssize(y), [&] { launch_axpby(a, x.data(), b, y, floor, stream_); });
-  }
-
-  double dot(Values x, Values y) override {
-    enqueue(Stage::update, std::ssize(x),
-            [&] { launch_dot(x, y.data(), partial_sums_.as<double>(), stream_); });
-    std::array<double, dot_partial_sums> sums{};
-    check(cudaMemcpyAsync(sums.data(), partial_sums_.as<void>(), sizeof sums,
-                          cudaMemcpyDeviceToHost, stream_),
-          "reading a sum");
-    stream_.finish("computing");
-    return std::reduce(sums.begin(), sums.end());
-  }
-
  private:
-  void enqueue(Stage stage, std::int64_t work, const std::function<void()>& launch) {
-    stream_.collect();
-    stream_.time({.stage = stage, .work = work}, launch);
-  }
-
   /// The slow operators are waited for, or progress would run ahead and a stop would come late.
   void keep_pace() { stream_.finish("projecting"); }
 
@@ -184,22 +125,101 @@ class CudaOperators final : public Operators {
     return {across_x_->texture(), across_y_->texture()};
   }
 
-  const SystemMatrix& system_;
+  SystemMatrix system_;
   VolumeShape shape_;
   DeviceResources& resources_;
   TimedStream& stream_;
-  DeviceBuffer rays_, matrices_, partial_sums_;
-  std::vector<DeviceBuffer> buffers_;
+  DeviceBuffer rays_, matrices_;
   std::optional<LayeredTexture> across_x_, across_y_, views_texture_;
   int view_layers_ = 0;
+};
+
+class CudaOperators final : public Operators {
+ public:
+  CudaOperators(Recorder& recorder, DeviceResources& resources)
+      : resources_(resources), stream_(resources.compute) {
+    partial_sums_.resize(sizeof(double) * dot_partial_sums);
+    recorder.edit([](Profile& profile) { profile.kernel = "Joseph"; });
+    resources.attach(recorder);
+  }
+  ~CudaOperators() override { resources_.detach(); }
+
+  Buffer allocate(std::int64_t count) override {
+    const auto memory = std::make_shared<DeviceBuffer>();
+    memory->resize(sizeof(float) * count);
+    check(cudaMemsetAsync(memory->as<void>(), 0, memory->bytes(), stream_), "clearing GPU memory");
+    return {{memory->as<float>(), static_cast<std::size_t>(count)}, memory};
+  }
+
+  void write(Values to, std::int64_t unit, const PieceVisitor& fill) override {
+    const std::int64_t piece = std::min(piece_of(unit), std::ssize(to));
+    for (std::int64_t first = 0; first < std::ssize(to); first += piece) {
+      TransferSlot& slot = resources_.staging[pieces_written_++ % staging_buffers];
+      slot.transferred.wait("uploading");
+      slot.memory.reserve(sizeof(float) * piece);
+      const std::span<float> values =
+          slot.memory.as<float>().first(std::min(piece, std::ssize(to) - first));
+      fill(first, values);
+      stream_.time(
+          {.stage = Stage::upload, .bytes = static_cast<std::int64_t>(values.size_bytes())}, [&] {
+            check(cudaMemcpyAsync(to.data() + first, values.data(), values.size_bytes(),
+                                  cudaMemcpyHostToDevice, stream_),
+                  "uploading");
+          });
+      slot.transferred.record(stream_);
+    }
+  }
+
+  std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) override {
+    const auto ready = std::make_shared<Event>();
+    ready->record(stream_);
+    return [this, ready, from,
+            piece = std::min(piece_of(unit), std::ssize(from))](const PieceVisitor& visit) {
+      for (TransferSlot& slot : resources_.landing) slot.memory.reserve(sizeof(float) * piece);
+      ready->wait("computing");
+      download(resources_, from, piece, visit);
+    };
+  }
+
+  void axpby(float a, Values x, float b, Values y, float floor) override {
+    enqueue(stream_, Stage::update, std::ssize(y),
+            [&] { launch_axpby(a, x.data(), b, y, floor, stream_); });
+  }
+
+  double dot(Values x, Values y) override {
+    enqueue(stream_, Stage::update, std::ssize(x),
+            [&] { launch_dot(x, y.data(), partial_sums_.as<double>(), stream_); });
+    std::array<double, dot_partial_sums> sums{};
+    check(cudaMemcpyAsync(sums.data(), partial_sums_.as<void>(), sizeof sums,
+                          cudaMemcpyDeviceToHost, stream_),
+          "reading a sum");
+    stream_.finish("computing");
+    return std::reduce(sums.begin(), sums.end());
+  }
+
+  std::unique_ptr<Projector> projector(const SystemMatrix& system) override {
+    return std::make_unique<CudaProjector>(system, resources_);
+  }
+
+  Regulariser total_variation(VolumeShape shape) override {
+    return [this, shape](Values volume, Values gradient) {
+      enqueue(stream_, Stage::update, std::ssize(volume), [&] {
+        launch_total_variation_gradient(volume.data(), shape, gradient.data(), stream_);
+      });
+    };
+  }
+
+ private:
+  DeviceResources& resources_;
+  TimedStream& stream_;
+  DeviceBuffer partial_sums_;
   std::size_t pieces_written_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Operators> make_cuda_operators(const SystemMatrix& system, Recorder& recorder,
-                                               DeviceResources& resources) {
-  return std::make_unique<CudaOperators>(system, recorder, resources);
+std::unique_ptr<Operators> make_cuda_operators(Recorder& recorder, DeviceResources& resources) {
+  return std::make_unique<CudaOperators>(recorder, resources);
 }
 
 }  // namespace feldspar

@@ -5,7 +5,6 @@
 
 namespace feldspar {
 
-std::unique_ptr<Operators> make_cuda_operators(const SystemMatrix& system, Recorder& recorder,
-                                               DeviceResources& resources);
+std::unique_ptr<Operators> make_cuda_operators(Recorder& recorder, DeviceResources& resources);
 
 }  // namespace feldspar

@@ -130,7 +130,7 @@ __global__ void total_variation_gradient(const float* __restrict__ volume, Volum
                                          float* out) {
   const auto [i, j] = place_in_plane();
   if (i >= shape.x || j >= shape.y) return;
-  out[(blockIdx.z * shape.y + j) * shape.x + i] =
+  out[(std::size_t{blockIdx.z} * shape.y + j) * shape.x + i] =
       total_variation_slope(volume, shape, i, j, blockIdx.z);
 }
 

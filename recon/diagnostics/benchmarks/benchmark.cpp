@@ -8,6 +8,7 @@
 #include "recon/base/os/system.h"
 #include "recon/base/recorder.h"
 #include "recon/base/text.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/engine/reconstructor.h"
 #include "recon/scan/memory_source.h"
 
@@ -75,8 +76,8 @@ BenchmarkResult benchmark_in_memory(const BenchmarkCase& subject, BenchmarkOpera
     return benchmark_projection(reconstructor, benchmark_volume(subject.grid), scan, options, runs,
                                 stop);
   }
-  if (operation == BenchmarkOperation::sart) options.method = Method::sart;
-  options.iterations = 2;
+  if (operation == BenchmarkOperation::sart) options.method = "sart";
+  options = with_options(options, {{"iterations", "2"}});
   BenchmarkResult result = repeat_benchmark(runs, [&] {
     sink = {};
     reconstructor.forget_scan();

@@ -8,31 +8,10 @@
 #include "recon/io/geometry/astra_vectors.h"
 #include "recon/io/recipes/recipe.h"
 #include "recon/io/text/text_table.h"
+#include "recon/trajectories/trajectory.h"
 
 namespace feldspar {
 namespace {
-
-void require_flat_orbit(const fs::path& file, const Geometry& geometry) {
-  if (geometry.beam == Beam::parallel) return;
-  const auto [low, high] =
-      std::ranges::minmax(geometry.views, {}, [](const View& view) { return view.source.z; });
-  const double travel_mm = high.source.z - low.source.z;
-  if (travel_mm > length(geometry.views.front().source)) {
-    throw bad_file(file, "describes a source that does not circle the rotation axis",
-                   "State the geometry with z as that axis, or with y in RTK's XML.");
-  }
-  // A tilted orbit comes back toward its first height; a helix ends farthest from it.
-  const Vec3 first = geometry.views.front().source;
-  const bool ends_farthest = std::abs(geometry.views.back().source.z - first.z) > 0.8 * travel_mm;
-  if (travel_mm < 0.01 * length(first) || !ends_farthest) return;
-  const std::vector<double> angles = nearest_circular_scan(geometry).angles_deg;
-  if (std::abs(angles.back() - angles.front()) < 270) return;
-  throw bad_file(file,
-                 fmt::format("describes a helical path, which is not supported: the source travels "
-                             "{:.3g} mm along the rotation axis",
-                             travel_mm),
-                 "FDK needs a circular scan about z (about y in RTK's frame).");
-}
 
 void forget_placement(ScanFacts& facts) {
   facts = {.pixel_mm = facts.pixel_mm,
@@ -128,7 +107,7 @@ void place_views(Scan& scan, const fs::path& file, Geometry geometry) {
                    fmt::format("gives view {} a source and detector that form no image", index),
                    "Check its distances and pixel size.");
   }
-  require_flat_orbit(file, geometry);
+  classify(geometry, path_text(file));
   scan.geometry = std::move(geometry);
 }
 

@@ -28,7 +28,8 @@ RawLayout parse_raw_layout(std::string_view text) {
                                                  {"float64", Scalar::f64}};
   const auto refusal = [&](std::string_view cause) {
     return input_error(fmt::format("The raw layout \"{}\" {}.", text, cause),
-                       std::string(layout_form));
+                       std::string(layout_form))
+        .with_id("raw-layout");
   };
   const std::string lower = lower_case(text);
   const std::vector<std::string_view> words = split(lower, " ,;=x×");
@@ -67,7 +68,8 @@ SourcePointer open_raw(const fs::path& path, const RawLayout& layout) {
                    fmt::format("has {} bytes, which is not a header of {} and a whole number of "
                                "images of {}",
                                file_bytes, layout.header_bytes, image_bytes),
-                   "Check --raw-layout, and that the file is not truncated.");
+                   "Check --raw-layout, and that the file is not truncated.")
+        .with_id("raw-layout");
   }
   size.views = filled / stride;
   std::vector<std::int64_t> offsets(checked_layout(path, size, layout.format.scalar).views);
@@ -83,7 +85,8 @@ bool has_raw_extension(const fs::path& path) {
 }
 
 Error raw_layout_needed(const fs::path& path) {
-  return bad_file(path, "has no header that states its size and type", std::string(layout_form));
+  return bad_file(path, "has no header that states its size and type", std::string(layout_form))
+      .with_id("raw-layout");
 }
 
 }  // namespace feldspar

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "recon/base/text.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/io/recipes/recipe_keys.h"
-#include "recon/options/option_table.h"
 
 namespace feldspar {
 namespace {

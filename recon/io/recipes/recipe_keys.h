@@ -1,8 +1,8 @@
 #pragma once
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/input_file.h"
 #include "recon/io/recipes/recipe.h"
-#include "recon/options/option_table.h"
 
 namespace feldspar {
 

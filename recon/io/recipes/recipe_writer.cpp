@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
+#include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "recon/base/text.h"
@@ -22,21 +24,18 @@ fs::path as_seen_from(const fs::path& folder, const fs::path& path) {
   return relative.empty() || steps_up > most_steps_up || through_root ? whole : relative;
 }
 
-std::string in_quotes(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7F';
-    result += control ? fmt::format("\\u{:04X}", int{letter}) : std::string(1, letter);
-  }
-  return result + '"';
+std::string written(const toml::node& node) {
+  std::ostringstream text;
+  text << toml::toml_formatter(
+      node, toml::format_flags::allow_unicode_strings | toml::format_flags::indent_array_elements);
+  return text.str();
 }
 
 /// Empty if the value is not set.
 std::string toml_text(const OptionValue& value) {
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   if (const auto* text = std::get_if<std::string>(&value)) {
-    return text->empty() ? "" : in_quotes(*text);
+    return text->empty() ? "" : written(toml::value(*text));
   }
   if (const auto* numbers = std::get_if<std::vector<double>>(&value)) {
     if (numbers->size() <= 1) return fmt::format("{}", fmt::join(*numbers, ""));
@@ -44,9 +43,9 @@ std::string toml_text(const OptionValue& value) {
   }
   const auto* texts = std::get_if<std::vector<std::string>>(&value);
   if (texts == nullptr || texts->empty()) return "";
-  std::string list = "[\n";
-  for (const std::string_view text : *texts) list += fmt::format("  {},\n", in_quotes(text));
-  return list + ']';
+  toml::array list;
+  list.insert(list.end(), texts->begin(), texts->end());
+  return written(list);
 }
 
 std::string comment(std::string_view text) {

@@ -127,6 +127,6 @@ std::vector<fs::path> distinct_bruker_scans(std::vector<fs::path> logs) {
 
 }  // namespace
 
-const ScannerFormat bruker_format{is_bruker_file, read_bruker, distinct_bruker_scans};
+ScannerFormat bruker_format() { return {is_bruker_file, read_bruker, distinct_bruker_scans}; }
 
 }  // namespace feldspar

@@ -134,6 +134,6 @@ std::vector<fs::path> distinct_dicom_scans(std::vector<fs::path> files) {
 
 }  // namespace
 
-const ScannerFormat dicom_format{is_dicom_file, read_dicom, distinct_dicom_scans};
+ScannerFormat dicom_format() { return {is_dicom_file, read_dicom, distinct_dicom_scans}; }
 
 }  // namespace feldspar

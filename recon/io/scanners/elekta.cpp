@@ -96,7 +96,9 @@ Scan read_elekta(const fs::path& file) {
 
 }  // namespace
 
-const ScannerFormat elekta_format{
-    [](const fs::path& file) { return lower_name(file).ends_with("_frames.xml"); }, read_elekta};
+ScannerFormat elekta_format() {
+  return {[](const fs::path& file) { return lower_name(file).ends_with("_frames.xml"); },
+          read_elekta};
+}
 
 }  // namespace feldspar

@@ -132,8 +132,9 @@ std::vector<fs::path> distinct_nikon_scans(std::vector<fs::path> files) {
 
 }  // namespace
 
-const ScannerFormat nikon_format{
-    [](const fs::path& file) { return lower_extension(file) == ".xtekct"; }, read_nikon,
-    distinct_nikon_scans};
+ScannerFormat nikon_format() {
+  return {[](const fs::path& file) { return lower_extension(file) == ".xtekct"; }, read_nikon,
+          distinct_nikon_scans};
+}
 
 }  // namespace feldspar

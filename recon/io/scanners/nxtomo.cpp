@@ -169,6 +169,6 @@ std::vector<fs::path> distinct_nxtomo_scans(std::vector<fs::path> files) {
 
 }  // namespace
 
-const ScannerFormat nxtomo_format{is_nxtomo_file, read_nxtomo, distinct_nxtomo_scans};
+ScannerFormat nxtomo_format() { return {is_nxtomo_file, read_nxtomo, distinct_nxtomo_scans}; }
 
 }  // namespace feldspar

@@ -102,6 +102,6 @@ std::vector<fs::path> first_only(std::vector<fs::path> files) {
 
 }  // namespace
 
-const ScannerFormat plastimatch_format{is_plastimatch_file, read_plastimatch, first_only};
+ScannerFormat plastimatch_format() { return {is_plastimatch_file, read_plastimatch, first_only}; }
 
 }  // namespace feldspar

@@ -3,13 +3,25 @@
 #include <algorithm>
 
 namespace feldspar {
+
+ScannerFormat nikon_format();
+ScannerFormat waygate_format();
+ScannerFormat bruker_format();
+ScannerFormat zeiss_format();
+ScannerFormat elekta_format();
+ScannerFormat varian_obi_format();
+ScannerFormat varian_truebeam_format();
+ScannerFormat plastimatch_format();
+ScannerFormat nxtomo_format();
+ScannerFormat dicom_format();
+
 namespace {
 
 /// In a folder, the first that finds a file wins.
-constexpr std::array formats{
-    &nikon_format,  &waygate_format,    &bruker_format,          &zeiss_format,
-    &elekta_format, &varian_obi_format, &varian_truebeam_format, &plastimatch_format,
-    &nxtomo_format, &dicom_format};
+const std::array formats{
+    nikon_format(),  waygate_format(),    bruker_format(),          zeiss_format(),
+    elekta_format(), varian_obi_format(), varian_truebeam_format(), plastimatch_format(),
+    nxtomo_format(), dicom_format()};
 
 /// These describe no scan by themselves, but lie beside the file that does.
 bool is_sidecar(const fs::path& path) {
@@ -20,12 +32,12 @@ bool is_sidecar(const fs::path& path) {
 
 std::optional<Scan> read_folder(const fs::path& folder) {
   const std::vector<fs::path> candidates = files_in(folder);
-  for (const ScannerFormat* format : formats) {
+  for (const ScannerFormat& format : formats) {
     std::vector<fs::path> files;
-    std::ranges::copy_if(candidates, std::back_inserter(files), format->recognises);
-    if (!files.empty() && format->distinct_scans) files = format->distinct_scans(std::move(files));
+    std::ranges::copy_if(candidates, std::back_inserter(files), format.recognises);
+    if (!files.empty() && format.distinct_scans) files = format.distinct_scans(std::move(files));
     if (files.empty()) continue;
-    if (files.size() == 1) return format->read(files.front());
+    if (files.size() == 1) return format.read(files.front());
     throw bad_file(folder,
                    fmt::format("holds {} scans, such as {} and {}", files.size(),
                                path_text(files[0].filename()), path_text(files[1].filename())),
@@ -38,8 +50,8 @@ std::optional<Scan> read_folder(const fs::path& folder) {
 
 std::optional<Scan> read_scanner_files(const fs::path& path) {
   if (fs::is_directory(path)) return read_folder(path);
-  for (const ScannerFormat* format : formats) {
-    if (format->recognises(path)) return format->read(path);
+  for (const ScannerFormat& format : formats) {
+    if (format.recognises(path)) return format.read(path);
   }
   if (!is_sidecar(path)) return std::nullopt;
   if (std::optional<Scan> scan = read_folder(folder_of(path))) return scan;

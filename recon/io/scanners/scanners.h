@@ -16,17 +16,6 @@ struct ScannerFormat {
   std::vector<fs::path> (*distinct_scans)(std::vector<fs::path> files) = nullptr;
 };
 
-extern const ScannerFormat nikon_format;
-extern const ScannerFormat waygate_format;
-extern const ScannerFormat bruker_format;
-extern const ScannerFormat zeiss_format;
-extern const ScannerFormat elekta_format;
-extern const ScannerFormat varian_obi_format;
-extern const ScannerFormat varian_truebeam_format;
-extern const ScannerFormat plastimatch_format;
-extern const ScannerFormat nxtomo_format;
-extern const ScannerFormat dicom_format;
-
 /// Reads the scanner's file that `path` is, or that this folder holds; empty if there is none.
 std::optional<Scan> read_scanner_files(const fs::path& path);
 

@@ -47,7 +47,8 @@ Scan read_obi(const fs::path& file) {
 
 }  // namespace
 
-const ScannerFormat varian_obi_format{
-    [](const fs::path& file) { return lower_name(file) == "projectioninfo.xml"; }, read_obi};
+ScannerFormat varian_obi_format() {
+  return {[](const fs::path& file) { return lower_name(file) == "projectioninfo.xml"; }, read_obi};
+}
 
 }  // namespace feldspar

@@ -182,6 +182,6 @@ bool is_truebeam_file(const fs::path& file) {
 
 }  // namespace
 
-const ScannerFormat varian_truebeam_format{is_truebeam_file, read_truebeam};
+ScannerFormat varian_truebeam_format() { return {is_truebeam_file, read_truebeam}; }
 
 }  // namespace feldspar

@@ -101,7 +101,8 @@ Scan read_waygate(const fs::path& file) {
 
 }  // namespace
 
-const ScannerFormat waygate_format{
-    [](const fs::path& file) { return lower_extension(file) == ".pca"; }, read_waygate};
+ScannerFormat waygate_format() {
+  return {[](const fs::path& file) { return lower_extension(file) == ".pca"; }, read_waygate};
+}
 
 }  // namespace feldspar

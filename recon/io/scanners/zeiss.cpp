@@ -121,7 +121,8 @@ Scan read_zeiss(const fs::path& file) {
 
 }  // namespace
 
-const ScannerFormat zeiss_format{
-    [](const fs::path& file) { return lower_extension(file) == ".txrm"; }, read_zeiss};
+ScannerFormat zeiss_format() {
+  return {[](const fs::path& file) { return lower_extension(file) == ".txrm"; }, read_zeiss};
+}
 
 }  // namespace feldspar

@@ -59,12 +59,14 @@ char separator_of(const std::vector<Line>& lines) {
   const std::string_view sample = trimmed(lines[lines.size() * 3 / 4].text);
   if (contains(sample, "\t")) return '\t';
   if (contains(sample, ";")) return ';';
-  if (cell_number(sample)) return contains(sample, ",") && !commas_are_decimal(lines) ? ',' : '\t';
-  const std::vector<std::string_view> words = split(sample, " ");
   const auto is_number = [](std::string_view word) {
     return !word.ends_with(',') && cell_number(word);
   };
-  return contains(sample, ",") && !std::ranges::all_of(words, is_number) ? ',' : ' ';
+  const bool one_column = cell_number(sample).has_value();
+  const bool decimal =
+      one_column ? commas_are_decimal(lines) : std::ranges::all_of(split(sample, " "), is_number);
+  if (contains(sample, ",") && !decimal) return ',';
+  return one_column ? '\t' : ' ';
 }
 
 std::vector<std::string> cells_of(std::string_view line, char separator) {

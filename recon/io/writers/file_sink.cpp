@@ -78,7 +78,8 @@ void FileSink::expect(const std::function<RunIdentity()>& identify) {
         fmt::format(
             "The interrupted run for {} cannot be resumed: {}.", path_text(layout_.path),
             identity.slices == 0 ? "only FDK can resume" : changed_traits(journal_.traits, traits)),
-        "Restore what has changed, or leave out --resume to start again.");
+        "Restore what has changed, or leave out --resume to start again.")
+        .with_id("cannot-resume");
   }
   if (!resuming_) journal_ = {.traits = traits, .slices = identity.slices};
   if (identity.slices == 0) return;

@@ -8,7 +8,9 @@
 #include "recon/base/parallel.h"
 #include "recon/base/text.h"
 #include "recon/methods/fbp/pipeline.h"
+#include "recon/methods/fbp/ramp.h"
 #include "recon/methods/fbp/stage_memory.h"
+#include "recon/methods/method.h"
 
 namespace feldspar {
 namespace {
@@ -51,10 +53,10 @@ FdkSetup timed_setup(const RunContext& run) {
 
 class FdkRun {
  public:
-  FdkRun(const RunContext& run, VolumeSink& sink, std::span<const FdkWorker> helpers)
+  FdkRun(const RunContext& run, VolumeSink& sink)
       : run_(run),
         sink_(sink),
-        helpers_(helpers),
+
         setup_(timed_setup(run)),
         plain_queue_(setup_.grid().size[2]),
         queue_(sink.queue() != nullptr ? *sink.queue() : plain_queue_),
@@ -69,7 +71,7 @@ class FdkRun {
                                setup_.grid().size[2])});
     }
     if (kept == setup_.grid().size[2]) return begin_sink(run_.recorder);
-    if (helpers_.empty()) return work({run_.backend, run_.capacity}, run_.recorder, run_.stop);
+    if (run_.helpers.empty()) return work({run_.backend, run_.capacity}, run_.recorder, run_.stop);
     work_together();
   }
 
@@ -93,7 +95,7 @@ class FdkRun {
 
   Plan plan_for(Capacity capacity, Recorder& recorder) {
     const auto timing = recorder.time(Stage::weights);
-    capacity.workers = static_cast<int>(1 + helpers_.size()) * queue_.processes();
+    capacity.workers = static_cast<int>(1 + run_.helpers.size()) * queue_.processes();
     Plan plan = make_plan(run_.job, capacity);
     const double slabs_to_resume = plan.estimated_s / longest_resumable_slab_s;
     if (&queue_ != &plain_queue_ && slabs_to_resume > static_cast<double>(plan.slabs.size())) {
@@ -109,7 +111,7 @@ class FdkRun {
     return plan;
   }
 
-  void work(FdkWorker worker, Recorder& recorder, const std::stop_token& stop) {
+  void work(Processor worker, Recorder& recorder, const std::stop_token& stop) {
     OwnQueue queue(queue_);
     Plan plan = plan_for(worker.capacity, recorder);
     while (true) {
@@ -142,9 +144,9 @@ class FdkRun {
 
   void work_together() {
     const std::stop_callback pass_on(run_.stop, [&] { all_stop_.request_stop(); });
-    const int threads = std::max(1, current_threads() / static_cast<int>(1 + helpers_.size()));
+    const int threads = std::max(1, current_threads() / static_cast<int>(1 + run_.helpers.size()));
     std::vector<std::future<void>> working;
-    const auto start = [&](const FdkWorker& worker) {
+    const auto start = [&](const Processor& worker) {
       working.push_back(std::async(std::launch::async, [=, this, number = working.size() + 1] {
         try {
           Recorder lanes(run_.recorder, fmt::format(" #{}", number));
@@ -156,7 +158,7 @@ class FdkRun {
       }));
     };
     start({run_.backend, run_.capacity});
-    std::ranges::for_each(helpers_, start);
+    std::ranges::for_each(run_.helpers, start);
     for (std::future<void>& worker : working) {
       try {
         worker.get();
@@ -170,7 +172,7 @@ class FdkRun {
 
   const RunContext& run_;
   VolumeSink& sink_;
-  std::span<const FdkWorker> helpers_;
+
   FdkSetup setup_;
   PlainQueue plain_queue_;
   SliceQueue& queue_;
@@ -182,11 +184,13 @@ class FdkRun {
 
 }  // namespace
 
-void run_fdk(const RunContext& run, VolumeSink& sink, std::span<const FdkWorker> helpers) {
-  FdkRun(run, sink, helpers).fill_sink();
+void run_fdk(const RunContext& run, VolumeSink& sink) {
+  FdkRun(run, sink).fill_sink();
   throw_if_stopped(run.stop);
   const auto timing = run.recorder.time({.stage = Stage::write, .lane = "writer"});
   sink.commit();
 }
+
+Method fdk_method() { return {"fdk", true, make_plan, run_fdk, ramp_options()}; }
 
 }  // namespace feldspar

@@ -5,14 +5,8 @@
 
 namespace feldspar {
 
-/// A back end, with its share of the memory.
-struct FdkWorker {
-  Backend& backend;
-  Capacity capacity;
-};
-
-/// Begins, fills and commits the sink. The run's back end and the `helpers` take slabs from one
+/// Begins, fills and commits the sink. The run's back end and its helpers take slabs from one
 /// queue, each on a thread of its own.
-void run_fdk(const RunContext& run, VolumeSink& sink, std::span<const FdkWorker> helpers = {});
+void run_fdk(const RunContext& run, VolumeSink& sink);
 
 }  // namespace feldspar

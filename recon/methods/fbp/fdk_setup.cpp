@@ -5,6 +5,7 @@
 #include "recon/base/parallel.h"
 #include "recon/geometry/bearings.h"
 #include "recon/methods/fbp/ramp.h"
+#include "recon/methods/fbp/redundancy.h"
 #include "recon/methods/kernel_geometry.h"
 
 namespace feldspar {
@@ -65,7 +66,7 @@ FdkSetup::FdkSetup(const Job& job, const Survey& survey)
       grid_(kernel_grid(job)),
       layout_(filter_layout(job)),
       intensity_(job, survey),
-      ramp_(ramp_response(layout_.fft_length, job.options.window, job.options.cutoff)),
+      ramp_(ramp_response(layout_.fft_length, job.options)),
       wanted_radius_mm_(job.options.mask ? job.coverage.field_radius_mm : 1e15) {
   const Geometry& geometry = job.geometry;
   for (std::size_t i = 0; i < geometry.views.size(); ++i) {

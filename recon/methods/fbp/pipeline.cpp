@@ -61,18 +61,22 @@ class Pipeline {
   std::optional<Slab> next_slab() {
     const std::optional<SliceRange> slices = queue_.take(thickness_);
     if (!slices) return std::nullopt;
-    return Slab{slices->first, slices->count, context_.plan.slabs[slices->first / thickness_].rows};
+    const Slab& planned = context_.plan.slabs[slices->first / thickness_];
+    return Slab{slices->first, slices->count, planned.rows, planned.views};
   }
 
   void sum(const Slab& slab, FdkPass& pass) {
     const Plan& plan = context_.plan;
     pass.begin_slab(slab);
     in_parts({0, context_.setup.stack().views}, plan.batch_views, [&](ViewRange batch) {
-      in_parts(batch, plan.staging_views, [&](ViewRange views) {
-        read(views, slab.rows, pass.staging());
-        pass.upload(views);
-      });
-      pass.backproject(batch);
+      // Whole batches, so that the order of the sums does not depend on the slabs.
+      if (batch.end() > slab.views.first && batch.first < slab.views.end()) {
+        in_parts(batch, plan.staging_views, [&](ViewRange views) {
+          read(views, slab.rows, pass.staging());
+          pass.upload(views);
+        });
+        pass.backproject(batch);
+      }
       meter_.advance(Stage::backproject, index_of(slab),
                      static_cast<double>(slab.slices) * batch.count);
     });

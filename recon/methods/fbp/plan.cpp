@@ -8,7 +8,8 @@
 #include "recon/base/error.h"
 #include "recon/base/text.h"
 #include "recon/methods/fbp/ramp.h"
-#include "recon/methods/kernel_geometry.h"
+#include "recon/preprocess/tables.h"
+#include "recon/trajectories/visibility.h"
 
 namespace feldspar {
 namespace {
@@ -30,12 +31,10 @@ class Planner {
         stack_(job.projections->layout()),
         access_(job.projections->access()),
         layout_(filter_layout(job)),
-        maps_(2 + (job.options.ring_width_px > 0 ? 1 : 0) + (job.late_flats ? 1 : 0)),
-        slice_bytes_(grid_.size[0] * grid_.size[1] * std::int64_t{sizeof(float)}) {
-    for (const View& view : job.geometry.views) {
-      matrices_.push_back(projection_matrix(job.geometry, view));
-    }
-  }
+        maps_(2 + (job.corrections && !job.corrections->rings.empty() ? 1 : 0) +
+              (job.late_flats ? 1 : 0)),
+        slice_bytes_(grid_.size[0] * grid_.size[1] * std::int64_t{sizeof(float)}),
+        visibility_(job.geometry) {}
 
   /// Slab thicknesses worth trying, thickest first.
   std::vector<std::int64_t> thicknesses() const {
@@ -59,7 +58,8 @@ class Planner {
     for (std::int64_t first = 0; first < grid_.size[2]; first += thickness) {
       const std::int64_t slices = std::min(thickness, grid_.size[2] - first);
       const Box box{{0, 0, first}, {grid_.size[0], grid_.size[1], slices}};
-      slabs.push_back({first, slices, rows_seeing(grid_, box, matrices_, stack_.rows)});
+      const auto [views, rows] = visibility_.of(grid_, box);
+      slabs.push_back({first, slices, rows, views});
     }
     return slabs;
   }
@@ -169,16 +169,16 @@ class Planner {
   FilterLayout layout_;
   int maps_;  ///< Dark, gain, and those of corrections.
   std::int64_t slice_bytes_;
-  std::vector<ProjectionMatrix> matrices_;
+  Visibility visibility_;
 };
 
 /// What stays in memory beside the plan's buffers: references and the maps made from them, what
 /// corrections have measured, images that are being decoded, and the GPU's driver.
 std::int64_t standing_bytes(const Job& job, const Capacity& capacity) {
   const StackLayout stack = job.projections->layout();
-  const Options& options = job.options;
+
   const int images = (job.flats || job.darks ? 4 : 0) + (job.late_flats ? 3 : 0) +
-                     (options.bad_pixels || options.ring_width_px > 0 ? 6 : 0) +
+                     job.measured_images +
                      (job.projections->access() == Access::whole_images ? 2 * capacity.threads : 0);
   const std::int64_t driver = capacity.separate_device_memory ? 160 * mebibyte : 0;
   // So much is reckoned to the program itself, like its code.

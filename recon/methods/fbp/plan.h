@@ -7,11 +7,12 @@
 
 namespace feldspar {
 
-/// Slices of the kernel grid that are reconstructed together, and the detector rows they need.
+/// Slices of the kernel grid that are reconstructed together, and what they need of the scan.
 struct Slab {
   std::int64_t first_slice = 0;
   std::int64_t slices = 0;
   RowRange rows;
+  ViewRange views;
 };
 
 // Buffer counts and sizes of a back end with its own memory, which the plan must reckon with.

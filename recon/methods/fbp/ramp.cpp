@@ -3,8 +3,21 @@
 #include <algorithm>
 #include <bit>
 
+#include "recon/options/option_binding.h"
+
 namespace feldspar {
 namespace {
+
+enum class RampWindow { ram_lak, shepp_logan, cosine, hamming, hann };
+
+struct RampOptions {
+  RampWindow window = RampWindow::ram_lak;
+  double cutoff = 1;
+  double truncation_padding = 0;
+  bool extend_rows = false;
+
+  bool operator==(const RampOptions&) const = default;
+};
 
 /// A power of two, or 3/4 or 5/8 of one: lengths that every FFT library is quick at.
 int fast_length(int at_least) {
@@ -46,12 +59,13 @@ std::array<int, 2> mirror_columns(const Geometry& geometry) {
 }  // namespace
 
 FilterLayout filter_layout(const Job& job) {
+  const auto& options = job.options.of<RampOptions>();
   const int columns = job.geometry.columns;
   const auto [before, after] =
       job.coverage.offset_detector ? mirror_columns(job.geometry) : std::array{0, 0};
-  const double padding = job.options.extend_rows ? 0.75 : job.options.truncation_padding;
+  const double padding = options.extend_rows ? 0.75 : options.truncation_padding;
   // RTK doubles the width of an offset detector before it pads.
-  const int widths = job.coverage.offset_detector && !job.options.extend_rows ? 2 : 1;
+  const int widths = job.coverage.offset_detector && !options.extend_rows ? 2 : 1;
   int extension = std::min(static_cast<int>(padding * widths * columns), columns - 1);
   if (extension < 2) extension = 0;
   const int filtered_columns = before + columns + after;
@@ -61,10 +75,11 @@ FilterLayout filter_layout(const Job& job) {
           .filtered_columns = filtered_columns,
           .extension_before = before > after ? 0 : extension,
           .extension_after = after > before ? 0 : extension,
-          .round_extension = job.options.extend_rows};
+          .round_extension = options.extend_rows};
 }
 
-std::vector<float> ramp_response(int fft_length, RampWindow window, double cutoff) {
+std::vector<float> ramp_response(int fft_length, const Options& options) {
+  const auto& ramp = options.of<RampOptions>();
   // Sampling the ramp in space, not frequency, keeps its DC term and avoids a constant offset.
   const int half = fft_length / 2;
   std::vector<double> cosines(fft_length);
@@ -82,11 +97,45 @@ std::vector<float> ramp_response(int fft_length, RampWindow window, double cutof
       phase += 2 * k - (phase + 2 * k >= fft_length ? fft_length : 0);
     }
     for (const auto& [bin, gain] : {std::pair{k, 0.25 + swing}, {half - k, 0.25 - swing}}) {
-      const double windowed = gain * window_gain(window, bin / (half * cutoff)) / fft_length;
+      const double windowed =
+          gain * window_gain(ramp.window, bin / (half * ramp.cutoff)) / fft_length;
       response[bin] = response[(fft_length - bin) % fft_length] = static_cast<float>(windowed);
     }
   }
   return response;
+}
+
+OptionSpecs ramp_options() {
+  OptionSpecs specs = in_group(
+      "filter",
+      {option(&RampOptions::window,
+              {.name = "window",
+               .label = "Ramp window",
+               .help = "From sharpest and noisiest (ram-lak) to smoothest (hann).",
+               .choices = {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
+       option(&RampOptions::cutoff,
+              {.name = "cutoff",
+               .label = "Cut-off",
+               .unit = "× Nyquist",
+               .help = "Frequency at which the window ends; lower is smoother.",
+               .minimum = 0.01,
+               .maximum = 1}),
+       option(&RampOptions::truncation_padding,
+              {.name = "pad",
+               .label = "Truncation padding",
+               .unit = "× width",
+               .help = "Continues each row smoothly past its ends, for an object wider than the "
+                       "detector.",
+               .minimum = 0,
+               .maximum = 1})});
+  specs.push_back(
+      option(&RampOptions::extend_rows,
+             {.name = "extend-rows",
+              .group = "corrections",
+              .label = "Object wider than detector",
+              .help = "Continues each row to where a round object would end, which removes the "
+                      "bright rim. Unlike pad, it finds the length by itself."}));
+  return specs;
 }
 
 }  // namespace feldspar

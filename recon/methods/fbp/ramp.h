@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "recon/options/option_spec.h"
 #include "recon/preprocess/job.h"
 #include "recon/preprocess/pixel_math.h"
 
@@ -11,6 +12,8 @@ FilterLayout filter_layout(const Job& job);
 
 /// The ramp's gain at every frequency of a complex transform, for pixels of unit pitch, divided by
 /// the length. It is real and even, so one complex transform filters two real rows.
-std::vector<float> ramp_response(int fft_length, RampWindow window, double cutoff);
+std::vector<float> ramp_response(int fft_length, const Options& options);
+
+OptionSpecs ramp_options();
 
 }  // namespace feldspar

@@ -7,7 +7,7 @@
 
 namespace feldspar {
 
-/// Volumes here have fewer than 2³¹ voxels.
+/// A ray walks through fewer than 2³¹ voxels: larger volumes are taken in tiles.
 struct VolumeShape {
   int x = 0, y = 0, z = 0;
 };

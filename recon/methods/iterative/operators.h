@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+#include <memory>
 #include <vector>
 
 #include "recon/methods/backend.h"
@@ -7,13 +9,17 @@
 
 namespace feldspar {
 
+inline VolumeShape shape_of(const Grid& grid) {
+  return {static_cast<int>(grid.size[0]), static_cast<int>(grid.size[1]),
+          static_cast<int>(grid.size[2])};
+}
+
 /// A geometry and a grid, in the scanner frame, as projectors see them.
 struct SystemMatrix {
   SystemMatrix(const Geometry& geometry, const Grid& grid);
 
   std::int64_t voxels() const { return std::int64_t{shape.x} * shape.y * shape.z; }
   std::int64_t view_pixels() const { return std::int64_t{columns} * rows; }
-  ViewRange all_views() const { return {0, static_cast<int>(rays.size())}; }
 
   VolumeShape shape;
   int columns, rows;
@@ -27,35 +33,61 @@ inline constexpr int most_views_at_once = 64;
 /// fastest; projections are whole views, one after another.
 using Values = std::span<float>;
 
+/// Owns its values. It must not outlive the operators that made it.
+struct Buffer {
+  Values values;
+  std::shared_ptr<void> memory;
+};
+
 /// Takes the values from `first` on; the piece is a whole number of the units asked for.
 using PieceVisitor = std::function<void(std::int64_t first, std::span<float> piece)>;
 
-/// What the iterative methods are made of, on one back end. Calls may return before they are done.
-class Operators {
+/// The system matrix A, applied to some views. Calls may return before they are done.
+class Projector {
  public:
   enum class Interpolation { exact, quickest };
 
-  virtual ~Operators() = default;
+  virtual ~Projector() = default;
 
-  /// Zeros, which last as long as this object.
-  virtual Values allocate(std::int64_t count) = 0;
-  virtual void write(Values to, std::int64_t unit, const PieceVisitor& fill) = 0;
-  /// Returns the way to read what `from` holds after the calls so far. Later calls may overlap it.
-  virtual std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) = 0;
-
-  virtual void project(Values volume, ViewRange views, Values out, Interpolation how) = 0;
-  /// Adds the exact transpose of project() to the volume.
-  virtual void add_transpose(Values projections, ViewRange views, Values volume) = 0;
+  virtual void forward(Values volume, ViewRange views, Values out, Interpolation how) = 0;
+  /// Adds the exact transpose of forward() to the volume.
+  virtual void add_adjoint(Values projections, ViewRange views, Values volume) = 0;
   /// Voxel-driven and unweighted, of no more than most_views_at_once views.
   virtual void backproject(Values projections, ViewRange views, const VoxelUpdate& update,
                            Values volume) = 0;
   /// Applies per_millimetre() to every pixel.
   virtual void divide_by_ray_lengths(Values projections, ViewRange views) = 0;
-  virtual void total_variation_gradient(Values volume, Values out) = 0;
+};
+
+/// Writes the gradient of a penalty on the volume.
+using Regulariser = std::function<void(Values volume, Values gradient)>;
+
+/// Memory and arithmetic on one back end. What it makes must not outlive it.
+class Operators {
+ public:
+  virtual ~Operators() = default;
+
+  /// Zeros.
+  virtual Buffer allocate(std::int64_t count) = 0;
+  virtual void write(Values to, std::int64_t unit, const PieceVisitor& fill) = 0;
+  /// Returns the way to read what `from` holds after the calls so far. Later calls may overlap it.
+  virtual std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) = 0;
 
   /// y = a x + b y, and no less than `floor`.
   virtual void axpby(float a, Values x, float b, Values y, float floor = -HUGE_VALF) = 0;
   virtual double dot(Values x, Values y) = 0;
+
+  /// For one tile: see tiled_projector().
+  virtual std::unique_ptr<Projector> projector(const SystemMatrix& system) = 0;
+  virtual Regulariser total_variation(VolumeShape shape) = 0;
 };
+
+/// Kernels count a tile's voxels in 32 bits.
+inline constexpr std::int64_t most_tile_voxels = std::numeric_limits<int>::max();
+
+/// For a grid of any size, which it takes in runs of whole slices.
+std::unique_ptr<Projector> tiled_projector(Operators& operators, const Geometry& geometry,
+                                           const Grid& grid,
+                                           std::int64_t tile_voxels = most_tile_voxels);
 
 }  // namespace feldspar

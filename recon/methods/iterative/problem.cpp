@@ -8,13 +8,12 @@
 
 #include "recon/base/error.h"
 #include "recon/base/text.h"
-#include "recon/methods/kernel_geometry.h"
+#include "recon/trajectories/visibility.h"
 
 namespace feldspar {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double most_voxels = std::numeric_limits<int>::max();
 
 /// Enough subsets to converge in a few passes, and enough views in each to be worth a launch.
 int default_subset_views(int views) { return std::clamp(views / 60, 1, 16); }
@@ -77,15 +76,12 @@ double voxels_of(const Grid& grid) {
 
 }  // namespace
 
-Problem::Problem(const Job& job) : geometry(job.geometry), grid(kernel_grid(job)) {
-  std::vector<ProjectionMatrix> matrices;
-  matrices.reserve(geometry.views.size());
-  for (const View& view : geometry.views) matrices.push_back(projection_matrix(geometry, view));
-  rows = rows_seeing(grid, {.size = grid.size}, matrices, geometry.rows);
+Problem::Problem(const Job& job, std::optional<std::int64_t> subset_views)
+    : geometry(job.geometry), grid(kernel_grid(job)) {
+  rows = Visibility(geometry).of(grid, {.size = grid.size}).rows;
 
   const int views = static_cast<int>(geometry.views.size());
-  order_views(*this, views,
-              static_cast<int>(job.options.subset_views.value_or(default_subset_views(views))));
+  order_views(*this, views, static_cast<int>(subset_views.value_or(default_subset_views(views))));
   geometry.rows = rows.count;
   for (int i = 0; i < views; ++i) {
     View& view = geometry.views[i] = job.geometry.views[source_views[i]];
@@ -98,48 +94,23 @@ Problem::Problem(const Job& job) : geometry(job.geometry), grid(kernel_grid(job)
 void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity) {
   const bool gpu = capacity.separate_device_memory;
   const std::int64_t bytes = gpu ? capacity.device_bytes : capacity.host_bytes;
-  const double room =
-      std::min(most_voxels, (static_cast<double>(bytes) / sizeof(float) - pixels) / volumes);
+  const double room = (static_cast<double>(bytes) / sizeof(float) - pixels) / volumes;
   const double longest_side = gpu ? 2048 : infinity;  // The layers of a texture.
   const double side_excess = std::max(grid.size[0], grid.size[1]) / longest_side;
   if (voxels_of(grid) <= room && side_excess <= 1) return;
 
   const auto needed = static_cast<std::int64_t>(
       std::min(1e18, sizeof(float) * (voxels_of(grid) * volumes + pixels)));
-  const std::string cause = fmt::format(
-      "Projecting {} voxels needs {} of {}memory at once; {} may be used, for up to 2³¹ voxels{}.",
-      fmt::join(grid.size, " × "), bytes_text(needed), gpu ? "GPU " : "", bytes_text(bytes),
-      gpu ? " and 2048 across" : "");
+  const std::string cause =
+      fmt::format("Projecting {} voxels needs {} of {}memory at once; {} may be used{}.",
+                  fmt::join(grid.size, " × "), bytes_text(needed), gpu ? "GPU " : "",
+                  bytes_text(bytes), gpu ? ", for up to 2048 voxels across" : "");
   if (room < 1000)
     throw machine_error(cause,
                         "The projections alone are too large: bin them, or use fewer views.");
   const double coarser = 1.05 * std::max(side_excess, std::cbrt(voxels_of(grid) / room));
   throw machine_error(cause, fmt::format("Voxels of {:.3g} mm, about {:.0f} across, would fit.",
                                          coarser * grid.spacing.x, grid.size[0] / coarser));
-}
-
-Plan plan_iterations(const Job& job, const Problem& problem, const Capacity& capacity) {
-  const bool gpu = capacity.separate_device_memory;
-  const bool sart = job.options.method == Method::sart;
-  const std::int64_t view_pixels = std::int64_t{problem.geometry.columns} * problem.geometry.rows;
-  const std::int64_t views = std::ssize(problem.source_views);
-  // SART: the volume, a second for total variation, and on a GPU two copies as textures.
-  const int volumes = sart ? 1 + (job.options.total_variation > 0 ? 1 : 0) + (gpu ? 2 : 0) : 3;
-  const std::int64_t pixels =
-      view_pixels * (sart ? views + std::int64_t{2} * problem.subsets.front().count : 2 * views);
-  check_fit(problem.grid, volumes, pixels, capacity);
-
-  const std::int64_t bytes =
-      std::int64_t{sizeof(float)} * (volumes * problem.grid.voxels() + pixels);
-  const double samples =
-      static_cast<double>(views) * (view_pixels * problem.grid.size[0] + problem.grid.voxels());
-  // Against the quickest backprojection, as measured on an H100 and on AVX2.
-  const double slowness = sart ? 2.5 : 8;
-  return {.slabs = {{.slices = problem.wanted.size[2], .rows = problem.rows}},
-          .slabs_if_unlimited = 1,
-          .host_bytes = gpu ? 0 : bytes,
-          .device_bytes = gpu ? bytes : 0,
-          .estimated_s = job.options.iterations * slowness * samples / capacity.updates_per_s};
 }
 
 }  // namespace feldspar

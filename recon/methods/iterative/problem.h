@@ -7,7 +7,7 @@ namespace feldspar {
 /// What an iterative method solves for a job. Whatever the rays pass through has to be in the
 /// model, so the grid is grown to the field of view and the rows are cut to those that matter.
 struct Problem {
-  explicit Problem(const Job& job);
+  Problem(const Job& job, std::optional<std::int64_t> subset_views);
 
   RowRange rows;
   /// Cut to `rows`, with the views in the order of `source_views`.
@@ -19,10 +19,8 @@ struct Problem {
   Box wanted;  ///< The job's own voxels, within `grid`.
 };
 
-/// Memory and time. Throws a machine error, with the voxel size that would fit, if this does not.
-Plan plan_iterations(const Job& job, const Problem& problem, const Capacity& capacity);
-
-/// Throws a machine error unless so many volumes on `grid`, beside so many pixels, fit.
+/// Throws a machine error, with the voxel size that would fit, unless so many volumes on `grid` fit
+/// beside so many pixels.
 void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity);
 
 }  // namespace feldspar

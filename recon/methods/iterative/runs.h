@@ -7,9 +7,6 @@
 // Whole jobs that need the volume in the back end's memory all at once.
 namespace feldspar {
 
-/// SART or CGLS, as the job's options say.
-void run_iterative(const RunContext& run, VolumeSink& sink);
-
 /// The sum over views of the line integrals at each voxel's shadow, with no filter and no weights.
 void run_backprojection(const RunContext& run, VolumeSink& sink);
 

@@ -15,10 +15,7 @@ PixelVector pixel_vector(const Geometry& geometry, const View& view, const Funct
 }  // namespace
 
 SystemMatrix::SystemMatrix(const Geometry& geometry, const Grid& grid)
-    : shape{static_cast<int>(grid.size[0]), static_cast<int>(grid.size[1]),
-            static_cast<int>(grid.size[2])},
-      columns(geometry.columns),
-      rows(geometry.rows) {
+    : shape(shape_of(grid)), columns(geometry.columns), rows(geometry.rows) {
   for (const View& view : geometry.views) {
     const auto ray = [&](Vec3 pixel) { return ray_to(geometry.beam, view, pixel); };
     const auto start = [&](Vec3 pixel) {

@@ -47,15 +47,15 @@ void load_volume(Operators& operators, const Job& job, const Volume& volume, Val
                   }));
 }
 
-void read_slices(const Job& job, const Equations& equations, const Box& wanted, std::int64_t first,
-                 std::int64_t count,
+void read_slices(const Job& job, const HeldVolume& volume, std::int64_t first, std::int64_t count,
                  const std::function<void(const Box&, std::vector<float>)>& take) {
   const FieldMask mask(job);
-  const std::int64_t width = equations.system.shape.x;
-  const std::int64_t slice_voxels = width * equations.system.shape.y;
+  const Box& wanted = volume.wanted;
+  const std::int64_t width = volume.size[0];
+  const std::int64_t slice_voxels = width * volume.size[1];
   const Values slices =
-      equations.volume.subspan((wanted.first[2] + first) * slice_voxels, count * slice_voxels);
-  equations.operators.reading(
+      volume.values.subspan((wanted.first[2] + first) * slice_voxels, count * slice_voxels);
+  volume.operators.reading(
       slices, slice_voxels)(each_unit(slice_voxels, [&](std::int64_t k, std::span<float> slice) {
     const Box box{{0, 0, first + k}, {wanted.size[0], wanted.size[1], 1}};
     std::vector<float> values(box.voxels());
@@ -68,13 +68,13 @@ void read_slices(const Job& job, const Equations& equations, const Box& wanted, 
   }));
 }
 
-void deliver(const RunContext& run, const Equations& equations, const Box& wanted,
-             VolumeSink& sink) {
+void deliver(const RunContext& run, const HeldVolume& volume, VolumeSink& sink) {
+  const Box& wanted = volume.wanted;
   const auto timing = run.recorder.time({.stage = Stage::write,
                                          .lane = "writer",
                                          .bytes = wanted.voxels() * std::int64_t{sizeof(float)},
                                          .work = wanted.voxels()});
-  read_slices(run.job, equations, wanted, 0, wanted.size[2],
+  read_slices(run.job, volume, 0, wanted.size[2],
               [&](const Box& box, const std::vector<float>& values) {
                 throw_if_stopped(run.stop);
                 sink.write(output_box(run.job, box), values);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recon/methods/iterative/solvers.h"
+#include "recon/methods/iterative/operators.h"
 #include "recon/methods/run_context.h"
 #include "recon/preprocess/intensity.h"
 #include "recon/volume/volume_sink.h"
@@ -19,13 +19,19 @@ void load_views(const RunContext& run, const Intensity& intensity, Operators& op
 /// `volume` is on the job's own grid, so in RTK's frame its axes are permuted on the way.
 void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to);
 
-/// Hands on `count` of the job's own slices, cut out of a volume that holds them at `wanted`.
-void read_slices(const Job& job, const Equations& equations, const Box& wanted, std::int64_t first,
-                 std::int64_t count,
+/// A volume in a back end's memory, which has the job's own voxels at `wanted`.
+struct HeldVolume {
+  Operators& operators;
+  Values values;
+  Index3 size;
+  Box wanted;
+};
+
+/// Hands on `count` of the job's own slices.
+void read_slices(const Job& job, const HeldVolume& volume, std::int64_t first, std::int64_t count,
                  const std::function<void(const Box&, std::vector<float>)>& take);
 
 /// Fills and commits the sink.
-void deliver(const RunContext& run, const Equations& equations, const Box& wanted,
-             VolumeSink& sink);
+void deliver(const RunContext& run, const HeldVolume& volume, VolumeSink& sink);
 
 }  // namespace feldspar

@@ -34,8 +34,8 @@ FELDSPAR_HOST_DEVICE float total_variation_slope(const float* volume, VolumeShap
   };
   const auto direction_at = [&](int x, int y, int z) {
     if (x < 0 || y < 0 || z < 0) return UnitVector{};
-    const int slice = shape.x * shape.y;
-    const float* own = volume + (z * slice + y * shape.x + x);
+    const auto slice = static_cast<std::ptrdiff_t>(shape.x) * shape.y;
+    const float* own = volume + z * slice + (y * shape.x + x);
     const float dx = x + 1 < shape.x ? own[1] - *own : 0;
     const float dy = y + 1 < shape.y ? own[shape.x] - *own : 0;
     const float dz = z + 1 < shape.z ? own[slice] - *own : 0;

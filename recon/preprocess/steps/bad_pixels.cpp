@@ -1,11 +1,13 @@
 #include "recon/preprocess/steps/bad_pixels.h"
 
+#include <fmt/format.h>
+
 #include <optional>
 
 #include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
-#include "recon/preprocess/mean_view.h"
-#include "recon/preprocess/pixel_math.h"
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
 #include "recon/scan/source_filter.h"
 
 namespace feldspar {
@@ -200,11 +202,27 @@ class RepairedSource final : public SourceFilter {
   std::vector<PixelRepair> repairs_;
 };
 
-}  // namespace
+struct BadPixelOptions {
+  bool on = false;
 
-std::vector<PixelRepair> find_bad_pixels(const MeanView& view, const IntensityModel& model) {
-  return Detector(view, model).repairs();
+  bool operator==(const BadPixelOptions&) const = default;
+};
+
+void repair_bad_pixels(StepInput& input) {
+  Job& job = input.job;
+  if (!job.options.of<BadPixelOptions>().on) return;
+  const auto& repairs = input.measure(
+      [&] { return Detector(input.mean_view(), input.intensity().model()).repairs(); });
+  input.tables.repairs = repairs;
+  if (!repairs.empty())
+    job.projections = std::make_shared<RepairedSource>(job.projections, repairs);
+  job.measured_images = mean_view_images;
+  job.notes.push_back(
+      {Severity::info, "bad-pixels",
+       fmt::format("Bad pixels filled from their neighbours: {}.", repairs.size())});
 }
+
+}  // namespace
 
 Image repaired(Image image, const std::vector<PixelRepair>& repairs) {
   if (image.empty()) return image;
@@ -215,9 +233,17 @@ Image repaired(Image image, const std::vector<PixelRepair>& repairs) {
   return image;
 }
 
-SharedSource repaired(SharedSource source, std::vector<PixelRepair> repairs) {
-  if (repairs.empty()) return source;
-  return std::make_shared<RepairedSource>(std::move(source), std::move(repairs));
+ProjectionStep bad_pixel_step() {
+  return {
+      .phase = ProjectionStep::Phase::calibration,
+      .options = in_group(
+          "corrections",
+          {option(&BadPixelOptions::on,
+                  {.name = "bad-pixels",
+                   .label = "Bad pixels",
+                   .help = "Finds dead, hot and stuck pixels and lines, and fills them from their "
+                           "neighbours."})}),
+      .apply = repair_bad_pixels};
 }
 
 }  // namespace feldspar

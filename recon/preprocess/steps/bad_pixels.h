@@ -8,9 +8,6 @@
 
 namespace feldspar {
 
-struct IntensityModel;
-struct MeanView;
-
 /// A bad pixel takes a value between those of two good ones, in its row or in its column.
 struct PixelRepair {
   struct Place {
@@ -21,13 +18,7 @@ struct PixelRepair {
   float second_share = 0;
 };
 
-/// In order of rows.
-std::vector<PixelRepair> find_bad_pixels(const MeanView& view, const IntensityModel& model);
-
 /// An empty image stays empty.
 Image repaired(Image image, const std::vector<PixelRepair>& repairs);
-
-std::shared_ptr<const ProjectionSource> repaired(std::shared_ptr<const ProjectionSource> source,
-                                                 std::vector<PixelRepair> repairs);
 
 }  // namespace feldspar

@@ -1,6 +1,7 @@
-#include "recon/preprocess/steps/denoise.h"
-
 #include "recon/base/statistics.h"
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
+#include "recon/scan/source_filter.h"
 
 namespace feldspar {
 namespace {
@@ -30,6 +31,8 @@ void blend(const std::array<const float*, 5>& lines, const float* __restrict clo
   }
 }
 
+/// Finished line integrals, through a bilateral filter of five pixels along rows and then along
+/// columns. Neighbours count less as they differ more, and not at all past `reach_in_air`.
 class DenoisedSource final : public SourceFilter {
  public:
   DenoisedSource(SharedSource source, Intensity intensity, float reach_in_air)
@@ -73,8 +76,8 @@ class DenoisedSource final : public SourceFilter {
   float closeness_in_air_;
 };
 
-}  // namespace
-
+/// The standard deviation of a line integral through air. Behind the object it is taken to grow as
+/// photon noise does.
 float noise_in_air(const Image& integrals) {
   std::vector<float> bends;
   for (int row = 0; row < integrals.rows; row += 1 + integrals.rows / 64) {
@@ -90,8 +93,43 @@ float noise_in_air(const Image& integrals) {
   return bends.empty() ? 0 : quantile(std::move(bends), 0.5) / median_bend_per_sigma;
 }
 
-SharedSource denoised(SharedSource source, Intensity intensity, float reach_in_air) {
-  return std::make_shared<DenoisedSource>(std::move(source), std::move(intensity), reach_in_air);
+struct DenoisingOptions {
+  double strength = 0;
+
+  bool operator==(const DenoisingOptions&) const = default;
+};
+
+void denoise(StepInput& input) {
+  Job& job = input.job;
+  const double reach_in_sigmas = 3 * job.options.of<DenoisingOptions>().strength;
+  if (reach_in_sigmas == 0) return;
+  const float noise = input.measure([&] {
+    Job uncorrected = job;
+    uncorrected.corrections = nullptr;
+    return noise_in_air(
+        line_integrals(uncorrected, input.survey, static_cast<int>(job.kept_views.size() / 2)));
+  });
+  job.projections = std::make_shared<DenoisedSource>(job.projections, input.intensity(),
+                                                     static_cast<float>(reach_in_sigmas * noise));
+  job.corrections = std::make_shared<CorrectionTables>(CorrectionTables{.applied_by_source = true});
+}
+
+}  // namespace
+
+ProjectionStep denoising_step() {
+  return {
+      .phase = ProjectionStep::Phase::finished,
+      .options = in_group(
+          "corrections",
+          {option(
+              &DenoisingOptions::strength,
+              {.name = "denoise",
+               .label = "Denoise",
+               .help =
+                   "Smooths the projections but not their edges. 1 is mild, 3 strong; 0 is off.",
+               .minimum = 0,
+               .maximum = 5})}),
+      .apply = denoise};
 }
 
 }  // namespace feldspar

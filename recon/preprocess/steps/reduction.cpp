@@ -5,9 +5,11 @@
 #include <charconv>
 
 #include "recon/base/error.h"
+#include "recon/base/size_limits.h"
 #include "recon/base/text.h"
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
 #include "recon/preprocess/steps/reduced_sources.h"
-#include "recon/preprocess/steps/zingers.h"
 #include "recon/scan/turned.h"
 
 namespace feldspar {
@@ -23,7 +25,7 @@ std::string with_plain_ranges(std::string text) {
   return text;
 }
 
-int view_number(std::string_view text, const Options& options, int views) {
+int view_number(std::string_view text, const Reduction& options, int views) {
   int view = -1;
   const char* end = std::to_address(text.end());
   if (std::from_chars(std::to_address(text.begin()), end, view).ptr != end || view < 0 ||
@@ -36,7 +38,7 @@ int view_number(std::string_view text, const Options& options, int views) {
   return view;
 }
 
-PixelBlocks pixel_blocks(const Options& options, const StackLayout& stored) {
+PixelBlocks pixel_blocks(const Reduction& options, const StackLayout& stored) {
   const auto [left, right, top, bottom] = options.crop_px;
   const auto [width, height] = options.binning;
   const PixelBlocks blocks{.first_column = static_cast<int>(left),
@@ -73,6 +75,29 @@ Geometry reduced(const Geometry& stored, const Scan& scan, const std::vector<int
   return result;
 }
 
+/// Shifts, choice of views, crop, binning and the quarter turn, for images and geometry alike.
+void reduce(Job& job, const Scan& scan) {
+  const StackLayout stored = scan.projections->layout();
+  if (!scan.shifts_px.empty() && std::ssize(scan.shifts_px) != stored.views) {
+    throw input_error(fmt::format("{}: there are {} shifts for {} views.", job.options.shifts_file,
+                                  scan.shifts_px.size(), stored.views),
+                      "Give a line of numbers for every view, also for those left out. A first "
+                      "line with a word or a gap in it is taken for titles.");
+  }
+  const bool turn = needs_turning(scan, job.options);
+  const PixelBlocks blocks = pixel_blocks(job.options.of<Reduction>(), stored);
+  job.kept_views = kept_views(job.options.of<Reduction>(), stored.views);
+  job.projections = with_views(job.projections, job.kept_views);
+  for (auto* images : {&job.projections, &job.flats, &job.late_flats, &job.darks}) {
+    *images = in_blocks(*images, blocks);
+    if (turn) *images = turned(*images);
+  }
+  // The geometry comes turned already, and three more quarter turns undo that.
+  if (turn) job.geometry = turned(turned(turned(job.geometry)));
+  job.geometry = reduced(job.geometry, scan, job.kept_views, blocks);
+  if (turn) job.geometry = turned(job.geometry);
+}
+
 }  // namespace
 
 bool needs_turning(const Scan& scan, const Options& options) {
@@ -80,7 +105,7 @@ bool needs_turning(const Scan& scan, const Options& options) {
                        : options.rotation_axis == RotationAxis::horizontal;
 }
 
-std::vector<int> kept_views(const Options& options, int views) {
+std::vector<int> kept_views(const Reduction& options, int views) {
   std::vector<bool> skipped(views);
   const std::string list = with_plain_ranges(options.skipped_views);
   for (const std::string_view range : split(list, ",; \t\r\n")) {
@@ -101,28 +126,40 @@ std::vector<int> kept_views(const Options& options, int views) {
   return kept;
 }
 
-void reduce(Job& job, const Scan& scan, bool turn) {
-  const StackLayout stored = scan.projections->layout();
-  if (!scan.shifts_px.empty() && std::ssize(scan.shifts_px) != stored.views) {
-    throw input_error(fmt::format("{}: there are {} shifts for {} views.", job.options.shifts_file,
-                                  scan.shifts_px.size(), stored.views),
-                      "Give a line of numbers for every view, also for those left out. A first "
-                      "line with a word or a gap in it is taken for titles.");
-  }
-  const PixelBlocks blocks = pixel_blocks(job.options, stored);
-  job.kept_views = kept_views(job.options, stored.views);
-  job.projections = with_views(job.projections, job.kept_views);
-  for (auto* images : {&job.projections, &job.flats, &job.late_flats, &job.darks}) {
-    if (images != &job.darks) {
-      *images = without_zingers(*images, job.facts.input_kind->value, job.options.zinger_percent);
-    }
-    *images = in_blocks(*images, blocks);
-    if (turn) *images = turned(*images);
-  }
-  // The geometry comes turned already, and three more quarter turns undo that.
-  if (turn) job.geometry = turned(turned(turned(job.geometry)));
-  job.geometry = reduced(job.geometry, scan, job.kept_views, blocks);
-  if (turn) job.geometry = turned(job.geometry);
+ProjectionStep reduction_step() {
+  return {
+      .phase = ProjectionStep::Phase::stored,
+      .options = in_group(
+          "reduce",
+          {option(
+               &Reduction::crop_px,
+               {.name = "crop",
+                .label = "Crop",
+                .unit = "px",
+                .help = "Pixels to drop at the left, right, top and bottom of the stored images. "
+                        "Pitch, axis offset and central row still refer to the whole images.",
+                .minimum = 0,
+                .maximum = max_detector_side}),
+           option(
+               &Reduction::binning,
+               {.name = "bin",
+                .label = "Binning",
+                .unit = "px",
+                .help = "Averages blocks of pixels: one number, or width and height. Pitch, axis "
+                        "offset and central row still refer to the stored pixels.",
+                .minimum = 1,
+                .maximum = 64}),
+           option(&Reduction::skipped_views,
+                  {.name = "skip-views",
+                   .label = "Leave out views",
+                   .help = "View numbers from 0, and ranges with both ends, such as 0,17,100-120.",
+                   .per_scan = true}),
+           option(&Reduction::view_step, {.name = "view-step",
+                                          .label = "View step",
+                                          .help = "2 uses every second view, and so on.",
+                                          .minimum = 1,
+                                          .maximum = 1000})}),
+      .wrap = reduce};
 }
 
 }  // namespace feldspar

@@ -1,11 +1,11 @@
-#include "recon/preprocess/steps/rings.h"
-
+#include <Eigen/LU>
 #include <numeric>
 
 #include "recon/base/error.h"
-#include "recon/base/least_squares.h"
 #include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
 
 namespace feldspar {
 namespace {
@@ -22,7 +22,7 @@ class Window {
  public:
   Window(std::span<const float> row, int first, int length)
       : values_(row.subspan(first, length)), first_(first) {
-    for (int i = 0; i < length; ++i) fit_.add(terms(i), values_[i]);
+    for (int i = 0; i < length; ++i) count(i, 1);
     refit();
   }
 
@@ -30,7 +30,7 @@ class Window {
 
   void drop_outliers(double limit, int most) {
     while (worst_error_ > limit && std::ssize(dropped_) < most) {
-      fit_.add(terms(worst_), values_[worst_], -1);
+      count(worst_, -1);
       dropped_.push_back(worst_);
       refit();
     }
@@ -52,11 +52,16 @@ class Window {
 
  private:
   int length() const { return static_cast<int>(values_.size()); }
-  static std::array<double, 3> terms(double x) { return {1, x, x * x}; }
+  /// Normal equations let a pixel be taken back, with a weight of -1.
+  void count(int i, double weight) {
+    const Eigen::Vector3d terms(1, i, i * i);
+    normal_.noalias() += weight * terms * terms.transpose();
+    right_ += weight * values_[i] * terms;
+  }
   double error(int i) const { return values_[i] - (curve_[0] + i * (curve_[1] + i * curve_[2])); }
 
   void refit() {
-    curve_ = fit_.solve();
+    curve_ = normal_.inverse() * right_;
     double sum = 0;
     worst_error_ = 0;
     for (int i = 0; i < length(); ++i) {
@@ -73,8 +78,9 @@ class Window {
 
   std::span<const float> values_;
   int first_;
-  LeastSquares<3> fit_;
-  std::array<double, 3> curve_{};
+  Eigen::Matrix3d normal_ = Eigen::Matrix3d::Zero();
+  Eigen::Vector3d right_ = Eigen::Vector3d::Zero();
+  Eigen::Vector3d curve_;
   std::vector<int> dropped_;
   double roughness_ = 0;
   double worst_error_ = 0;
@@ -162,8 +168,11 @@ class RowErrors {
   std::vector<double> errors_, weights_;
 };
 
-}  // namespace
-
+/// Each pixel's own error, from the line integrals of the mean view.
+///
+/// Turning smears the object along the rows, so a pixel's error is its distance from a smooth curve
+/// through its row. The curve is made of overlapping parabolas. One that fits much worse than its
+/// neighbours spans a true edge, such as that of a centred cylinder, and is not used.
 std::vector<float> ring_map(const Image& mean_integrals, double width_px,
                             const std::stop_token& stop) {
   const int columns = mean_integrals.columns;
@@ -178,6 +187,40 @@ std::vector<float> ring_map(const Image& mean_integrals, double width_px,
       map[row * columns + column] = errors.at(column);
   });
   return map;
+}
+
+struct RingOptions {
+  double width_px = 0;
+
+  bool operator==(const RingOptions&) const = default;
+};
+
+void remove_rings(StepInput& input) {
+  const auto& options = input.job.options.of<RingOptions>();
+  if (options.width_px == 0) return;
+  input.tables.rings = input.measure(options, [&] {
+    const int middle_view = static_cast<int>(input.job.kept_views.size() / 2);
+    const Image stored = repaired(input.mean_view().steady, input.tables.repairs);
+    return ring_map(input.intensity().line_integrals(stored, middle_view), options.width_px,
+                    input.stop);
+  });
+  input.job.measured_images = mean_view_images;
+}
+
+}  // namespace
+
+ProjectionStep ring_step() {
+  return {.phase = ProjectionStep::Phase::pixel,
+          .options = in_group(
+              "corrections",
+              {option(&RingOptions::width_px,
+                      {.name = "rings",
+                       .label = "Rings",
+                       .unit = "px",
+                       .help = "Removes rings up to this wide. 3 suits most scans; 0 is off.",
+                       .minimum = 0,
+                       .maximum = 20})}),
+          .apply = remove_rings};
 }
 
 }  // namespace feldspar

@@ -1,8 +1,10 @@
-#include "recon/preprocess/steps/view_levels.h"
+#include <fmt/format.h>
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
 
 namespace feldspar {
 namespace {
@@ -83,8 +85,13 @@ float mean_behind_object(const Cells& cells, float air) {
   return sum / std::max(weights, 1.0F);
 }
 
-}  // namespace
+/// How bright each view is, as transmission.
+struct ViewLevels {
+  std::vector<float> air;  ///< Empty if the object hides all air.
+  std::vector<float> behind_object;
+};
 
+/// Reads a few rows of every view.
 ViewLevels view_levels(const ProjectionSource& source, const Intensity& intensity,
                        const std::stop_token& stop) {
   std::vector<Cells> views(source.layout().views);
@@ -98,6 +105,61 @@ ViewLevels view_levels(const ProjectionSource& source, const Intensity& intensit
         mean_behind_object(views[view], levels.air.empty() ? 1 : levels.air[view]));
   }
   return levels;
+}
+
+struct LevelOptions {
+  bool drift = false;
+  double scatter_percent = 0;
+
+  bool operator==(const LevelOptions&) const = default;
+};
+
+void level_views(StepInput& input) {
+  const auto& options = input.job.options.of<LevelOptions>();
+  if (!options.drift && options.scatter_percent == 0) return;
+  const ViewLevels& levels = input.measure(
+      [&] { return view_levels(*input.job.projections, input.intensity(), input.stop); });
+  const bool drift = options.drift && !levels.air.empty();
+  input.tables.views.resize(levels.behind_object.size());
+  for (std::size_t view = 0; view < levels.behind_object.size(); ++view) {
+    const float air = drift ? levels.air[view] : 1;
+    const float behind = std::min(levels.behind_object[view] / air, 1.0F);
+    input.tables.views[view].drift = -std::log(air);
+    input.tables.views[view].scatter = static_cast<float>(options.scatter_percent / 100) * behind;
+  }
+  if (drift) {
+    const auto [least, most] = std::ranges::minmax(levels.air);
+    input.job.notes.push_back(
+        {Severity::info, "drift",
+         fmt::format("Air ranged from {:.1f}% to {:.1f}% of the open beam; each view is levelled.",
+                     100 * least, 100 * most)});
+  } else if (options.drift) {
+    input.job.notes.push_back({Severity::warning, "drift",
+                               "Drift is not corrected, as no air was found beside the object. If "
+                               "there is some, check the open-beam level."});
+  }
+}
+
+}  // namespace
+
+ProjectionStep level_step() {
+  return {
+      .phase = ProjectionStep::Phase::pixel,
+      .options = in_group(
+          "corrections",
+          {option(&LevelOptions::drift, {.name = "drift",
+                                         .label = "Intensity drift",
+                                         .help = "Levels each view by the air beside the object."}),
+           option(
+               &LevelOptions::scatter_percent,
+               {.name = "scatter",
+                .label = "Scatter",
+                .unit = "%",
+                .help = "Share of the mean signal behind the object that is taken for an even haze "
+                        "of scatter and subtracted; 0 is off.",
+                .minimum = 0,
+                .maximum = 80})}),
+      .apply = level_views};
 }
 
 }  // namespace feldspar

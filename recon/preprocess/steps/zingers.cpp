@@ -1,11 +1,15 @@
-#include "recon/preprocess/steps/zingers.h"
-
 #include <array>
 #include <cmath>
+
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
+#include "recon/scan/source_filter.h"
 
 namespace feldspar {
 namespace {
 
+/// Gives a pixel the median of its eight neighbours if it is `percent` brighter than seven of them.
+/// Specks of one or two pixels go; a bright line, such as a crack, stays.
 class ZingerFilter final : public SourceFilter {
  public:
   ZingerFilter(SharedSource source, InputKind kind, double percent)
@@ -61,11 +65,37 @@ class ZingerFilter final : public SourceFilter {
   float margin_ = 0;
 };
 
+struct ZingerOptions {
+  double percent = 0;
+
+  bool operator==(const ZingerOptions&) const = default;
+};
+
+void remove_zingers(Job& job, const Scan& /*scan*/) {
+  const double percent = job.options.of<ZingerOptions>().percent;
+  for (auto* images : {&job.projections, &job.flats, &job.late_flats}) {
+    if (!*images || percent <= 0) continue;
+    *images = std::make_shared<ZingerFilter>(*images, job.facts.input_kind->value, percent);
+  }
+}
+
 }  // namespace
 
-SharedSource without_zingers(SharedSource source, InputKind kind, double percent) {
-  if (!source || percent <= 0) return source;
-  return std::make_shared<ZingerFilter>(std::move(source), kind, percent);
+ProjectionStep zinger_step() {
+  return {
+      .phase = ProjectionStep::Phase::stored,
+      .options = in_group(
+          "corrections",
+          {option(
+              &ZingerOptions::percent,
+              {.name = "zingers",
+               .label = "Zingers",
+               .unit = "%",
+               .help = "Replaces specks that are this much brighter than their surroundings in one "
+                       "view. 20 suits most scans; 0 is off.",
+               .minimum = 0,
+               .maximum = 200})}),
+      .wrap = remove_zingers};
 }
 
 }  // namespace feldspar

@@ -77,7 +77,7 @@ bool browse(MainWindow& window, const std::filesystem::path& file) {
     settle(window);
     fmt::print("{:<28}{:7.2f} s\n", name, now_s() - began_s);
   };
-  VolumeViewer& viewer = window.volume_page().viewer();
+  VolumeViewer& viewer = window.page<VolumePage>().viewer();
   ViewerModel& model = viewer.model();
   timed("open, with all four views", [&] { window.workspace().open(file, OpenAs::volume); });
   for (const SliceKind kind : slice_kinds) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "recon/base/recorder.h"
+#include "recon/catalogue/option_table.h"
 #include "tests/benchmarks/window/ball_scan.h"
 #include "ui/session/jobs/previewer.h"
 #include "ui/session/jobs/runner.h"
@@ -34,7 +35,9 @@ double time_changes(Previewer& previewer, const Scan& scan, double height, bool 
   std::vector<double> times_ms;
   for (int n = 1; n <= repeats; ++n) {
     Options options;
-    if (change_window) options.window = static_cast<RampWindow>(n % 5);
+    if (change_window)
+      options =
+          with_options(options, {{"window", std::string(find_option("window")->choices[n % 5])}});
     if (!change_window) options.axis_offset_px.value = 0.25 * n;
     times_ms.push_back(preview_ms(previewer, scan, options, height));
   }

@@ -69,7 +69,7 @@ bool run(const CircularScan& circle) {
   apply_theme(Theme::dark);
   Workspace workspace;
   MainWindow window(workspace);
-  window.volume_page().viewer().model().set_scene({.mode = RenderMode::off});
+  window.page<VolumePage>().viewer().model().set_scene({.mode = RenderMode::off});
   QObject::connect(&workspace, &Workspace::failed,
                    [](Activity, const Failure& failure) { qFatal() << failure.message; });
   int slabs = 0;

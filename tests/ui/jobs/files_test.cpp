@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
 #include "tests/ui/jobs/job_test.h"
@@ -34,13 +35,13 @@ TEST_F(Files, ATemplatePassesOnItsWayOfWorkingButNotItsGeometry) {
                                                        .source_to_detector_mm = 9,
                                                        .pixel_mm = {{1, 1}},
                                                        .axis_offset_px = {.automatic = true},
-                                                       .tilt_deg = {.value = 2},
-                                                       .window = RampWindow::hann}}};
+                                                       .tilt_deg = {.value = 2}}}};
+  settings.pattern->options = with_options(settings.pattern->options, {{"window", "hann"}});
   const auto options_for = [&](const char* name) {
     return batch_request(in_folder(name), settings).open().recipe.options;
   };
   Options expected = options_of(test_circle(16, 12));
-  expected.window = RampWindow::hann;
+  expected = with_options(expected, {{"window", "hann"}});
   expected.axis_offset_px.automatic = true;
   EXPECT_TRUE(options_for("own") == expected);
   EXPECT_FALSE(options_for("bare").source_to_axis_mm);

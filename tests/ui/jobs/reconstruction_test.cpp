@@ -1,3 +1,4 @@
+#include "recon/catalogue/option_table.h"
 #include "tests/ui/jobs/job_test.h"
 #include "tests/ui/support/bead_scan.h"
 #include "ui/session/jobs/previewer.h"
@@ -106,7 +107,7 @@ TEST_F(Jobs, PreviewsComeFromCachedRowsAndStaleRequestsAreDropped) {
   const int reads = source->reads;
 
   previews.clear();
-  Options options{.window = RampWindow::hann};
+  Options options = with_options({}, {{"window", "hann"}});
   for (int step = 1; step <= 200; ++step) {
     options.axis_offset_px.value = step / 200.0;
     previewer.request(scan, options, 0.5);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "recon/catalogue/option_table.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 #include "ui/session/jobs/locked_folder.h"
@@ -15,7 +16,7 @@ TEST(SessionFile, Version1OpensAndComesBackAsSaved) {
   const fs::path sample = fs::canonical(SAMPLES "/session-1");
   SessionState state = load_session(sample);
   EXPECT_EQ(state.scan.value().scan, sample / "tooth");
-  EXPECT_EQ(state.scan.value().options.window, RampWindow::hann);
+  EXPECT_EQ(option_text(state.scan.value().options, *find_option("window")), "hann");
   EXPECT_EQ(state.run.value().file, sample / "tooth.mha");
   EXPECT_EQ(state.run.value().recipe.options.axis_offset_px.value, 1.5);
   EXPECT_TRUE(state.run.value().recipe.output.overwrite);

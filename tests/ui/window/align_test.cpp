@@ -1,5 +1,6 @@
 #include <QPushButton>
 
+#include "recon/catalogue/option_table.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/pages/align/sweep_strip.h"
 
@@ -75,7 +76,7 @@ TEST_F(Aligning, TheHardeningSliderChangesThePreview) {
   const double before = peak(*preview.volume);
   QTest::keyClick(&child("hardening slider"), Qt::Key_PageUp);
   settle();
-  EXPECT_EQ(workspace->scan().options().beam_hardening.value, 0.02);
+  EXPECT_EQ(option_text(workspace->scan().options(), *find_option("beam-hardening")), "0.02");
   EXPECT_GT(peak(*preview.volume), 1.02 * before);
 }
 

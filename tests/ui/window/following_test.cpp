@@ -34,7 +34,9 @@ class Following : public Window {
     click("reconstruct");
     settle();
   }
-  SliceView& axial() const { return window->volume_page().viewer().slice_view(SliceKind::axial); }
+  SliceView& axial() const {
+    return window->page<VolumePage>().viewer().slice_view(SliceKind::axial);
+  }
   /// Returns what the window says it has taken back.
   std::string undo() {
     press(QKeySequence::Undo);
@@ -98,7 +100,7 @@ TEST_F(Following, AnIntegerExportKeepsEveryValueOrSaysWhatItClips) {
   open_bead_scan();
   reconstruct();
   const auto [lowest, highest] = std::ranges::minmax(current_volume().voxels());
-  window->volume_page().viewer().model().set_window({0, 0.03});
+  window->page<VolumePage>().viewer().model().set_window({0, 0.03});
   export_as("all.mha", [this] { choose("export type", "16-bit"); });
   EXPECT_LT(largest_difference(read_volume(std_path(path("all.mha"))), current_volume()),
             (highest - lowest) / 65'535);
@@ -158,7 +160,7 @@ TEST_F(Following, UndoCoversTheDisplayTheQueueAndTheOpeningOfAScan) {
   drop({path("other")});
   drop({path("bead"), path("other")});
   press(QKeySequence("Ctrl+2"));
-  ViewerModel& shown = window->align_page().view().model();
+  ViewerModel& shown = window->page<AlignPage>().view().model();
   shown.set_window({0, 1});
   shown.set_window({0, 2});
 
@@ -289,7 +291,7 @@ TEST_F(Following, AVerdictAndTheWarningsStayWithTheirVolume) {
   ASSERT_FALSE(warnings.empty()) << "the scan states no arc";
   window->action("quality page")->trigger();
   settle();
-  const Notes findings = window->quality_page().assessment().report()->findings();
+  const Notes findings = window->page<QualityPage>().assessment().report()->findings();
   EXPECT_EQ(std::ranges::count(findings, warnings[0].toStdString(), &Note::message), 1);
   const auto* verdict = window->findChild<QComboBox*>("verdict");
   choose("verdict", "Rejected");

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "recon/catalogue/option_table.h"
 #include "tests/ui/support/waiting.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/kit/plot_widget.h"
@@ -23,7 +24,9 @@ TEST_F(Window, AnIterativeRunShowsItsResidualAndCanBeStoppedAndKept) {
   EXPECT_LT(residuals.size(), 1000);
   EXPECT_LT(residuals.back().y(), 0.2 * residuals.front().y());
   ASSERT_EQ(workspace->results().rowCount(), 1);
-  EXPECT_EQ(workspace->results().current()->recipe->options.iterations, residuals.size());
+  EXPECT_EQ(
+      option_text(workspace->results().current()->recipe->options, *find_option("iterations")),
+      std::to_string(residuals.size()));
   EXPECT_NEAR(mean_in_ball(current_volume(), {-20, 0, 0}, 40), water_attenuation, 1e-3);
 }
 

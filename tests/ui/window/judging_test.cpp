@@ -27,7 +27,7 @@ class Judging : public Window {
   void SetUp() override {
     Window::SetUp();
     for (QAbstractItemModel* model : std::initializer_list<QAbstractItemModel*>{
-             &window->measurements(), &window->quality_page().assessment().figures()}) {
+             &window->measurements(), &window->page<QualityPage>().assessment().figures()}) {
       new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Fatal,
                                    model);
     }
@@ -41,7 +41,9 @@ class Judging : public Window {
     settle();
   }
 
-  SliceView& axial() const { return window->volume_page().viewer().slice_view(SliceKind::axial); }
+  SliceView& axial() const {
+    return window->page<VolumePage>().viewer().slice_view(SliceKind::axial);
+  }
   QPointF at(double x, double y) const { return axial().to_view({x, y, 0}); }
 
   Reading draw(const QString& tool, QPointF from, QPointF to) {
@@ -121,8 +123,8 @@ TEST_F(Judging, TwoResultsShareAPlaceAndAWindowAndShowTheirDifference) {
   open("b.mha", {.side = 220, .fault = [](Vec3 p) { return p.y > 0 ? 0.5 : 1; }});
   press(QKeySequence("Ctrl+4"));
   settle();
-  SliceView& a = window->compare_page().view(ComparePage::first);
-  SliceView& b = window->compare_page().view(ComparePage::second);
+  SliceView& a = window->page<ComparePage>().view(ComparePage::first);
+  SliceView& b = window->page<ComparePage>().view(ComparePage::second);
   const Vec3 upper{4.05, 5.05, 0}, lower{4.05, -5.05, 0};
   QTest::keyClick(&b, Qt::Key_Plus);
   QTest::mouseClick(&b, Qt::LeftButton, {}, b.to_view({-2, 3, 0}).toPoint());
@@ -143,7 +145,7 @@ TEST_F(Judging, TwoResultsShareAPlaceAndAWindowAndShowTheirDifference) {
 
   choose("compare-mode", "Difference");
   settle();
-  SliceView& difference = window->compare_page().view(ComparePage::difference);
+  SliceView& difference = window->page<ComparePage>().view(ComparePage::difference);
   const QColor more = colour_on(difference, difference.to_view(upper));
   EXPECT_GT(more.red(), more.blue() + 80);
   EXPECT_NEAR(colour_on(difference, difference.to_view(lower)).saturation(), 0, 3);

@@ -1,4 +1,3 @@
-
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
 #include "tests/support/volumes.h"
@@ -28,7 +27,7 @@ class LargeVolumes : public Window {
     ASSERT_TRUE(workspace->results().current()->volume.on_disk());
   }
 
-  VolumeViewer& viewer() const { return window->volume_page().viewer(); }
+  VolumeViewer& viewer() const { return window->page<VolumePage>().viewer(); }
 };
 
 TEST_F(LargeVolumes, AllThreePlanesShowSingleVoxelsFromDisk) {
@@ -77,7 +76,8 @@ TEST_F(LargeVolumes, MeasuringComparingAndExportingUseEveryVoxel) {
   press(QKeySequence("Ctrl+4"));
   choose("compare-mode", "Difference");
   settle();
-  const ViewData& difference = window->compare_page().view(ComparePage::difference).model().data();
+  const ViewData& difference =
+      window->page<ComparePage>().view(ComparePage::difference).model().data();
   EXPECT_TRUE(difference.describe({2, 2, 2}).startsWith("0.01 1/mm"));
   EXPECT_TRUE(difference.describe({3, 2, 2}).startsWith("0 1/mm"));
 }
@@ -105,7 +105,8 @@ TEST_F(Window, HounsfieldUnitsAreNamedAsSuch) {
   const auto water = volume_from(centred_grid({9, 9, 9}, {1, 1, 1}), [](Vec3) { return 0.021; });
   write_volume(std_path(path("a.dcm")), *water, {.water_attenuation = 0.02});
   drop({path("a.dcm")});
-  const QString readout = window->volume_page().viewer().slice_view(SliceKind::axial).readout();
+  const QString readout =
+      window->page<VolumePage>().viewer().slice_view(SliceKind::axial).readout();
   EXPECT_TRUE(readout.startsWith("50 HU")) << qPrintable(readout);
   const auto* level = window->findChild<DisplayPanel*>()->findChild<QWidget*>("level");
   EXPECT_TRUE(level->property("text").toString().endsWith("HU"));

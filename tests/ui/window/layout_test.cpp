@@ -88,7 +88,7 @@ TEST_P(Layout, TheMeasurePanelHoldsEveryKindOfMeasurement) {
   click("reconstruct");
   settle();
   window->show_tab(window->findChild<MeasurePanel*>());
-  SliceView& axial = window->volume_page().viewer().slice_view(SliceKind::axial);
+  SliceView& axial = window->page<VolumePage>().viewer().slice_view(SliceKind::axial);
   for (const QString tool : {"distance", "circle", "profile", "rectangle"}) {
     click("measure-" + tool);
     expect_sound("before " + tool);

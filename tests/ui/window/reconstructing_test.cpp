@@ -2,6 +2,7 @@
 #include <QMessageBox>
 #include <QProcess>
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "tests/ui/support/pixels.h"
 #include "tests/ui/support/waiting.h"
@@ -44,7 +45,7 @@ TEST_F(Window, TheBeadOfAScanIsAtItsPlaceInAllFourViews) {
   EXPECT_NEAR(mean_in_ball(current_volume(), bead_mm, 6), bead_attenuation, 1e-3);
 
   // A maximum through the whole volume shows the ball's full outline and the bead in every view.
-  VolumeViewer& viewer = window->volume_page().viewer();
+  VolumeViewer& viewer = window->page<VolumePage>().viewer();
   ASSERT_TRUE(viewer.isVisible());
   viewer.model().set_window({0, 0.04});
   viewer.model().set_sampling({.slab = SlabMode::maximum, .thickness_mm = 260});
@@ -64,7 +65,7 @@ TEST_F(Window, ADraggedBoxBecomesTheRegionToReconstruct) {
   open_bead_scan();
   click("choose region");
   settle();
-  SliceView& axial = window->volume_page().viewer().slice_view(SliceKind::axial);
+  SliceView& axial = window->page<VolumePage>().viewer().slice_view(SliceKind::axial);
   drag_mouse(axial, axial.to_view({25, 50, 0}), axial.to_view({75, 0, 0}));
   click("accept region");
   settle();
@@ -82,7 +83,7 @@ TEST_F(Window, ADraggedBoxBecomesTheRegionToReconstruct) {
   EXPECT_EQ(current_volume().grid().size[0], 64);
   click("remove result");
   EXPECT_EQ(bounds_of(current_volume().grid()), bounds);
-  EXPECT_EQ(window->volume_page().viewer().model().bounds(), bounds);
+  EXPECT_EQ(window->page<VolumePage>().viewer().model().bounds(), bounds);
 }
 
 TEST_F(Window, CancelStopsARunAndKeepsTheEarlierResult) {
@@ -98,7 +99,7 @@ TEST_F(Window, CancelStopsARunAndKeepsTheEarlierResult) {
   EXPECT_EQ(text_of("status"), "Cancelled");
   EXPECT_FALSE(window->banner().isVisible());
   EXPECT_EQ(workspace->results().rowCount(), 1);
-  EXPECT_EQ(window->volume_page().viewer().model().data().voxels().values, earlier);
+  EXPECT_EQ(window->page<VolumePage>().viewer().model().data().voxels().values, earlier);
 }
 
 TEST_F(Window, ClosingDuringARunAsksFirstAndLeavesNoFile) {
@@ -150,7 +151,7 @@ TEST_F(Window, TheCopiedCommandLineMakesTheSameVolume) {
   const auto folder = std_path(path("bead"));
   write_bead_images(folder, test_circle());
   Options options = options_of(test_circle());
-  options.window = RampWindow::hann;
+  options = with_options(options, {{"window", "hann"}});
   save_recipe(folder / folder_recipe_name, {.scan = folder, .options = options});
   answer_file_dialog(path("bead"));
   click("open folder");
@@ -187,7 +188,9 @@ TEST_F(Window, TheQueueGoesOnPastAFailureAndEachScanKeepsItsGeometry) {
   EXPECT_TRUE(window->banner().notice().message.endsWith("2 done (2 with warnings), 1 failed."));
   for (const QueueItem& item : {items[0], items[2]}) {
     ASSERT_EQ(item.state, QueueItem::State::done) << qPrintable(item.detail);
-    EXPECT_EQ(load_recipe(recipe_path_for(item.output)).options.window, RampWindow::hann);
+    EXPECT_EQ(
+        option_text(load_recipe(recipe_path_for(item.output)).options, *find_option("window")),
+        "hann");
     const Vec3 bead = centroid_in_ball(read_volume(item.output), bead_mm, 22, water_attenuation);
     EXPECT_LT(length(bead - bead_mm), 0.5);
   }

@@ -3,6 +3,7 @@
 
 #include "recon/base/gpu_errors.h"
 #include "recon/base/os/host.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "tests/ui/support/waiting.h"
 #include "tests/ui/window/window_fixture.h"
@@ -74,7 +75,7 @@ TEST_F(Recovering, TwoKilledWindowsEachGetTheirWorkBackAndALiveOneIsLeftAlone) {
   look_for_work();
   click("Restore");
   settle();
-  EXPECT_EQ(workspace->scan().options().window, RampWindow::hann);
+  EXPECT_EQ(option_text(workspace->scan().options(), *find_option("window")), "hann");
   EXPECT_EQ(workspace->scan().options().axis_offset_px.value, 1.25);
   EXPECT_EQ(workspace->queue().rowCount(), 0);
 
@@ -172,7 +173,7 @@ TEST_F(Recovering, SettingsOfAScanThatIsOutOfReachWaitForTheNextWindow) {
   look_for_work();
   click("Restore");
   settle();
-  EXPECT_EQ(workspace->scan().options().window, RampWindow::hann);
+  EXPECT_EQ(option_text(workspace->scan().options(), *find_option("window")), "hann");
 }
 
 TEST_F(Recovering, AfterAFatalGpuErrorARestartKeepsResultsMeasurementsAndSettings) {
@@ -200,7 +201,7 @@ TEST_F(Recovering, AfterAFatalGpuErrorARestartKeepsResultsMeasurementsAndSetting
   EXPECT_EQ(largest_difference(current_volume(), *made.resident()), 0);
   EXPECT_FALSE(workspace->results().current()->exported());
   EXPECT_EQ(window->measurements().rowCount(), 1);
-  EXPECT_EQ(workspace->scan().options().window, RampWindow::hann);
+  EXPECT_EQ(option_text(workspace->scan().options(), *find_option("window")), "hann");
 }
 
 TEST_F(Recovering, AfterAFatalGpuErrorTheCpuFinishesTheFile) {

@@ -28,7 +28,7 @@ TEST_F(Window, AsksForMissingGeometryAndPreviewsOnceItIsTyped) {
   type("pixel", "6.25");
   settle();
   EXPECT_FALSE(window->banner().isVisible());
-  EXPECT_TRUE(window->align_page().isVisible());
+  EXPECT_TRUE(window->page<AlignPage>().isVisible());
   EXPECT_EQ(text_of("pixel badge"), "typed");
   EXPECT_EQ(text_of("i0 badge"), "estimated");
   ASSERT_TRUE(preview.volume);
@@ -43,14 +43,14 @@ TEST_F(Window, EveryChangeIsPreviewedAndCanBeUndone) {
   type("size", "60");
   settle();
   const Preview sharp = preview;
-  const QImage sharp_picture = window->align_page().view().grab().toImage();
+  const QImage sharp_picture = window->page<AlignPage>().view().grab().toImage();
 
   type("axis-offset", "-2,5");
   for (int n = 0; n < 2; ++n) press(Qt::Key_Down);
   settle();
   EXPECT_EQ(preview.options.axis_offset_px.value, -3);
   EXPECT_GT(rms_difference(*preview.volume, *sharp.volume), 1e-3);
-  EXPECT_NE(window->align_page().view().grab().toImage(), sharp_picture);
+  EXPECT_NE(window->page<AlignPage>().view().grab().toImage(), sharp_picture);
 
   press(QKeySequence("Ctrl+Z"));
   EXPECT_EQ(text_of("axis-offset"), "-2.5");
@@ -133,7 +133,7 @@ TEST_F(Window, ShowsViewsAndSinogramsAndFlagsAMissingFile) {
   drop({path("bead")});
   press(QKeySequence("Ctrl+1"));
   settle();
-  ImageView& view = window->projections_page().view();
+  ImageView& view = window->page<ProjectionsPage>().view();
   const auto shown = [&view] { return view.model().data().voxels(); };
   EXPECT_EQ(shown().at(0, 0, 0), 60'000);
 

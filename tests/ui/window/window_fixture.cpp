@@ -42,7 +42,7 @@ void Window::start() {
                    [this](const Preview& made) { preview = made; });
   window = std::make_unique<MainWindow>(*workspace);
   // Software OpenGL is slow, so a test that wants the 3D view turns it on.
-  window->volume_page().viewer().model().set_scene({.mode = RenderMode::off});
+  window->page<VolumePage>().viewer().model().set_scene({.mode = RenderMode::off});
   window->show();
   window->activateWindow();
   ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));

@@ -139,4 +139,8 @@ void AlignPage::show_plan() {
   }
 }
 
+std::vector<ViewerModel*> AlignPage::models() const { return {&view_->model()}; }
+
+bool AlignPage::busy() const { return view_->busy(); }
+
 }  // namespace feldspar

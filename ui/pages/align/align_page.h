@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/pages/page.h"
 
 class QLabel;
 class QListWidget;
@@ -15,7 +15,7 @@ class Workspace;
 struct Preview;
 
 /// The live preview of one slice, and what the engine noticed about the scan.
-class AlignPage : public QWidget {
+class AlignPage : public Page {
  public:
   explicit AlignPage(Workspace& workspace);
 
@@ -24,6 +24,8 @@ class AlignPage : public QWidget {
   /// Below the picture.
   void add_panel(QWidget* panel);
   ImageView& view() const { return *view_; }
+  std::vector<ViewerModel*> models() const override;
+  bool busy() const override;
 
  private:
   void add_nudges();

@@ -85,7 +85,7 @@ ComparePage::ComparePage(ResultsModel& results) : results_(results) {
 
 ViewerModel& ComparePage::model(Part part) const { return view(part).model(); }
 
-QWidget* ComparePage::make_contrast_panel() {
+QWidget* ComparePage::make_display_panel() {
   auto* panels = new QStackedWidget;
   for (const Part part : {first, difference}) panels->addWidget(contrast_panel(model(part)));
   connect(&model(difference), &ViewerModel::data_changed, panels,
@@ -214,6 +214,10 @@ bool ComparePage::busy() const {
   return wipe_->busy() || std::ranges::any_of(views_, [](const SliceView* each) {
            return each->busy() || each->model().busy();
          });
+}
+
+std::vector<ViewerModel*> ComparePage::models() const {
+  return {&model(first), &model(difference)};
 }
 
 }  // namespace feldspar

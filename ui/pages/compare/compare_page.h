@@ -1,8 +1,9 @@
 #pragma once
 
-#include <QWidget>
 #include <array>
 #include <memory>
+
+#include "ui/pages/page.h"
 
 class QComboBox;
 
@@ -14,7 +15,7 @@ class ViewerModel;
 class WipeTool;
 
 /// Two results side by side, as a wipe or as their difference, with one crosshair, zoom and window.
-class ComparePage : public QWidget {
+class ComparePage : public Page {
  public:
   enum class Mode { side_by_side, wipe, difference };
   enum Part { first, second, difference };
@@ -23,8 +24,9 @@ class ComparePage : public QWidget {
 
   SliceView& view(Part part) const { return *views_[part]; }
   /// For the window of A and B, or of their difference while that is shown.
-  QWidget* make_contrast_panel();
-  bool busy() const;
+  QWidget* make_display_panel() override;
+  std::vector<ViewerModel*> models() const override;
+  bool busy() const override;
 
  protected:
   void showEvent(QShowEvent* event) override;

@@ -43,4 +43,6 @@ IterationsPage::IterationsPage(Runner& runner) : view_(new ImageView) {
   });
 }
 
+std::vector<ViewerModel*> IterationsPage::models() const { return {&view_->model()}; }
+
 }  // namespace feldspar

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/pages/page.h"
 
 namespace feldspar {
 
@@ -8,11 +8,12 @@ class ImageView;
 class Runner;
 
 /// The middle slice and the residual of an iterative run, as it goes.
-class IterationsPage : public QWidget {
+class IterationsPage : public Page {
  public:
   explicit IterationsPage(Runner& runner);
 
   ImageView& view() const { return *view_; }
+  std::vector<ViewerModel*> models() const override;
 
  private:
   ImageView* view_;

@@ -218,4 +218,6 @@ void ProjectionsPage::go_to_next_flag() {
   }
 }
 
+std::vector<ViewerModel*> ProjectionsPage::models() const { return {&view_->model()}; }
+
 }  // namespace feldspar

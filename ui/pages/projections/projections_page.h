@@ -1,8 +1,8 @@
 #pragma once
 
 #include <QTimer>
-#include <QWidget>
 
+#include "ui/pages/page.h"
 #include "ui/session/jobs/projection_reader.h"
 
 class QComboBox;
@@ -16,14 +16,15 @@ class PlotWidget;
 class ScanModel;
 
 /// Views and sinograms, raw or corrected, above the intensity of every view.
-class ProjectionsPage : public QWidget {
+class ProjectionsPage : public Page {
   Q_OBJECT
 
  public:
   explicit ProjectionsPage(const ScanModel& model);
 
   ImageView& view() const { return *view_; }
-  bool busy() const;
+  std::vector<ViewerModel*> models() const override;
+  bool busy() const override;
 
  Q_SIGNALS:
   /// Such as "2 blank, 1 saturated"; empty if all views are sound or none are checked yet.

@@ -91,16 +91,16 @@ bool FiguresModel::setData(const QModelIndex& index, const QVariant& value, int 
 }
 
 QVariant FiguresModel::cell(const FigureRow& row, int column, int role) const {
-  const Outcome outcome = assessed_ ? row.limit.judge(row.value) : Outcome::no_limit;
+  const Judgement judgement = assessed_ ? row.limit.judge(row.value) : Judgement::no_limit;
   if (role == Qt::ToolTipRole) {
     const bool bound = column == minimum_column || column == maximum_column;
     return bound ? tr("Click and type a limit; empty means none")
                  : plain_tip(qt_text(row.spec.help));
   }
-  if (role == Qt::DecorationRole && column == value_column && outcome != Outcome::no_limit) {
-    return outcome == Outcome::pass ? icon("done", Tone::good) : icon("error", Tone::error);
+  if (role == Qt::DecorationRole && column == value_column && judgement != Judgement::no_limit) {
+    return judgement == Judgement::pass ? icon("done", Tone::good) : icon("error", Tone::error);
   }
-  if (role == Qt::AccessibleDescriptionRole) return qt_text(outcome_name(outcome));
+  if (role == Qt::AccessibleDescriptionRole) return qt_text(judgement_name(judgement));
   if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
   switch (column) {
     case name_column: return qt_text(row.spec.label);

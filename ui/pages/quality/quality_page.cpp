@@ -171,8 +171,8 @@ void QualityPage::show_summary() {
   const std::optional<QaReport>& report = assessment_->report();
   if (!report) return summary_->setText(assessment_->busy() ? tr("Measuring…") : QString());
   constexpr std::array words{"No limits set", "All limits met", "Limits not met"};
-  const Outcome outcome = judge(assessment_->figures().limits(), report->quality.values);
-  summary_->setText(tr(words[static_cast<int>(outcome)]));
+  const Judgement judgement = judge(assessment_->figures().limits(), report->quality.values);
+  summary_->setText(tr(words[static_cast<int>(judgement)]));
 }
 
 void QualityPage::show_findings() {
@@ -189,5 +189,7 @@ void QualityPage::show_findings() {
                      qt_text(note.message)));
   }
 }
+
+std::vector<ViewerModel*> QualityPage::models() const { return {&view_->model()}; }
 
 }  // namespace feldspar

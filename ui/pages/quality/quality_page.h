@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/pages/page.h"
 
 class QLabel;
 class QVBoxLayout;
@@ -16,14 +16,16 @@ class Workspace;
 
 /// The current result's figures of quality in a chosen slice, with plots, limits, warnings about
 /// the scan, and the operator's verdict. It works only while it is visible.
-class QualityPage : public QWidget {
+class QualityPage : public Page {
  public:
   QualityPage(Workspace& workspace, MeasurementsModel& measurements);
 
   Assessment& assessment() const { return *assessment_; }
 
   SliceView& view() const { return *view_; }
-  bool busy() const;
+  std::vector<ViewerModel*> models() const override;
+  bool shows_result() const override { return true; }
+  bool busy() const override;
 
  protected:
   void showEvent(QShowEvent* event) override;

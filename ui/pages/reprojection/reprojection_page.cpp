@@ -134,4 +134,6 @@ void ReprojectionPage::show_comparison(int view, const Reprojector::Comparison& 
                         .arg(plot_->series().front().points[view].y(), 0, 'g', 3));
 }
 
+std::vector<ViewerModel*> ReprojectionPage::models() const { return {&difference_view().model()}; }
+
 }  // namespace feldspar

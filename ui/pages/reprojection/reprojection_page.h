@@ -1,7 +1,6 @@
 #pragma once
 
-#include <QWidget>
-
+#include "ui/pages/page.h"
 #include "ui/session/jobs/reprojector.h"
 
 class QLabel;
@@ -15,12 +14,14 @@ class PlotWidget;
 class Workspace;
 
 /// The current result's measured, computed and difference projections, and each view's residual.
-class ReprojectionPage : public QWidget {
+class ReprojectionPage : public Page {
  public:
   explicit ReprojectionPage(Workspace& workspace);
 
   ImageView& difference_view() const { return *views_[2]; }
-  bool busy() const;
+  std::vector<ViewerModel*> models() const override;
+  bool shows_result() const override { return true; }
+  bool busy() const override;
 
  private:
   void reset();

@@ -5,6 +5,7 @@
 #include <QSlider>
 #include <QWheelEvent>
 
+#include "recon/preprocess/steps/linearisation.h"
 #include "ui/kit/theme.h"
 #include "ui/session/models/scan_model.h"
 
@@ -37,7 +38,8 @@ QWidget* make_hardening_slider(ScanModel& model) {
   });
   QObject::connect(&model, &ScanModel::options_changed, slider, [&model, slider] {
     const QSignalBlocker quiet(slider);
-    slider->setValue(qRound(model.options().beam_hardening.value.value_or(0) * steps_per_unit));
+    slider->setValue(qRound(model.options().of<Linearisation>().beam_hardening.value.value_or(0) *
+                            steps_per_unit));
   });
 
   auto* line = new QWidget;

@@ -37,7 +37,9 @@ bool has_steps(const OptionSpec& spec) {
 }
 
 bool describes_scan(const OptionSpec& spec) {
-  return spec.per_scan && !read_on_opening(spec) && spec.count < 3;
+  const bool long_text = spec.type == OptionType::path || spec.type == OptionType::paths ||
+                         spec.type == OptionType::text;
+  return spec.per_scan && !long_text && spec.count < 3;
 }
 
 QString tip_for(const OptionSpec& spec) {

@@ -106,4 +106,10 @@ void VolumePage::set_region(const Bounds& region) {
       "Drag the box's edges in the slices: %.3g × %.3g × %.3g mm", size.x, size.y, size.z));
 }
 
+std::vector<ViewerModel*> VolumePage::models() const { return {&viewer_->model()}; }
+
+bool VolumePage::busy() const { return viewer_->busy(); }
+
+QWidget* VolumePage::make_display_panel() { return new DisplayPanel(viewer_->model()); }
+
 }  // namespace feldspar

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <QWidget>
 #include <functional>
 
 #include "recon/volume/slicing.h"
+#include "ui/pages/page.h"
 
 class QLabel;
 class QPushButton;
@@ -16,7 +16,7 @@ class Workspace;
 struct Result;
 
 /// The viewer, showing the current result or the volume that is being made.
-class VolumePage : public QWidget {
+class VolumePage : public Page {
  public:
   using Chosen = std::function<void(const Bounds&)>;
 
@@ -25,6 +25,10 @@ class VolumePage : public QWidget {
   VolumeViewer& viewer() const { return *viewer_; }
   /// Has the user drag a box on what is shown, and accept it with a button that says `verb`.
   void ask_for_region(const Bounds& start, const QString& verb, Chosen chosen);
+  std::vector<ViewerModel*> models() const override;
+  bool shows_result() const override { return true; }
+  bool busy() const override;
+  QWidget* make_display_panel() override;
 
  private:
   void show_current();

@@ -15,8 +15,8 @@ void apply_template(const Recipe& pattern, bool lend_geometry, OpenedScan& opene
     const OptionValue value = spec.get(pattern.options);
     // "Estimate it" is a way of working, even for a value that belongs to one scan.
     const bool estimate = spec.allows_auto && std::holds_alternative<std::string>(value);
-    const bool lent = lend && spec.group == find_option("pixel")->group && !read_on_opening(spec) &&
-                      spec.get(options) == spec.get({});
+    const bool lent = lend && spec.group == find_option("pixel")->group &&
+                      spec.type != OptionType::path && spec.get(options) == spec.get({});
     if (!spec.per_scan || estimate || lent) spec.store(options, value);
   }
   opened.recipe.output = pattern.output;

@@ -87,11 +87,6 @@ Input open_input(const fs::path& path, OpenAs as, const std::vector<Setting>& se
   return open_scan_with(path, settings);
 }
 
-bool read_on_opening(const OptionSpec& spec) {
-  return spec.type == OptionType::path || spec.type == OptionType::paths ||
-         spec.type == OptionType::text;
-}
-
 void ensure_demo_scan(const fs::path& folder, const std::stop_token& stop) {
   if (fs::exists(folder / folder_recipe_name)) return;
   // The recipe is written last, so without it this is what an interrupted simulation left.

@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include "recon/catalogue/option_table.h"
 #include "recon/io/recipes/recipe.h"
-#include "recon/options/option_table.h"
 #include "recon/scan/scan.h"
 #include "ui/session/jobs/result.h"
 
@@ -48,9 +48,6 @@ Input open_input(const std::filesystem::path& path, OpenAs as,
                  const std::vector<Setting>& settings = {},
                  std::optional<std::int64_t> memory_limit_bytes = {},
                  const std::stop_token& stop = {});
-
-/// Whether a change of this option means opening the scan's files again.
-bool read_on_opening(const OptionSpec& spec);
 
 /// Simulates the demo scan, unless it is there already. `folder` is for it alone.
 void ensure_demo_scan(const std::filesystem::path& folder, const std::stop_token& stop = {});

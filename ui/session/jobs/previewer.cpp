@@ -48,7 +48,7 @@ Preview Previewer::make_preview(const Scan& scan, const Options& options, double
   const std::int64_t slices = along_axis.size[2];
   const std::int64_t slice = std::llround(height * (slices - 1));
   Options one_slice = job->options;
-  one_slice.method = Method::fdk;
+  one_slice.method = "fdk";
   set_grid(
       one_slice,
       grid_of(job->grid, output_box(*job, {.first = {0, 0, slice},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "recon/base/error.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/io/volumes/volume_source.h"
 #include "recon/preprocess/job.h"
 
@@ -25,15 +26,14 @@ Options overview_options(const Scan& scan, const Options& options) {
   constexpr double side = 96;
   Options overview = whole_field(options);
   overview.spacing_mm.reset();
-  overview.method = Method::fdk;
+  overview.method = "fdk";
   const Grid native = make_job(scan, overview).grid;
   const double binning = std::max(1.0, std::ranges::max(native.size) / side);
   const Vec3 spacing = binning * native.spacing;
   overview.spacing_mm = {spacing.x, spacing.y, spacing.z};
   // Detail finer than the voxels would only show as noise.
-  overview.window = RampWindow::hann;
-  overview.cutoff = std::clamp(2 / binning, 0.1, 1.0);
-  return overview;
+  const double cutoff = std::clamp(2 / binning, 0.1, 1.0);
+  return with_options(overview, {{"window", "hann"}, {"cutoff", std::vector{cutoff}}});
 }
 
 Options region_options(const Scan& scan, const Options& options, const Bounds& region) {

@@ -3,10 +3,8 @@
 #include "recon/base/error.h"
 #include "recon/base/os/system.h"
 #include "recon/base/text.h"
-#include "recon/diagnostics/run_monitor.h"
-#include "recon/engine/reconstructor.h"
 #include "recon/io/volumes/volume_reader.h"
-#include "recon/io/writers/volume_writer.h"
+#include "recon/run/run.h"
 
 namespace feldspar {
 namespace {
@@ -29,7 +27,8 @@ class WatchedSink final : public VolumeSink {
       throw machine_error(
           "The volume (" + bytes_text(grid.voxels() * 4) + ") is too large for memory.",
           "Choose Reconstruct to File, a smaller region or larger voxels, or remove earlier "
-          "results.");
+          "results.")
+          .with_id("volume-too-large");
     }
     memory_.begin(grid);
     begun_(memory_.volume());
@@ -95,63 +94,37 @@ void Runner::start(const RunRequest& request) {
                 [this](const Failure& failure) { Q_EMIT failed(failure); });
 }
 
-Profile Runner::run_monitored(Reconstructor& engine, const OpenedScan& opened, VolumeSink& sink,
-                              const std::filesystem::path& file, Events events,
-                              const Worker::Context& context) {
-  RunMonitor monitor(opened.scan, opened.recipe.options, file);
-  const auto send = [&](const RunReport& report, bool finished) {
-    context.post([this, report, finished] { Q_EMIT profiled(report, finished); });
-  };
-  events.profile = [&](const Profile&) { send(monitor.report(), false); };
-  try {
-    Profile profile =
-        engine.run(opened.scan, opened.recipe.options, sink, context, monitor.watch(events));
-    send(monitor.finish(), true);
-    return profile;
-  } catch (...) {
-    send(monitor.finish(), true);
-    throw;
-  }
-}
-
 Result Runner::run(Reconstructor& engine, const RunRequest& request,
                    const Worker::Context& context) {
   const OpenedScan opened = request.open();
-  const Scan& scan = opened.scan;
-  Recipe recipe = opened.recipe;
-  relay(this, &Runner::began, context)(recipe);
-
-  Result result{.name = scan_name(recipe.scan), .frame = scan.frame};
-  Events events{.note = relay(this, &Runner::noted, context),
-                .progress = relay(this, &Runner::progressed, context)};
-  int iterations_done = 0;
-  events.iteration = [&](const Iteration& iteration) {
-    iterations_done = iteration.number;
-    context.post([this, iteration, frame = scan.frame] { Q_EMIT iterated(iteration, frame); });
+  const Frame frame = opened.scan.frame;
+  relay(this, &Runner::began, context)(opened.recipe);
+  Result result{.name = scan_name(opened.recipe.scan), .frame = frame};
+  WatchedSink memory(opened.recipe.options, [&](const std::shared_ptr<const Volume>& volume) {
+    result.volume = volume;
+    context.post([this, volume, frame] { Q_EMIT volume_begun(volume, frame); });
+  });
+  Request whole{.scan = opened.scan, .recipe = opened.recipe, .sink = &memory};
+  whole.events.note = relay(this, &Runner::noted, context);
+  whole.events.progress = relay(this, &Runner::progressed, context);
+  whole.events.iteration = [&](const Iteration& iteration) {
+    context.post([this, iteration, frame] { Q_EMIT iterated(iteration, frame); });
   };
-  events.finish_early = [this] { return finish_early_.load(); };
-  std::unique_ptr<VolumeSink> sink;
+  whole.events.finish_early = [this] { return finish_early_.load(); };
+  whole.reported = [&](const RunReport& report, bool finished) {
+    context.post([this, report, finished] { Q_EMIT profiled(report, finished); });
+  };
   if (request.output) {
-    result.file = request.output();
+    whole.file = result.file = request.output();
     relay(this, &Runner::writing, context)(result.file);
-    sink = open_volume_sink(result.file, recipe.output);
   } else {
-    events.slab_written = relay(this, &Runner::box_filled, context);
-    sink = std::make_unique<WatchedSink>(
-        opened.recipe.options, [&](const std::shared_ptr<const Volume>& volume) {
-          result.volume = volume;
-          context.post([this, volume, frame = scan.frame] { Q_EMIT volume_begun(volume, frame); });
-        });
+    whole.events.slab_written = relay(this, &Runner::box_filled, context);
   }
 
-  result.profile = run_monitored(engine, opened, *sink, result.file, events, context);
-  // The estimates are cached by now, and a late Cancel must not undo a finished volume.
-  recipe.options = engine.prepare(scan, recipe.options).options;
-  if (iterations_done > 0) recipe.options.iterations = iterations_done;
-  recipe.warnings = volume_warnings(result.profile->notes);
-  if (request.output) save_recipe(recipe_path_for(result.file), recipe);
-  result.recipe = recipe;
-  result.warnings = qt_texts(recipe.warnings);
+  const Outcome outcome = feldspar::run(engine, whole, context);
+  result.profile = outcome.report.profile;
+  result.recipe = outcome.recipe;
+  result.warnings = qt_texts(outcome.recipe.warnings);
   // Or each thread's heap would creep up over a day of runs.
   release_free_memory();
   return result;

@@ -14,7 +14,6 @@ namespace feldspar {
 
 struct Job;
 class Reconstructor;
-class VolumeSink;
 
 struct RunRequest {
   /// Called on the worker's thread, so it may read files.
@@ -72,9 +71,6 @@ class Runner : public QObject {
 
  private:
   Result run(Reconstructor& engine, const RunRequest& request, const Worker::Context& context);
-  Profile run_monitored(Reconstructor& engine, const OpenedScan& opened, VolumeSink& sink,
-                        const std::filesystem::path& file, Events events,
-                        const Worker::Context& context);
 
   void start_warming();
 

@@ -3,7 +3,7 @@
 #include <QString>
 #include <optional>
 
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/scan/scan.h"
 
 namespace feldspar {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "recon/base/text.h"
-#include "recon/options/option_table.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/volume/run_identity.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"

@@ -80,8 +80,7 @@ QString capitalised(QString text) {
 
 QString in_window_words(QString text) {
   if (!text.contains("--")) return text;
-  text.replace("leave out --resume to start again",
-               "discard that run, or remove it from the queue, to start again");
+
   for (const OptionSpec& spec : option_table()) {
     const QRegularExpression flag(R"((?<!\S)--)" + qt_text(spec.name) + R"((?![\w-]))");
     text.replace(flag, "“" + qt_text(spec.label) + "”");

@@ -100,8 +100,7 @@ void Workspace::start_opening(const fs::path& path,
       open, [this, path](Input input) { take_input(path, std::move(input)); },
       [this, path](const Failure& failure) {
         // Files with no header cannot be opened until the form says how they are laid out.
-        if (failure.remedy.contains("--raw-layout"))
-          take_input(path, OpenedScan{.recipe = {.scan = path}});
+        if (failure.id == "raw-layout") take_input(path, OpenedScan{.recipe = {.scan = path}});
         report(Activity::open, failure);
       });
 }
@@ -119,9 +118,7 @@ void Workspace::take_input(const fs::path& path, Input input) {
 }
 
 bool Workspace::files_are_current() const {
-  return std::ranges::all_of(option_table(), [this](const OptionSpec& spec) {
-    return !read_on_opening(spec) || spec.get(files_options_) == spec.get(scan_.options());
-  });
+  return changed_since_opening(scan_.scan(), files_options_, scan_.options()) == nullptr;
 }
 
 void Workspace::take_options() {

@@ -96,7 +96,7 @@ Json metrics_json(const QaReport& report) {
                                     {"unit", spec.unit_for(report.subject.volume.unit())},
                                     {"minimum", json_of(limit.minimum)},
                                     {"maximum", json_of(limit.maximum)},
-                                    {"result", outcome_name(limit.judge(value))}};
+                                    {"result", judgement_name(limit.judge(value))}};
   }
   return json;
 }
@@ -169,7 +169,7 @@ std::string qa_report_json(const QaReport& report) {
         {"rotation_axis", report.subject.frame == Frame::axis_z ? "z" : "y"}}},
       {"height_mm", quality.height_mm},
       {"cylinder_centre_mm", quality.circle ? json_of(quality.circle->centre) : Json()},
-      {"result", outcome_name(judge(report.limits, quality.values))},
+      {"result", judgement_name(judge(report.limits, quality.values))},
       {"operator", sign_off.operator_name},
       {"verdict", verdict_names[static_cast<int>(sign_off.verdict)]},
       {"notes", sign_off.notes},

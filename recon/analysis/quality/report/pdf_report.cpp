@@ -91,14 +91,14 @@ Type emphasis(bool good, bool bad) {
   return {.bold = good || bad, .rgb = good ? ink::good : bad ? ink::bad : ink::muted};
 }
 
-Type outcome_type(Outcome outcome) {
-  return emphasis(outcome == Outcome::pass, outcome == Outcome::fail);
+Type judgement_type(Judgement judgement) {
+  return emphasis(judgement == Judgement::pass, judgement == Judgement::fail);
 }
 
 void write_summary(Flow& flow, const QaReport& report) {
   const auto& [operator_name, verdict, notes] = report.sign_off;
   const Grid& grid = report.subject.volume.grid();
-  const Outcome outcome = judge(report.limits, report.quality.values);
+  const Judgement judgement = judge(report.limits, report.quality.values);
   const auto line = [&](const char* name, const std::string& text, const Type& type = {}) {
     if (!text.empty()) flow.row({{name, 0.22, {.rgb = ink::muted}}, {text, 0.78, type}});
   };
@@ -109,7 +109,7 @@ void write_summary(Flow& flow, const QaReport& report) {
        fmt::format("{} × {} × {} voxels of {:.5g} × {:.5g} × {:.5g} mm", grid.size[0], grid.size[1],
                    grid.size[2], grid.spacing.x, grid.spacing.y, grid.spacing.z));
   constexpr std::array outcomes{"None were set", "All met", "Not met"};
-  line("Limits", outcomes[static_cast<int>(outcome)], outcome_type(outcome));
+  line("Limits", outcomes[static_cast<int>(judgement)], judgement_type(judgement));
   constexpr std::array verdicts{"Not given", "Accepted", "Rejected"};
   line("Verdict", verdicts[static_cast<int>(verdict)],
        emphasis(verdict == Verdict::accepted, verdict == Verdict::rejected));
@@ -125,7 +125,7 @@ void write_metrics(Flow& flow, const QaReport& report) {
   for (const MetricSpec& spec : metric_table) {
     const std::optional<double> value = report.quality.values[spec.metric];
     const Limit& limit = report.limits[spec.metric];
-    const Outcome outcome = limit.judge(value);
+    const Judgement judgement = limit.judge(value);
     const auto bound = [](std::optional<double> number) {
       return number ? fmt::format("{:g}", *number) : "";
     };
@@ -136,8 +136,8 @@ void write_metrics(Flow& flow, const QaReport& report) {
                0.24},
               {bound(limit.minimum), 0.18},
               {bound(limit.maximum), 0.18},
-              {std::string(outcome == Outcome::no_limit ? "" : outcome_name(outcome)), 0.18,
-               outcome_type(outcome)}});
+              {std::string(judgement == Judgement::no_limit ? "" : judgement_name(judgement)), 0.18,
+               judgement_type(judgement)}});
   }
 }
 

@@ -10,10 +10,10 @@
 #include "recon/base/os/host.h"
 #include "recon/base/text.h"
 #include "recon/base/version.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/volumes/volume_reader.h"
-#include "recon/options/option_table.h"
 
 namespace feldspar {
 namespace {

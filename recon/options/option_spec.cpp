@@ -1,4 +1,4 @@
-// Option values as text: parsing, checking and printing.
+#include "recon/options/option_spec.h"
 
 #include <fmt/ranges.h>
 
@@ -7,7 +7,6 @@
 
 #include "recon/base/error.h"
 #include "recon/base/text.h"
-#include "recon/options/option_table.h"
 
 namespace feldspar {
 namespace {
@@ -166,21 +165,13 @@ std::string option_text(const Options& options, const OptionSpec& spec) {
   return value_text(spec, spec.get(options));
 }
 
-std::vector<std::string> option_arguments(const Options& options) {
-  std::vector<std::string> arguments;
-  for (const OptionSpec& spec : option_table()) {
-    const OptionValue value = spec.get(options);
-    if (value == spec.get(Options{})) continue;
-    if (const auto* flag = std::get_if<bool>(&value)) {
-      arguments.push_back(fmt::format("--{}{}", *flag ? "" : "no-", spec.name));
-      continue;
-    }
-    const auto* paths = std::get_if<Paths>(&value);
-    for (const std::string& text : paths != nullptr ? *paths : Paths{value_text(spec, value)}) {
-      arguments.push_back(fmt::format("--{}={}", spec.name, text));
-    }
-  }
-  return arguments;
+OptionSpecs in_group(std::string_view group, OptionSpecs specs) {
+  for (OptionSpec& spec : specs) spec.group = group;
+  return specs;
+}
+
+void copy_options(const OptionSpecs& specs, const Options& from, Options& to) {
+  for (const OptionSpec& spec : specs) spec.store(to, spec.get(from));
 }
 
 }  // namespace feldspar

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <limits>
-#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -39,6 +38,8 @@ struct OptionSpec {
   std::vector<std::string_view> choices;
   /// Describes one scan rather than a way of working, so a template does not pass it on.
   bool per_scan = false;
+  /// open_scan() acts on it. So it does on every file name.
+  bool on_opening = false;
 
   // The rest follows from the member's type.
   OptionType type = OptionType::text;
@@ -48,8 +49,12 @@ struct OptionSpec {
   std::function<void(Options&, const OptionValue&)> store;  ///< Unchecked: use set_option().
 };
 
-std::span<const OptionSpec> option_table();
-const OptionSpec* find_option(std::string_view name);
+using OptionSpecs = std::vector<OptionSpec>;
+
+OptionSpecs in_group(std::string_view group, OptionSpecs specs);
+
+/// Copies the values of these options alone, as a cache's key needs.
+void copy_options(const OptionSpecs& specs, const Options& from, Options& to);
 
 /// Checks type, count and range, and throws an input error that names the option. A string is
 /// taken as typed text ("0.2,0.2", "8G", "Hann"). Nothing, or empty text, restores the default.
@@ -57,8 +62,5 @@ void set_option(Options& options, const OptionSpec& spec, const OptionValue& val
 
 /// The value as it would be typed; empty if not set. Several paths go on a line each.
 std::string option_text(const Options& options, const OptionSpec& spec);
-
-/// Command-line arguments for all that differs from the defaults.
-std::vector<std::string> option_arguments(const Options& options);
 
 }  // namespace feldspar

@@ -1,0 +1,143 @@
+#include "recon/methods/iterative/iteration.h"
+
+#include "recon/base/error.h"
+#include "recon/methods/fbp/fdk_run.h"
+#include "recon/methods/iterative/transfers.h"
+#include "recon/methods/progress_meter.h"
+#include "recon/options/option_binding.h"
+
+namespace feldspar {
+namespace {
+
+enum class Start { zero, fdk };
+
+struct IterationOptions {
+  std::int64_t iterations = 10;
+  Start start = Start::zero;
+
+  bool operator==(const IterationOptions&) const = default;
+};
+
+Plan plan_iterations(const Job& job, const Problem& problem, const Algorithm& algorithm,
+                     const Capacity& capacity) {
+  const bool gpu = capacity.separate_device_memory;
+  const std::int64_t view_pixels = std::int64_t{problem.geometry.columns} * problem.geometry.rows;
+  const std::int64_t views = std::ssize(problem.source_views);
+  // A GPU interpolates quickest from textures: two copies of the volume, and of a subset.
+  const int textures = algorithm.quickest_interpolation ? 2 : 0;
+  const int volumes = algorithm.volumes + (gpu ? textures : 0);
+  const std::int64_t pixels =
+      view_pixels *
+      (algorithm.projection_sets * views + std::int64_t{textures} * problem.subsets.front().count);
+  check_fit(problem.grid, volumes, pixels, capacity);
+
+  const std::int64_t bytes =
+      std::int64_t{sizeof(float)} * (volumes * problem.grid.voxels() + pixels);
+  const double samples =
+      static_cast<double>(views) * (view_pixels * problem.grid.size[0] + problem.grid.voxels());
+  return {.slabs = {{.slices = problem.wanted.size[2], .rows = problem.rows}},
+          .slabs_if_unlimited = 1,
+          .host_bytes = gpu ? 0 : bytes,
+          .device_bytes = gpu ? bytes : 0,
+          .estimated_s = job.options.of<IterationOptions>().iterations * algorithm.slowness *
+                         samples / capacity.updates_per_s};
+}
+
+/// The job on the problem's grid, with the voxels in the order that operators keep them.
+Job on_grid_of(const Problem& problem, Job job) {
+  job.frame = Frame::axis_z;
+  job.grid = problem.grid;
+  job.options.mask = true;
+  return job;
+}
+
+std::shared_ptr<Volume> fdk_volume(const RunContext& run, const Job& job) {
+  MemorySink sink;
+  run_fdk({job, run.survey, run.backend, run.capacity, run.recorder, run.stop, {}}, sink);
+  return sink.volume();
+}
+
+void iterate(const RunContext& run, Solver& solver, const HeldVolume& result) {
+  const Events& events = run.events;
+
+  const auto count = static_cast<int>(run.job.options.of<IterationOptions>().iterations);
+  ProgressMeter meter(events, run.recorder, count, 1);
+  const auto go_on = [&](double share) {
+    throw_if_stopped(run.stop);
+    meter.advance(Stage::project, 0, share);
+    return !events.finish_early || !events.finish_early();
+  };
+  for (int number = 1; number <= count && go_on(0); ++number) {
+    Iteration iteration{.number = number, .count = count, .residual = solver.iterate(go_on)};
+    if (!events.iteration) continue;
+    read_slices(run.job, result, result.wanted.size[2] / 2, 1,
+                [&](const Box& box, const std::vector<float>& values) {
+                  const Box place = output_box(run.job, box);
+                  Grid grid = run.job.grid;
+                  grid.size = place.size;
+                  grid.origin = run.job.grid.position(0, place.first[1], place.first[2]);
+                  const auto slice = std::make_shared<Volume>(grid);
+                  std::ranges::copy(values, slice->voxels().begin());
+                  iteration.middle_slice = slice;
+                });
+    events.iteration(iteration);
+  }
+}
+
+void run_iterative(const RunContext& run, const Algorithm& algorithm, VolumeSink& sink) {
+  const Problem problem(run.job, algorithm.subset_views);
+  const Plan plan = plan_iterations(run.job, problem, algorithm, run.capacity);
+  run.recorder.edit([&](Profile& profile) { profile.gpu_bytes = plan.device_bytes; });
+  const Job grown = on_grid_of(problem, run.job);
+  std::shared_ptr<Volume> start =
+      run.job.options.of<IterationOptions>().start == Start::fdk ? fdk_volume(run, grown) : nullptr;
+
+  const Geometry& geometry = problem.geometry;
+  const auto operators = run.backend.start_operators(run.recorder, run.stop);
+  const auto projector = tiled_projector(*operators, geometry, problem.grid);
+  const Buffer measured =
+      operators->allocate(std::ssize(geometry.views) * geometry.columns * geometry.rows);
+  const Buffer volume = operators->allocate(problem.grid.voxels());
+  sink.begin(run.job.grid);
+  if (start) load_volume(*operators, grown, *start, volume.values);
+  start.reset();
+  load_views(run, Intensity(run.job, run.survey), *operators, problem.source_views, problem.rows,
+             measured.values);
+
+  const HeldVolume result{*operators, volume.values, problem.grid.size, problem.wanted};
+  iterate(run, *algorithm.start({*operators, *projector, problem, measured.values, volume.values}),
+          result);
+  deliver(run, result, sink);
+}
+
+}  // namespace
+
+Method iterative_method(std::string_view name, Algorithm (*algorithm)(const Options&),
+                        OptionSpecs options) {
+  return {.name = name,
+          .plan =
+              [algorithm](const Job& job, const Capacity& capacity) {
+                const Algorithm chosen = algorithm(job.options);
+                return plan_iterations(job, Problem(job, chosen.subset_views), chosen, capacity);
+              },
+          .run = [algorithm](
+                     const RunContext& run,
+                     VolumeSink& sink) { run_iterative(run, algorithm(run.job.options), sink); },
+          .options = std::move(options)};
+}
+
+OptionSpecs iteration_options() {
+  return in_group(
+      "method",
+      {option(&IterationOptions::iterations, {.name = "iterations",
+                                              .label = "Iterations",
+                                              .help = "Passes over all views, for sart and cgls.",
+                                              .minimum = 1,
+                                              .maximum = 10'000}),
+       option(&IterationOptions::start, {.name = "start",
+                                         .label = "Start from",
+                                         .help = "What sart and cgls start from.",
+                                         .choices = {"zero", "fdk"}})});
+}
+
+}  // namespace feldspar

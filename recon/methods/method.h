@@ -1,0 +1,26 @@
+#pragma once
+
+#include "recon/methods/run_context.h"
+#include "recon/options/option_spec.h"
+#include "recon/volume/volume_sink.h"
+
+namespace feldspar {
+
+/// A way from projections to a volume.
+struct Method {
+  std::string_view name;
+  /// Its slabs do not depend on each other, so GPUs and computers share them, and a run can resume.
+  bool in_slabs = false;
+  /// Memory and time. Throws a machine error if the job does not fit.
+  std::function<Plan(const Job&, const Capacity&)> plan;
+  /// Begins, fills and commits the sink.
+  std::function<void(const RunContext&, VolumeSink&)> run;
+  OptionSpecs options;
+};
+
+const Method& method_of(const Options& options);
+
+/// The choice of method, and the options of each.
+OptionSpecs method_options();
+
+}  // namespace feldspar

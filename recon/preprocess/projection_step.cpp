@@ -1,0 +1,62 @@
+#include "recon/preprocess/projection_step.h"
+
+namespace feldspar {
+
+ProjectionStep zinger_step();
+ProjectionStep reduction_step();
+ProjectionStep bad_pixel_step();
+ProjectionStep flat_blend_step();
+ProjectionStep level_step();
+ProjectionStep ring_step();
+ProjectionStep linearisation_step();
+ProjectionStep denoising_step();
+
+std::span<const ProjectionStep> projection_steps() {
+  static const std::array steps{zinger_step(),        reduction_step(), bad_pixel_step(),
+                                flat_blend_step(),    level_step(),     ring_step(),
+                                linearisation_step(), denoising_step()};
+  return steps;
+}
+
+Options pixel_options(const Options& options) {
+  Options key{.input_kind = options.input_kind, .rotation_axis = options.rotation_axis};
+  for (const ProjectionStep& step : projection_steps()) {
+    if (step.phase == ProjectionStep::Phase::stored) copy_options(step.options, options, key);
+  }
+  return key;
+}
+
+StepInput::StepInput(Job& subject, const Survey& surveyed, const std::stop_token& stop_token,
+                     CorrectionTables& filled, StepMemory& memory)
+    : job(subject),
+      survey(surveyed),
+      stop(stop_token),
+      tables(filled),
+      memory_(memory),
+      key_(pixel_options(job.options)),
+      uncalibrated_(job.projections) {
+  key_.i0 = job.options.i0;
+}
+
+const MeanView& StepInput::mean_view() {
+  return kept(pixel_options(job.options), [&] {
+    return feldspar::mean_view(*uncalibrated_, job.facts.input_kind->value, stop);
+  });
+}
+
+void apply_steps(Job& job, const Survey& survey, StepMemory& memory, const std::stop_token& stop) {
+  using Phase = ProjectionStep::Phase;
+  const auto tables = std::make_shared<CorrectionTables>();
+  StepInput input(job, survey, stop, *tables, memory);
+  for (const Phase phase : {Phase::calibration, Phase::pixel, Phase::finished}) {
+    // Pixel steps do not see each other's work, so a change of one has no other measure again.
+    job.corrections = phase == Phase::pixel ? std::make_shared<CorrectionTables>(*tables) : tables;
+    for (const ProjectionStep& step : projection_steps()) {
+      if (step.phase != phase) continue;
+      if (phase == Phase::calibration) copy_options(step.options, job.options, input.key_);
+      step.apply(input);
+    }
+  }
+}
+
+}  // namespace feldspar

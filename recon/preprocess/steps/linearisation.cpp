@@ -1,0 +1,39 @@
+#include "recon/preprocess/steps/linearisation.h"
+
+#include "recon/options/option_binding.h"
+#include "recon/preprocess/projection_step.h"
+
+namespace feldspar {
+namespace {
+
+void linearise(StepInput& input) {
+  const auto& [polynomial, beam_hardening] = input.job.options.of<Linearisation>();
+  input.tables.polynomial.assign(polynomial.begin(), polynomial.end());
+  input.tables.hardening = static_cast<float>(beam_hardening.value.value_or(0));
+}
+
+}  // namespace
+
+ProjectionStep linearisation_step() {
+  return {
+      .phase = ProjectionStep::Phase::pixel,
+      .options = in_group(
+          "corrections",
+          {option(&Linearisation::polynomial,
+                  {.name = "polynomial",
+                   .label = "Polynomial",
+                   .help = "Coefficients c0,c1,c2,… from a calibration: a line integral p becomes "
+                           "c0 + c1·p + c2·p² + …",
+                   .minimum = -1e6,
+                   .maximum = 1e6}),
+           option(&Linearisation::beam_hardening,
+                  {.name = "beam-hardening",
+                   .label = "Beam hardening",
+                   .help = "Flattens cupping: a line integral p becomes p + b·p² for this b. auto "
+                           "instead fits the polynomial, for an object of one material.",
+                   .minimum = 0,
+                   .maximum = 1})}),
+      .apply = linearise};
+}
+
+}  // namespace feldspar

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "recon/options/options.h"
+
+namespace feldspar {
+
+struct Linearisation {
+  std::vector<double> polynomial;
+  /// The engine replaces `auto` by a polynomial, which takes trial reconstructions.
+  Estimable beam_hardening;
+
+  bool operator==(const Linearisation&) const = default;
+};
+
+}  // namespace feldspar

@@ -1,0 +1,1 @@
+feldspar_library(run HEADERS light USES cluster)
