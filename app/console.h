@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "recon/methods/events.h"
 
 namespace feldspar {
@@ -26,5 +28,9 @@ class Console {
   int last_tenth_ = 0;
   bool bar_visible_ = false;
 };
+
+/// From the first call on, Ctrl-C and SIGTERM request a stop here instead of ending the program.
+/// A second Ctrl-C ends it at once.
+std::stop_token interrupt_token();
 
 }  // namespace feldspar

@@ -1,8 +1,8 @@
-#include "app/interrupt.h"
-
 #include <atomic>
 #include <csignal>
 #include <thread>
+
+#include "app/console.h"
 
 namespace feldspar {
 namespace {

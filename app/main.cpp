@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
@@ -14,20 +13,7 @@ int run(int count, char** arguments) {
   CLI::App app("Cone-beam CT reconstruction.", "feldspar");
   app.set_version_flag("--version", "Feldspar " + std::string(feldspar::program_version()));
   app.require_subcommand(1);
-  add_reconstruct_command(app);
-  add_align_command(app);
-  add_project_command(app);
-  add_backproject_command(app);
-  add_inspect_command(app);
-  add_export_command(app);
-  add_rtkfdk_command(app);
-  add_simulate_command(app);
-  add_tune_command(app);
-  add_bench_command(app);
-  add_qa_command(app);
-  add_doctor_command(app);
-  add_compare_command(app);
-  add_help_commands(app);
+  for (const auto add : command_list) add(app);
   try {
     char** const first = app.ensure_utf8(arguments);
     std::vector<const char*> words(first, first + count);

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.h"
-#include "app/interrupt.h"
+#include "app/console.h"
 #include "app/scan_argument.h"
 #include "recon/align/alignment.h"
 #include "recon/align/sweep.h"
@@ -137,11 +137,9 @@ void add_align_command(CLI::App& app) {
       "align", "Estimates axis offset, tilt and direction, or sweeps an option.");
   add_scan_argument(command, arguments->scan);
   command.add_flag("--json", arguments->json, "Prints JSON.");
-  CLI::Option* swept = command
-                           .add_option("--sweep", arguments->swept,
-                                       "Instead, gives the sharpness of one slice for values of "
-                                       "this option, such as axis-offset.")
-                           ->type_name("NAME");
+  CLI::Option* swept = add_value(command, "--sweep", "NAME", arguments->swept,
+                                 "Instead, gives the sharpness of one slice for values of "
+                                 "this option, such as axis-offset.");
   swept->needs(
       command.add_option("--from", arguments->from, "The sweep's first value.")->needs(swept));
   swept->needs(command.add_option("--to", arguments->to, "The sweep's last value.")->needs(swept));
@@ -153,8 +151,8 @@ void add_align_command(CLI::App& app) {
                   "Of the swept slice, from 0 at the bottom to 1. Default: 0.5.")
       ->check(CLI::Range(0.0, 1.0))
       ->needs(swept);
-  command.add_option("--save", arguments->save, "Saves a recipe of the scan with the estimates.")
-      ->type_name("FILE.toml")
+  add_value(command, "--save", "FILE.toml", arguments->save,
+            "Saves a recipe of the scan with the estimates.")
       ->excludes(swept);
   arguments->flags.add_to(command);
   command.callback([arguments] { run(*arguments); });

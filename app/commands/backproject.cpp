@@ -1,6 +1,5 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/interrupt.h"
 #include "app/option_flags.h"
 #include "recon/base/os/file.h"
 #include "recon/engine/reconstructor.h"
@@ -36,9 +35,7 @@ void add_backproject_command(CLI::App& app) {
                                           "Sums a scan's line integrals into a volume: no filter, "
                                           "no weights, and no mask unless asked.");
   command.add_option("STACK", arguments->scan, "A 3D stack, or any other scan.")->required();
-  command.add_option("-o,--output", arguments->output, "The volume.")
-      ->type_name("FILE")
-      ->required();
+  add_value(command, "-o,--output", "FILE", arguments->output, "The volume.")->required();
   command.add_flag("--overwrite", arguments->storage.overwrite, "Replaces an existing output.");
   arguments->flags.add_to(command, {"input", "geometry", "grid", "machine"});
   command.callback([arguments] { backproject(*arguments); });

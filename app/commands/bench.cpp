@@ -4,15 +4,65 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.h"
-#include "app/file_benchmark.h"
-#include "app/interrupt.h"
+#include "app/console.h"
 #include "app/option_flags.h"
+#include "recon/base/os/file.h"
+#include "recon/base/os/host.h"
+#include "recon/base/os/system.h"
+#include "recon/base/recorder.h"
 #include "recon/base/text.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/cuda/device/device_query.h"
 #include "recon/diagnostics/benchmarks/benchmark.h"
+#include "recon/diagnostics/report/report_files.h"
+#include "recon/io/volumes/volume_reader.h"
+#include "recon/io/writers/projection_writer.h"
+#include "recon/simulate/simulation.h"
 
 namespace feldspar {
 namespace {
+
+struct Scratch {
+  std::filesystem::path folder;
+
+  ~Scratch() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder, ignored);
+  }
+};
+
+/// Times whole `feldspar reconstruct` processes, in a scratch folder that it makes in `folder`.
+BenchmarkResult benchmark_files(const BenchmarkCase& subject, Options options, bool flush, int runs,
+                                const std::string& folder, const std::stop_token& stop) {
+  const Scratch scratch{to_path(folder) / fmt::format("feldspar-bench-{}", process_id())};
+  const std::filesystem::path scan = scratch.folder / "scan";
+  const std::filesystem::path volume = scratch.folder / "volume.mha";
+  const std::filesystem::path profile = scratch.folder / "profile.json";
+  set_grid(options, subject.grid);
+  options.mask = false;
+  options.i0.value = benchmark_open_beam;
+  set_circle(options, subject.scan, 360);
+  write_projection_folder(scan, *benchmark_scan(subject.scan, PixelType::u16).projections, stop);
+
+  std::vector<std::string> arguments = option_arguments(options);
+  arguments.insert(arguments.begin(), {"reconstruct", path_text(scan), "--quiet", "-o",
+                                       path_text(volume), "--profile", path_text(profile)});
+  if (!flush) arguments.emplace_back("--no-flush");
+  BenchmarkResult result = repeat_benchmark(runs, [&] {
+    std::filesystem::remove(volume);
+    const double began_s = now_s();
+    const int status = run_this_program(arguments);
+    const double wall_s = now_s() - began_s;
+    throw_if_stopped(stop);
+    if (status != 0)
+      throw machine_error("The timed reconstruction failed.", "See its message above.");
+    Profile run = load_report(profile).profile;
+    run.wall_s = wall_s;
+    return run;
+  });
+  result.error = benchmark_error(read_volume(volume));
+  return result;
+}
 
 struct BenchArguments {
   std::vector<std::string> cases;
@@ -100,22 +150,17 @@ void add_bench_command(CLI::App& app) {
   command.add_option("CASE", arguments->cases,
                      "small, clinical, tilted, micro, odd or industrial. Default: the middle four "
                      "with a GPU, else small.");
-  command.add_option("--runs", arguments->runs, "Timed runs after the warm-up. Default: 3.")
-      ->type_name("N")
+  add_value(command, "--runs", "N", arguments->runs, "Timed runs after the warm-up. Default: 3.")
       ->check(CLI::Range(1, 1000).description(""));
-  command
-      .add_option("--files", arguments->files_folder,
-                  "Times whole processes, from 16-bit TIFFs to a volume, with scratch files in "
-                  "this folder.")
-      ->type_name("FOLDER");
+  add_value(command, "--files", "FOLDER", arguments->files_folder,
+            "Times whole processes, from 16-bit TIFFs to a volume, with scratch files in "
+            "this folder.");
   const std::map<std::string, BenchmarkOperation> operations{
       {"fdk", BenchmarkOperation::fdk},
       {"project", BenchmarkOperation::project},
       {"sart", BenchmarkOperation::sart}};
-  command
-      .add_option("--operation", arguments->operation,
-                  "FDK (the default), a forward projection, or one SART iteration.")
-      ->type_name("fdk|project|sart")
+  add_value(command, "--operation", "fdk|project|sart", arguments->operation,
+            "FDK (the default), a forward projection, or one SART iteration.")
       ->transform(CLI::CheckedTransformer(operations).description(""))
       ->excludes("--files");
   command.add_flag("--no-flush", arguments->no_flush, "With --files: does not wait for the disk.");

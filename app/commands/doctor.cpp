@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.h"
-#include "app/interrupt.h"
+#include "app/console.h"
 #include "recon/base/os/file.h"
 #include "recon/base/os/system.h"
 #include "recon/diagnostics/support_report.h"
@@ -43,10 +43,8 @@ void add_doctor_command(CLI::App& app) {
                      "A scan or a folder, whose disk is measured with a temporary file.");
   command.add_flag("--quick", arguments->quick, "Leaves out the probes, which take a few seconds.");
   command.add_flag("--json", arguments->json, "Prints JSON.");
-  command
-      .add_option("--support-report", arguments->support_report,
-                  "Saves the report with the latest profiles, and no scan data or personal names.")
-      ->type_name("FILE.json");
+  add_value(command, "--support-report", "FILE.json", arguments->support_report,
+            "Saves the report with the latest profiles, and no scan data or personal names.");
   command.callback([arguments] { doctor(*arguments); });
 }
 

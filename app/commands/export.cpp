@@ -1,14 +1,11 @@
-#include <fmt/format.h>
-
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/interrupt.h"
 #include "app/option_flags.h"
 #include "app/output_flags.h"
 #include "recon/engine/identify_run.h"
 #include "recon/engine/reconstructor.h"
-#include "recon/io/geometry/astra_vectors.h"
 #include "recon/io/geometry/rtk_geometry.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/volumes/volume_reader.h"
@@ -105,15 +102,11 @@ void add_export_command(CLI::App& app) {
       "export", "Converts a volume, or writes a scan's geometry and views for other toolkits.");
   command.add_option("INPUT", arguments->input, "A volume, or a scan as for reconstruct.")
       ->required();
-  command
-      .add_option("-o,--output", arguments->output,
-                  "A volume in the format of its extension, or the scan's geometry: .xml for RTK, "
-                  ".txt for ASTRA's vectors.")
-      ->type_name("FILE");
-  command
-      .add_option("--projections", arguments->projections,
-                  "Writes the scan's views, as stored, to a folder of TIFF images or a .mha stack.")
-      ->type_name("PATH");
+  add_value(command, "-o,--output", "FILE", arguments->output,
+            "A volume in the format of its extension, or the scan's geometry: .xml for RTK, "
+            ".txt for ASTRA's vectors.");
+  add_value(command, "--projections", "PATH", arguments->projections,
+            "Writes the scan's views, as stored, to a folder of TIFF images or a .mha stack.");
   arguments->output_flags.add_to(command);
   arguments->flags.add_to(command, {"input", "geometry", "reduce"});
   arguments->flags.add_named(command, {"memory-limit"});

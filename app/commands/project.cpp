@@ -2,7 +2,6 @@
 
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/interrupt.h"
 #include "app/scan_argument.h"
 #include "recon/base/os/file.h"
 #include "recon/engine/identify_run.h"
@@ -101,21 +100,17 @@ void add_project_command(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("project", "Computes a volume's line integrals on a scan's detector.");
   command.add_option("VOLUME", arguments->volume, "In 1/mm, in the scan's frame.")->required();
-  command
-      .add_option("--like", arguments->scan,
-                  "The stack, or any scan or recipe, that gives the detector and views.")
-      ->type_name("STACK")
+  add_value(command, "--like", "STACK", arguments->scan,
+            "The stack, or any scan or recipe, that gives the detector and views.")
       ->required();
-  command.add_option("-o,--output", arguments->output, "A stack with a slice for each view.")
-      ->type_name("FILE")
+  add_value(command, "-o,--output", "FILE", arguments->output,
+            "A stack with a slice for each view.")
       ->required();
   command.add_flag("--overwrite", arguments->storage.overwrite, "Replaces an existing output.");
   command.add_flag("--difference", arguments->difference,
                    "Writes the measured line integrals minus the computed ones.");
-  command
-      .add_option("--residuals", arguments->residuals,
-                  "Saves each view's RMS difference, which shows movement and wrong geometry.")
-      ->type_name("FILE.csv");
+  add_value(command, "--residuals", "FILE.csv", arguments->residuals,
+            "Saves each view's RMS difference, which shows movement and wrong geometry.");
   arguments->flags.add_to(command, {"input", "geometry", "machine"});
   command.callback([arguments] { project(*arguments); });
 }

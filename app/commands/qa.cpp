@@ -5,7 +5,6 @@
 
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/interrupt.h"
 #include "app/option_flags.h"
 #include "recon/analysis/quality/calibration.h"
 #include "recon/analysis/quality/measurement_files.h"

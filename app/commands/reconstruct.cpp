@@ -3,11 +3,10 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/errors.h"
-#include "app/interrupt.h"
 #include "app/output_flags.h"
 #include "app/scan_argument.h"
 #include "recon/base/os/file.h"
-#include "recon/cluster/follower.h"
+#include "recon/cluster/roles.h"
 #include "recon/diagnostics/report/report_files.h"
 #include "recon/diagnostics/report/report_text.h"
 #include "recon/engine/identify_run.h"
@@ -149,15 +148,11 @@ void add_reconstruct_command(CLI::App& app) {
   const auto arguments = std::make_shared<ReconstructArguments>();
   CLI::App& command = *app.add_subcommand("reconstruct", "Reconstructs a scan into a volume.");
   add_scan_argument(command, arguments->scan);
-  command
-      .add_option("-o,--output", arguments->output,
-                  "The volume; its extension chooses the format. The recipe goes beside it.")
-      ->type_name("FILE")
+  add_value(command, "-o,--output", "FILE", arguments->output,
+            "The volume; its extension chooses the format. The recipe goes beside it.")
       ->required();
-  command
-      .add_option("--profile", arguments->profile,
-                  "Saves the profile; as CSV for FILE.csv, and for Perfetto for FILE.trace.json.")
-      ->type_name("FILE.json");
+  add_value(command, "--profile", "FILE.json", arguments->profile,
+            "Saves the profile; as CSV for FILE.csv, and for Perfetto for FILE.trace.json.");
   command.add_flag("-q,--quiet", arguments->quiet, "Prints errors only.");
   command.add_flag("--resume", arguments->resume,
                    "Continues an interrupted run from the slices that are on the disk, if there "
@@ -169,10 +164,8 @@ void add_reconstruct_command(CLI::App& app) {
                 "Shares the work with the job's other ranks. Default: if mpirun has started "
                 "this program itself, and not through a script.")
       ->group("machine");
-  command
-      .add_option("--rank-timeout", arguments->rank_timeout_s,
-                  "Under mpirun, the silence after which a rank counts as lost. Default: 120.")
-      ->type_name("SECONDS")
+  add_value(command, "--rank-timeout", "SECONDS", arguments->rank_timeout_s,
+            "Under mpirun, the silence after which a rank counts as lost. Default: 120.")
       ->check(CLI::Range(1.0, 1e6))
       ->group("machine");
   command.callback([arguments] { reconstruct(*arguments); });

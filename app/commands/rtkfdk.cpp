@@ -1,10 +1,7 @@
-#include <fmt/ranges.h>
-
 #include <CLI/ExtraValidators.hpp>
 
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/interrupt.h"
 #include "recon/base/os/file.h"
 #include "recon/base/text.h"
 #include "recon/catalogue/option_table.h"
@@ -17,8 +14,6 @@
 
 namespace feldspar {
 namespace {
-
-using Numbers = std::vector<double>;
 
 struct RtkfdkArguments {
   RtkInput input;

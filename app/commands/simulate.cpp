@@ -3,7 +3,7 @@
 #include <CLI/ExtraValidators.hpp>
 
 #include "app/commands.h"
-#include "app/interrupt.h"
+#include "app/console.h"
 #include "app/option_flags.h"
 #include "recon/base/os/file.h"
 #include "recon/base/size_limits.h"
@@ -40,28 +40,23 @@ void add_simulate_command(CLI::App& app) {
   Simulation& simulation = arguments->simulation;
   CLI::App& command = *app.add_subcommand(
       "simulate", "Writes exact projections of a phantom, with their geometry.");
-  command.add_option("-o,--output", arguments->folder, "A new or empty folder.")
-      ->type_name("FOLDER")
+  add_value(command, "-o,--output", "FOLDER", arguments->folder, "A new or empty folder.")
       ->required();
-  command
-      .add_option("--detector", arguments->detector, "Columns, or columns and rows. Default: 256.")
-      ->type_name("N[,N]")
+  add_value(command, "--detector", "N[,N]", arguments->detector,
+            "Columns, or columns and rows. Default: 256.")
       ->delimiter(',')
       ->expected(1, 2)
       ->check(CLI::Range(2, max_detector_side).description(""));
-  command.add_option("--views", simulation.views, "Default: 360.")
-      ->type_name("N")
+  add_value(command, "--views", "N", simulation.views, "Default: 360.")
       ->check(CLI::Range(1, max_views).description(""));
   command
       .add_option("--phantom", arguments->phantom,
                   "A ball of water, 0.02/mm, with inserts and beads (demo) or plain (ball).")
       ->check(CLI::IsMember({"demo", "ball"}));
-  command
-      .add_option("--photons", simulation.exposure.photons,
-                  "Adds the noise of this many photons a pixel in air.")
-      ->type_name("N")
+  add_value(command, "--photons", "N", simulation.exposure.photons,
+            "Adds the noise of this many photons a pixel in air.")
       ->check(CLI::Range(0.0, 1e15).description(""));
-  command.add_option("--seed", simulation.exposure.seed, "Of the noise.")->type_name("N");
+  add_value(command, "--seed", "N", simulation.exposure.seed, "Of the noise.");
   command.add_flag("--line-integrals", arguments->line_integrals,
                    "Writes float32 line integrals instead of 16-bit counts.");
   command.add_flag("--misaligned", simulation.hide_alignment,

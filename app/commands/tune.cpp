@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.h"
-#include "app/interrupt.h"
+#include "app/console.h"
 #include "recon/engine/tuning_store.h"
 
 namespace feldspar {

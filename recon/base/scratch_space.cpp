@@ -1,14 +1,10 @@
 #include "recon/base/scratch_space.h"
 
-#include <utility>
-
 #include "recon/base/os/file.h"
 #include "recon/base/os/host.h"
 
 namespace feldspar {
 namespace {
-
-namespace fs = std::filesystem;
 
 bool suits(const fs::path& folder, std::int64_t bytes) {
   try {

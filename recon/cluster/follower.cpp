@@ -1,10 +1,9 @@
-#include "recon/cluster/follower.h"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "recon/cluster/rank_report.h"
+#include "recon/cluster/roles.h"
 #include "recon/engine/reconstructor.h"
 #include "recon/io/writers/file_sink.h"
 

@@ -1,8 +1,7 @@
-#include "recon/cluster/leader.h"
-
 #include <nlohmann/json.hpp>
 
 #include "recon/cluster/rank_report.h"
+#include "recon/cluster/roles.h"
 #include "recon/io/writers/file_sink.h"
 
 namespace feldspar {

@@ -9,7 +9,6 @@
 #include "recon/base/os/file.h"
 #include "recon/base/os/host.h"
 #include "recon/base/os/system.h"
-#include "recon/base/parallel.h"
 #include "recon/base/recorder.h"
 #include "recon/cuda/device/card_choice.h"
 #include "recon/volume/run_identity.h"

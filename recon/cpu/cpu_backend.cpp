@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "recon/base/parallel.h"
-#include "recon/cpu/cpu_operators.h"
-#include "recon/cpu/filter.h"
+#include "recon/cpu/filtered_views.h"
 #include "recon/cpu/host_slab.h"
 
 namespace feldspar {

@@ -1,10 +1,9 @@
-#include "recon/cpu/cpu_operators.h"
-
 #include <numeric>
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
 #include "recon/cpu/backprojection.h"
+#include "recon/cpu/cpu_backend.h"
 #include "recon/cpu/forward_projection.h"
 
 namespace feldspar {

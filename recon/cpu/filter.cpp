@@ -1,12 +1,11 @@
-#include "recon/cpu/filter.h"
-
 #include <atomic>
 #include <optional>
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
+#include "recon/cpu/filtered_views.h"
 #include "recon/cpu/row_filter.h"
-#include "recon/preprocess/unfused.h"
+#include "recon/preprocess/pixel_math.h"
 
 namespace feldspar {
 namespace {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <algorithm>
-
 #include "recon/base/large_buffer.h"
+#include "recon/methods/backend.h"
 
 namespace feldspar {
 
@@ -42,5 +41,9 @@ class FilteredViews {
   std::ptrdiff_t column_stride_ = 0, row_stride_ = 0, view_stride_ = 0;
   LargeBuffer buffer_;
 };
+
+/// Preprocesses and ramp-filters the given rows of a batch of stored views.
+void filter_batch(const PassContext& context, std::span<const std::byte> stored, ViewRange batch,
+                  RowRange rows, FilteredViews& filtered);
 
 }  // namespace feldspar

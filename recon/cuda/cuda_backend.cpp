@@ -4,11 +4,9 @@
 #include <future>
 
 #include "recon/cuda/device/card_choice.h"
-#include "recon/cuda/device/device_query.h"
 #include "recon/cuda/fbp/backprojection.h"
-#include "recon/cuda/fbp/cuda_fdk.h"
 #include "recon/cuda/fbp/filter_kernels.h"
-#include "recon/cuda/iterative/cuda_operators.h"
+#include "recon/cuda/passes.h"
 
 namespace feldspar {
 namespace {

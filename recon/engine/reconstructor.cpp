@@ -12,7 +12,7 @@
 #include "recon/engine/slice_maker.h"
 #include "recon/methods/iterative/runs.h"
 #include "recon/methods/method.h"
-#include "recon/scan/spilled_source.h"
+#include "recon/scan/kept_sources.h"
 
 namespace feldspar {
 namespace {

@@ -6,7 +6,7 @@
 #include "recon/methods/events.h"
 #include "recon/methods/fbp/plan.h"
 #include "recon/methods/gpu_tuning.h"
-#include "recon/methods/iterative/projection_request.h"
+#include "recon/methods/iterative/runs.h"
 #include "recon/preprocess/job.h"
 #include "recon/volume/volume_sink.h"
 

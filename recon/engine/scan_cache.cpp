@@ -7,7 +7,7 @@
 
 #include "recon/catalogue/option_table.h"
 #include "recon/preprocess/steps/linearisation.h"
-#include "recon/scan/row_cache.h"
+#include "recon/scan/kept_sources.h"
 
 namespace feldspar {
 namespace {

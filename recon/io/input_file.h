@@ -12,8 +12,6 @@
 // What every reader needs.
 namespace feldspar {
 
-namespace fs = std::filesystem;
-
 /// An input error that reads "<path> <problem>."
 Error bad_file(const fs::path& path, std::string_view problem, std::string remedy);
 Error damaged_file(const fs::path& path, std::string_view cause);

@@ -2,7 +2,7 @@
 
 #include "recon/catalogue/option_table.h"
 #include "recon/io/geometry/placement.h"
-#include "recon/io/geometry/view_shifts.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/image_scan.h"
 #include "recon/io/recipes/recipe.h"
 #include "recon/io/scanners/scanners.h"

@@ -1,8 +1,5 @@
 #include "recon/methods/kernel_geometry.h"
 
-#include <algorithm>
-#include <limits>
-
 namespace feldspar {
 
 VoxelPlane voxel_plane(const Grid& grid, const std::array<double, 4>& row) {

@@ -2,8 +2,6 @@
 
 // From geometry in double precision to the linear functions that kernels evaluate.
 
-#include <span>
-
 #include "recon/geometry/geometry.h"
 #include "recon/geometry/grid.h"
 #include "recon/methods/voxel_matrix.h"

@@ -26,19 +26,17 @@ const Method& method_of(const Options& options) {
 }
 
 OptionSpecs method_options() {
-  OptionSpec choice{
-      .name = "method",
-      .group = "method",
-      .label = "Method",
-      .help =
-          "fdk is by far the quickest. sart and cgls do better with few views or a limited arc.",
-      .type = OptionType::choice};
+  OptionSpec choice{.group = "method", .type = OptionType::choice};
   OptionSpecs specs = iteration_options();
   for (const Method& method : methods()) {
     choice.choices.push_back(method.name);
     specs.insert(specs.end(), method.options.begin(), method.options.end());
   }
-  specs.insert(specs.begin(), option(&Options::method, choice));
+  specs.insert(
+      specs.begin(),
+      option(&Options::method, "method", "Method",
+             "fdk is by far the quickest. sart and cgls do better with few views or a limited arc.",
+             choice));
   return specs;
 }
 

@@ -8,8 +8,6 @@
 // Conversions between the members of option structs and OptionValue.
 namespace feldspar::option_binding {
 
-using Numbers = std::vector<double>;
-
 template <typename T>
 struct Codec;
 
@@ -106,7 +104,11 @@ struct Codec<Estimable> {
 
 /// Completes `spec` from the type of the member that it stands for, of Options or of a module.
 template <typename Module, typename T>
-OptionSpec option(T Module::* member, OptionSpec spec) {
+OptionSpec option(T Module::* member, std::string_view name, std::string_view label,
+                  std::string_view help, OptionSpec spec = {}) {
+  spec.name = name;
+  spec.label = label;
+  spec.help = help;
   Codec<T>::describe(spec);
   spec.on_opening |= spec.type == OptionType::path || spec.type == OptionType::paths;
   const OptionSpec plain = spec;

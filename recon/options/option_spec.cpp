@@ -11,7 +11,6 @@
 namespace feldspar {
 namespace {
 
-using Numbers = std::vector<double>;
 using Paths = std::vector<std::string>;
 
 constexpr std::string_view size_units = "kmgt";

@@ -22,6 +22,8 @@ enum class OptionType {
   paths,    ///< std::vector<std::string>
 };
 
+using Numbers = std::vector<double>;
+
 /// std::monostate is "not set".
 using OptionValue =
     std::variant<std::monostate, bool, std::vector<double>, std::string, std::vector<std::string>>;

@@ -1,7 +1,5 @@
 #include "recon/preprocess/job.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "recon/base/error.h"

@@ -186,4 +186,10 @@ FELDSPAR_HOST_DEVICE float filter_input(const Preprocessing& p, const Pixel* sto
                               weighted_pixel(p, stored, view, 2 * edge - column, row));
 }
 
+/// For rows of float32 that the first two passes have made.
+inline Preprocessing weighting_only(Preprocessing whole) {
+  whole.intensity = {.columns = whole.intensity.columns};
+  return whole;
+}
+
 }  // namespace feldspar

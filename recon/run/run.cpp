@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "recon/catalogue/option_table.h"
-#include "recon/cluster/leader.h"
+#include "recon/cluster/roles.h"
 #include "recon/diagnostics/run_monitor.h"
 #include "recon/io/writers/volume_writer.h"
 

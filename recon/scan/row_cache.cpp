@@ -1,8 +1,8 @@
-#include "recon/scan/row_cache.h"
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+
+#include "recon/scan/kept_sources.h"
 
 namespace feldspar {
 namespace {

@@ -1,9 +1,8 @@
-#include "recon/scan/spilled_source.h"
-
 #include <atomic>
 
 #include "recon/base/os/file.h"
 #include "recon/base/scratch_space.h"
+#include "recon/scan/kept_sources.h"
 #include "recon/scan/source_filter.h"
 
 namespace feldspar {

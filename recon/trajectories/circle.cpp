@@ -231,25 +231,16 @@ std::optional<Trajectory::Misfit> circle_misfit(const Geometry& geometry) {
 }  // namespace
 
 Trajectory circle_trajectory() {
-  return {
-      circle_misfit, place_on_circle, analyse_coverage,
-      in_group(
-          "filter",
-          {option(&CircleOptions::short_scan_gap_deg,
-                  {.name = "short-scan-gap",
-                   .label = "Short-scan gap",
-                   .unit = "°",
-                   .help =
-                       "A gap in the angles this wide makes a short scan; 360 turns Parker weights "
-                       "off. Default: a gap over 5° that stands out from the other steps.",
-                   .minimum = 0,
-                   .maximum = 360}),
-           option(&CircleOptions::offset_detector,
-                  {.name = "offset-detector",
-                   .label = "Offset-detector weights",
-                   .help =
-                       "Used when the axis lies over 2.5% of the width from the detector's middle.",
-                   .choices = {"auto", "off"}})})};
+  return {circle_misfit, place_on_circle, analyse_coverage,
+          in_group(
+              "filter",
+              {option(&CircleOptions::short_scan_gap_deg, "short-scan-gap", "Short-scan gap",
+                      "A gap in the angles this wide makes a short scan; 360 turns Parker weights "
+                      "off. Default: a gap over 5° that stands out from the other steps.",
+                      {.unit = "°", .minimum = 0, .maximum = 360}),
+               option(&CircleOptions::offset_detector, "offset-detector", "Offset-detector weights",
+                      "Used when the axis lies over 2.5% of the width from the detector's middle.",
+                      {.choices = {"auto", "off"}})})};
 }
 
 }  // namespace feldspar

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "recon/geometry/bearings.h"
 #include "recon/geometry/geometry.h"
 
 namespace feldspar {
@@ -34,6 +35,11 @@ struct Coverage {
 struct FanParts {
   double lateral = 0, depth = 1;
 };
-FanParts fan_parts(Beam beam, const View& view, Vec3 point);
+inline FanParts fan_parts(Beam beam, const View& view, Vec3 point) {
+  const Bearings bearings(beam, view);
+  if (beam == Beam::parallel) return {.lateral = dot(point, bearings.across)};
+  const Vec3 ray = point - view.source;
+  return {.lateral = dot(ray, bearings.across), .depth = -dot(ray, bearings.toward_source)};
+}
 
 }  // namespace feldspar

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "recon/catalogue/option_table.h"
-#include "recon/io/geometry/view_shifts.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/scan/turned.h"
 #include "tests/corrections/faults.h"
 #include "tests/support/scratch_folder.h"

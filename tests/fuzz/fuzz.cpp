@@ -2,6 +2,8 @@
 //
 // Damages FILE in each round, and opens PATH, which depends on it. Anything but success or an input
 // error is a fault, and FILE is then left as the round made it.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstring>

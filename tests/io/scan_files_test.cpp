@@ -1,8 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "recon/io/geometry/angle_list.h"
-#include "recon/io/geometry/astra_vectors.h"
 #include "recon/io/geometry/rtk_geometry.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/writers/projection_writer.h"

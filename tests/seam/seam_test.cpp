@@ -8,7 +8,6 @@
 
 #include "recon/base/os/file.h"
 #include "recon/base/os/host.h"
-#include "recon/base/os/process.h"
 #include "recon/base/os/system.h"
 #include "tests/support/scratch_folder.h"
 

@@ -1,7 +1,6 @@
 #include "ui/kit/number_text.h"
 
 #include <QLocale>
-#include <algorithm>
 
 namespace feldspar {
 namespace {

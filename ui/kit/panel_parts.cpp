@@ -5,6 +5,7 @@
 #include <QWheelEvent>
 
 #include "recon/volume/ticks.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 
 namespace feldspar {
@@ -74,9 +75,7 @@ void fill_scrolling(QWidget& panel, QWidget* content) {
   scroll->setWidgetResizable(true);
   scroll->setFrameShape(QFrame::NoFrame);
   scroll->setWidget(content);
-  auto* layout = new QVBoxLayout(&panel);
-  layout->setContentsMargins({});
-  layout->addWidget(scroll);
+  vbox(&panel, {scroll}, QMargins());
 }
 
 }  // namespace feldspar

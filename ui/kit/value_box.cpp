@@ -1,10 +1,10 @@
 #include "ui/kit/value_box.h"
 
-#include <QHBoxLayout>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 
 namespace feldspar {
@@ -20,9 +20,7 @@ ValueBox::ValueBox(const QString& unit, bool steps) {
   if (unit.isEmpty()) return;
 
   QLabel* label = muted_label(unit);
-  auto* layout = new QHBoxLayout(lineEdit());
-  layout->setContentsMargins(0, 0, 2, 0);
-  layout->addWidget(label, 0, Qt::AlignRight);
+  hbox(lineEdit(), {{label, 0, Qt::AlignRight}}, QMargins(0, 0, 2, 0));
   lineEdit()->setTextMargins(0, 0, label->sizeHint().width() + 4, 0);
 }
 

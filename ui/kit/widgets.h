@@ -3,13 +3,7 @@
 #include <QString>
 #include <functional>
 
-class QAbstractItemModel;
-class QAction;
-class QLabel;
-class QLineEdit;
-class QToolButton;
-class QTreeView;
-class QWidget;
+#include "ui/kit/qt_forward.h"
 
 // Small parts that several panels share.
 namespace feldspar {
@@ -43,5 +37,13 @@ void add_browse_button(QLineEdit* edit, const std::function<QString()>& choose);
 QString last_folder();
 /// Returns `path`.
 QString remember_folder_of(const QString& path);
+
+/// Tests find a widget by its name.
+template <typename Widget>
+Widget* named(Widget* widget, const QString& name, const QString& tip = {}) {
+  widget->setObjectName(name);
+  if (!tip.isEmpty()) widget->setToolTip(tip);
+  return widget;
+}
 
 }  // namespace feldspar

@@ -1,11 +1,11 @@
 #include "ui/pages/banner.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
 #include <QToolButton>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
 #include "ui/session/models/wording.h"
@@ -16,8 +16,7 @@ Banner::Banner()
     : message_(wrapping(heading_label({}))),
       remedy_(wrapping(plain_label())),
       buttons_(new QHBoxLayout) {
-  auto* words = new QVBoxLayout;
-  words->setSpacing(1);
+  auto* words = vbox(nullptr, {}, {}, 1);
   for (QLabel* label : {message_, remedy_}) {
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     words->addWidget(label);
@@ -25,11 +24,7 @@ Banner::Banner()
   QToolButton* dismiss =
       icon_button(make_action(this, "dismiss", "close", "Dismiss", "Dismiss", [this] { hide(); }));
 
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(38, 6, 6, 6);
-  layout->addLayout(words, 1);
-  layout->addLayout(buttons_);
-  layout->addWidget(dismiss);
+  hbox(this, {{words, 1}, buttons_, dismiss}, QMargins(38, 6, 6, 6));
   hide();
 }
 

@@ -5,10 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "ui/kit/qt_forward.h"
 #include "ui/session/models/workspace.h"
-
-class QHBoxLayout;
-class QLabel;
 
 namespace feldspar {
 

@@ -2,9 +2,7 @@
 
 #include <QString>
 
-class QAction;
-class QToolBar;
-class QWidget;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

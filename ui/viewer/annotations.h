@@ -6,9 +6,7 @@
 
 #include "recon/volume/slice_axes.h"
 #include "render/colour_map.h"
-
-class QEvent;
-class QPainter;
+#include "ui/kit/qt_forward.h"
 
 // What is written and drawn over pictures. Views are dark in every theme, as grey values need.
 namespace feldspar {

@@ -1,10 +1,10 @@
 #include "ui/viewer/pane.h"
 
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
 #include <QToolButton>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/number_text.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
@@ -57,10 +57,7 @@ QWidget* make_slice_slider(SliceView& view) {
   auto* label = new QLabel;
   label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   label->setMinimumWidth(label->fontMetrics().horizontalAdvance("z -000.00 mm"));
-  auto* layout = new QHBoxLayout(strip);
-  layout->setContentsMargins({});
-  layout->addWidget(slider, 1);
-  layout->addWidget(label);
+  hbox(strip, {{slider, 1}, label}, QMargins());
 
   const auto show = [&view, slider, label] { show_position(view, *slider, *label); };
   QObject::connect(&view.model(), &ViewerModel::planes_changed, strip, show);
@@ -88,18 +85,8 @@ Pane::Pane(const QString& title, const QColor& colour, QWidget* view)
 
   auto* header = new QWidget;
   header->setFixedHeight(enlarge_->sizeHint().height() + 2);
-  auto* strip = new QHBoxLayout(header);
-  strip->setContentsMargins(8, 0, 2, 0);
-  strip->setSpacing(8);
-  strip->addWidget(name);
-  strip->addLayout(controls_, 1);
-  strip->addWidget(enlarge_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(header);
-  layout->addWidget(rule);
-  layout->addWidget(view, 1);
+  hbox(header, {name, {controls_, 1}, enlarge_}, QMargins(8, 0, 2, 0), 8);
+  vbox(this, {header, rule, {view, 1}}, QMargins(), 0);
   // All four get the same share of the grid, whatever their strips hold.
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   setMinimumSize(220, 120);

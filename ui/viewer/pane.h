@@ -2,8 +2,7 @@
 
 #include <QWidget>
 
-class QHBoxLayout;
-class QToolButton;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ui/kit/number_text.h"
-
 namespace feldspar {
 namespace {
 

@@ -8,8 +8,8 @@
 
 #include "recon/base/os/file.h"
 #include "render/isosurface.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
-#include "ui/kit/theme.h"
 #include "ui/viewer/actions.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/pane.h"
@@ -24,11 +24,7 @@ namespace feldspar {
 VolumeViewer::VolumeViewer(QWidget* parent)
     : QWidget(parent), model_(new ViewerModel(this)), tool_bar_(new QToolBar), grid_(new QWidget) {
   tool_bar_->setIconSize({18, 18});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(tool_bar_);
-  layout->addWidget(grid_, 1);
+  vbox(this, {tool_bar_, {grid_, 1}}, QMargins(), 0);
   // Probing takes a moment, which is better spent now than when the first volume arrives.
   opengl_support();
   add_views();

@@ -21,7 +21,7 @@
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/main_window.h"
-#include "ui/window/notices.h"
+#include "ui/window/window_parts.h"
 
 namespace feldspar::commands {
 namespace {

@@ -1,9 +1,8 @@
-#include "ui/window/field_keys.h"
-
 #include <QAbstractSpinBox>
-#include <QApplication>
 #include <QKeyEvent>
 #include <QLineEdit>
+
+#include "ui/window/window_parts.h"
 
 namespace feldspar {
 

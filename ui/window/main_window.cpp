@@ -1,6 +1,5 @@
 #include "ui/window/main_window.h"
 
-#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDockWidget>
 #include <QMenuBar>
@@ -9,6 +8,7 @@
 #include <QStackedWidget>
 #include <QTabWidget>
 
+#include "ui/kit/layouts.h"
 #include "ui/pages/align/align_bar.h"
 #include "ui/pages/align/align_page.h"
 #include "ui/pages/banner.h"
@@ -31,14 +31,11 @@
 #include "ui/viewer/slices/image_view.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
-#include "ui/window/field_keys.h"
 #include "ui/window/folding_tabs.h"
-#include "ui/window/menus.h"
-#include "ui/window/notices.h"
 #include "ui/window/preferences.h"
 #include "ui/window/recovery.h"
 #include "ui/window/status_bar.h"
-#include "ui/window/tool_bar.h"
+#include "ui/window/window_parts.h"
 
 namespace feldspar {
 namespace {
@@ -167,12 +164,7 @@ void MainWindow::make_centre() {
   welcome_page_->set_recent(recent_paths());
 
   setCentralWidget(new QWidget);
-  auto* layout = new QVBoxLayout(centralWidget());
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
-  layout->addWidget(&recovery_->banner());
-  layout->addWidget(banner_);
-  layout->addWidget(centre_, 1);
+  vbox(centralWidget(), {&recovery_->banner(), banner_, {centre_, 1}}, QMargins(), 0);
 }
 
 void MainWindow::make_docks() {

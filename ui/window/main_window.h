@@ -3,10 +3,8 @@
 #include <QMainWindow>
 #include <memory>
 
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/page.h"
-
-class QStackedWidget;
-class QTabWidget;
 
 namespace feldspar {
 

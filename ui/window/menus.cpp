@@ -1,13 +1,11 @@
-#include "ui/window/menus.h"
-
 #include <QActionGroup>
-#include <QBoxLayout>
 #include <QDockWidget>
 #include <QMenu>
 #include <QMenuBar>
 #include <QToolButton>
 #include <QUndoStack>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets.h"
 #include "ui/pages/scan/scan_panel.h"
@@ -17,6 +15,7 @@
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/preferences.h"
+#include "ui/window/window_parts.h"
 
 namespace feldspar {
 namespace {
@@ -162,11 +161,10 @@ void add_scan_menu(MainWindow& window) {
   window.action("cancel")->setIcon(icon("stop", Tone::error));
 
   auto* buttons = new QWidget;
-  auto* row = new QHBoxLayout(buttons);
-  row->setContentsMargins(0, 2, 0, 0);
-  row->addWidget(action_button(window.action("choose region")));
-  row->addWidget(action_button(window.action("whole field")));
-  row->addStretch();
+  hbox(buttons,
+       {action_button(window.action("choose region")), action_button(window.action("whole field")),
+        spring},
+       QMargins(0, 2, 0, 0));
   window.scan_panel().add_to_section("grid", buttons);
 }
 

@@ -1,10 +1,8 @@
-#include "ui/window/notices.h"
-
-#include "ui/kit/qt_text.h"
 #include "ui/pages/banner.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recovery.h"
+#include "ui/window/window_parts.h"
 
 namespace feldspar {
 namespace {

@@ -3,7 +3,6 @@
 #include <QMessageBox>
 #include <QPushButton>
 #include <QTimer>
-#include <algorithm>
 
 #include "ui/kit/qt_text.h"
 #include "ui/pages/banner.h"

@@ -2,8 +2,7 @@
 
 #include <QStatusBar>
 
-class QLabel;
-class QProgressBar;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

@@ -1,10 +1,9 @@
-#include "ui/window/tool_bar.h"
-
 #include <QMenu>
 #include <QToolBar>
 #include <QToolButton>
 
 #include "ui/window/main_window.h"
+#include "ui/window/window_parts.h"
 
 namespace feldspar {
 namespace {

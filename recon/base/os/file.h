@@ -11,6 +11,8 @@
 
 namespace feldspar {
 
+namespace fs = std::filesystem;
+
 /// Between paths and the UTF-8 that options and messages hold.
 inline std::string path_text(const std::filesystem::path& path) {
   const std::u8string text = path.u8string();

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "recon/base/error.h"
-#include "recon/base/os/process.h"
+#include "recon/base/os/system.h"
 
 namespace feldspar {
 

@@ -3,7 +3,7 @@
 #include <system_error>
 
 #include "recon/base/os/file.h"
-#include "recon/base/os/process.h"
+#include "recon/base/os/system.h"
 
 namespace feldspar {
 namespace {

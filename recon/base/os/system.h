@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 // System calls stay behind this header and file.h; each has one source file per system.
 namespace feldspar {
@@ -24,5 +25,8 @@ void* open_library(const std::string& name);
 void* find_symbol(void* library, const char* name);
 
 bool standard_error_is_terminal();
+
+/// Starts this program again with other arguments, waits, and returns its exit status.
+int run_this_program(std::vector<std::string> arguments);
 
 }  // namespace feldspar

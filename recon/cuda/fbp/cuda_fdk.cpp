@@ -1,12 +1,11 @@
 // Three streams run side by side: one batch is uploaded while the one before is filtered and
 // backprojected, and one slab is downloaded while the next is summed.
 
-#include "recon/cuda/fbp/cuda_fdk.h"
-
 #include <algorithm>
 
 #include "recon/cuda/download.h"
 #include "recon/cuda/fbp/device_filter.h"
+#include "recon/cuda/passes.h"
 
 namespace feldspar {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "recon/preprocess/unfused.h"
+#include "recon/preprocess/pixel_math.h"
 
 namespace feldspar {
 

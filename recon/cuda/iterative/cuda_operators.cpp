@@ -1,10 +1,9 @@
-#include "recon/cuda/iterative/cuda_operators.h"
-
 #include <numeric>
 
 #include "recon/cuda/device/launch_limit.h"
 #include "recon/cuda/download.h"
 #include "recon/cuda/iterative/operator_kernels.h"
+#include "recon/cuda/passes.h"
 
 namespace feldspar {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
-#include "recon/simulate/phantom.h"
 
 namespace feldspar {
 namespace {

@@ -1,9 +1,8 @@
-#include "recon/io/geometry/angle_list.h"
-
 #include <algorithm>
 
 #include "recon/base/text.h"
 #include "recon/base/vec3.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/text/text_table.h"
 
 namespace feldspar {

@@ -1,7 +1,6 @@
-#include "recon/io/geometry/astra_vectors.h"
-
 #include <algorithm>
 
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/text/text_table.h"
 
 namespace feldspar {

@@ -1,11 +1,9 @@
 #include "recon/io/geometry/placement.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "recon/geometry/circular.h"
-#include "recon/io/geometry/angle_list.h"
-#include "recon/io/geometry/astra_vectors.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/recipes/recipe.h"
 #include "recon/io/text/text_table.h"
 #include "recon/trajectories/trajectory.h"

@@ -1,6 +1,5 @@
 #include "recon/io/geometry/rtk_geometry.h"
 
-#include <algorithm>
 #include <sstream>
 
 #include "recon/base/size_limits.h"

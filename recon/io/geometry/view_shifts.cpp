@@ -1,10 +1,9 @@
-#include "recon/io/geometry/view_shifts.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "recon/base/size_limits.h"
 #include "recon/base/text.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/text/text_table.h"
 
 namespace feldspar {

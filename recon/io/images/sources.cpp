@@ -1,7 +1,6 @@
 #include "recon/io/images/sources.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "recon/io/images/pixel_runs.h"
 #include "recon/preprocess/steps/reduced_sources.h"

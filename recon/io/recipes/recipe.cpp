@@ -6,7 +6,6 @@
 #include <set>
 
 #include "recon/base/text.h"
-#include "recon/catalogue/option_table.h"
 #include "recon/io/recipes/recipe_keys.h"
 
 namespace feldspar {

@@ -10,8 +10,6 @@
 namespace feldspar {
 namespace {
 
-using Numbers = std::vector<double>;
-
 Error impossible(std::string_view name, std::string_view wanted) {
   return input_error(fmt::format("That is not a possible value of {}.", name),
                      fmt::format("Give {}.", wanted));

@@ -1,7 +1,6 @@
 // After Microsoft's specification [MS-CFB].
 #include "recon/io/scanners/compound_file.h"
 
-#include <algorithm>
 #include <array>
 
 #include "recon/base/text.h"

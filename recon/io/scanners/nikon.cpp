@@ -3,7 +3,7 @@
 
 #include "recon/base/size_limits.h"
 #include "recon/base/text.h"
-#include "recon/io/geometry/angle_list.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/scanners/vendor_scan.h"
 #include "recon/io/text/key_values.h"
 

@@ -1,5 +1,4 @@
 // Plastimatch: each view is an image and a .txt of the same stem that holds its matrix.
-#include <algorithm>
 
 #include "recon/base/text.h"
 #include "recon/io/images/image_folder.h"

@@ -1,7 +1,5 @@
 #include "recon/io/writers/file_sink.h"
 
-#include <fmt/ranges.h>
-
 #include <random>
 
 #include "recon/io/input_file.h"

@@ -1,5 +1,4 @@
 // OME-Zarr 0.4, which is Zarr 2: a folder of uncompressed chunks for each level of a pyramid.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -108,33 +108,19 @@ std::vector<float> ramp_response(int fft_length, const Options& options) {
 OptionSpecs ramp_options() {
   OptionSpecs specs = in_group(
       "filter",
-      {option(&RampOptions::window,
-              {.name = "window",
-               .label = "Ramp window",
-               .help = "From sharpest and noisiest (ram-lak) to smoothest (hann).",
-               .choices = {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
-       option(&RampOptions::cutoff,
-              {.name = "cutoff",
-               .label = "Cut-off",
-               .unit = "× Nyquist",
-               .help = "Frequency at which the window ends; lower is smoother.",
-               .minimum = 0.01,
-               .maximum = 1}),
-       option(&RampOptions::truncation_padding,
-              {.name = "pad",
-               .label = "Truncation padding",
-               .unit = "× width",
-               .help = "Continues each row smoothly past its ends, for an object wider than the "
-                       "detector.",
-               .minimum = 0,
-               .maximum = 1})});
-  specs.push_back(
-      option(&RampOptions::extend_rows,
-             {.name = "extend-rows",
-              .group = "corrections",
-              .label = "Object wider than detector",
-              .help = "Continues each row to where a round object would end, which removes the "
-                      "bright rim. Unlike pad, it finds the length by itself."}));
+      {option(&RampOptions::window, "window", "Ramp window",
+              "From sharpest and noisiest (ram-lak) to smoothest (hann).",
+              {.choices = {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
+       option(&RampOptions::cutoff, "cutoff", "Cut-off",
+              "Frequency at which the window ends; lower is smoother.",
+              {.unit = "× Nyquist", .minimum = 0.01, .maximum = 1}),
+       option(&RampOptions::truncation_padding, "pad", "Truncation padding",
+              "Continues each row smoothly past its ends, for an object wider than the detector.",
+              {.unit = "× width", .minimum = 0, .maximum = 1})});
+  specs.push_back(option(&RampOptions::extend_rows, "extend-rows", "Object wider than detector",
+                         "Continues each row to where a round object would end, which removes the "
+                         "bright rim. Unlike pad, it finds the length by itself.",
+                         {.group = "corrections"}));
   return specs;
 }
 

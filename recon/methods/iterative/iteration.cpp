@@ -129,15 +129,10 @@ Method iterative_method(std::string_view name, Algorithm (*algorithm)(const Opti
 OptionSpecs iteration_options() {
   return in_group(
       "method",
-      {option(&IterationOptions::iterations, {.name = "iterations",
-                                              .label = "Iterations",
-                                              .help = "Passes over all views, for sart and cgls.",
-                                              .minimum = 1,
-                                              .maximum = 10'000}),
-       option(&IterationOptions::start, {.name = "start",
-                                         .label = "Start from",
-                                         .help = "What sart and cgls start from.",
-                                         .choices = {"zero", "fdk"}})});
+      {option(&IterationOptions::iterations, "iterations", "Iterations",
+              "Passes over all views, for sart and cgls.", {.minimum = 1, .maximum = 10'000}),
+       option(&IterationOptions::start, "start", "Start from", "What sart and cgls start from.",
+              {.choices = {"zero", "fdk"}})});
 }
 
 }  // namespace feldspar

@@ -88,27 +88,17 @@ Method sart_method() {
       "sart", sart,
       in_group(
           "method",
-          {option(&SartOptions::subset_views,
-                  {.name = "subset-views",
-                   .label = "Views per update",
-                   .help = "For sart. Default: a sixtieth of the views, from 1 to 16.",
-                   .minimum = 1,
-                   .maximum = most_views_at_once}),
-           option(&SartOptions::relaxation, {.name = "relaxation",
-                                             .label = "Relaxation",
-                                             .help = "The share of each correction that sart "
-                                                     "applies. Higher is quicker and noisier.",
-                                             .minimum = 0.001,
-                                             .maximum = 1.9}),
-           option(&SartOptions::non_negative, {.name = "non-negative",
-                                               .label = "No negative values",
-                                               .help = "Keeps sart's voxels at zero or above."}),
-           option(&SartOptions::total_variation,
-                  {.name = "tv",
-                   .label = "Total variation",
-                   .help = "Smooths sart's volume and keeps its edges. 0 is off; try 0.1.",
-                   .minimum = 0,
-                   .maximum = 1})}));
+          {option(&SartOptions::subset_views, "subset-views", "Views per update",
+                  "For sart. Default: a sixtieth of the views, from 1 to 16.",
+                  {.minimum = 1, .maximum = most_views_at_once}),
+           option(&SartOptions::relaxation, "relaxation", "Relaxation",
+                  "The share of each correction that sart applies. Higher is quicker and noisier.",
+                  {.minimum = 0.001, .maximum = 1.9}),
+           option(&SartOptions::non_negative, "non-negative", "No negative values",
+                  "Keeps sart's voxels at zero or above."),
+           option(&SartOptions::total_variation, "tv", "Total variation",
+                  "Smooths sart's volume and keeps its edges. 0 is off; try 0.1.",
+                  {.minimum = 0, .maximum = 1})}));
 }
 
 }  // namespace feldspar

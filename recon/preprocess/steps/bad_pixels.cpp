@@ -236,13 +236,9 @@ Image repaired(Image image, const std::vector<PixelRepair>& repairs) {
 ProjectionStep bad_pixel_step() {
   return {
       .phase = ProjectionStep::Phase::calibration,
-      .options = in_group(
-          "corrections",
-          {option(&BadPixelOptions::on,
-                  {.name = "bad-pixels",
-                   .label = "Bad pixels",
-                   .help = "Finds dead, hot and stuck pixels and lines, and fills them from their "
-                           "neighbours."})}),
+      .options = in_group("corrections", {option(&BadPixelOptions::on, "bad-pixels", "Bad pixels",
+                                                 "Finds dead, hot and stuck pixels and lines, and "
+                                                 "fills them from their neighbours.")}),
       .apply = repair_bad_pixels};
 }
 

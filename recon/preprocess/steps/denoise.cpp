@@ -117,19 +117,13 @@ void denoise(StepInput& input) {
 }  // namespace
 
 ProjectionStep denoising_step() {
-  return {
-      .phase = ProjectionStep::Phase::finished,
-      .options = in_group(
-          "corrections",
-          {option(
-              &DenoisingOptions::strength,
-              {.name = "denoise",
-               .label = "Denoise",
-               .help =
-                   "Smooths the projections but not their edges. 1 is mild, 3 strong; 0 is off.",
-               .minimum = 0,
-               .maximum = 5})}),
-      .apply = denoise};
+  return {.phase = ProjectionStep::Phase::finished,
+          .options = in_group(
+              "corrections",
+              {option(&DenoisingOptions::strength, "denoise", "Denoise",
+                      "Smooths the projections but not their edges. 1 is mild, 3 strong; 0 is off.",
+                      {.minimum = 0, .maximum = 5})}),
+          .apply = denoise};
 }
 
 }  // namespace feldspar

@@ -18,21 +18,14 @@ ProjectionStep linearisation_step() {
   return {
       .phase = ProjectionStep::Phase::pixel,
       .options = in_group(
-          "corrections",
-          {option(&Linearisation::polynomial,
-                  {.name = "polynomial",
-                   .label = "Polynomial",
-                   .help = "Coefficients c0,c1,c2,… from a calibration: a line integral p becomes "
-                           "c0 + c1·p + c2·p² + …",
-                   .minimum = -1e6,
-                   .maximum = 1e6}),
-           option(&Linearisation::beam_hardening,
-                  {.name = "beam-hardening",
-                   .label = "Beam hardening",
-                   .help = "Flattens cupping: a line integral p becomes p + b·p² for this b. auto "
-                           "instead fits the polynomial, for an object of one material.",
-                   .minimum = 0,
-                   .maximum = 1})}),
+          "corrections", {option(&Linearisation::polynomial, "polynomial", "Polynomial",
+                                 "Coefficients c0,c1,c2,… from a calibration: a line integral p "
+                                 "becomes c0 + c1·p + c2·p² + …",
+                                 {.minimum = -1e6, .maximum = 1e6}),
+                          option(&Linearisation::beam_hardening, "beam-hardening", "Beam hardening",
+                                 "Flattens cupping: a line integral p becomes p + b·p² for this b. "
+                                 "auto instead fits the polynomial, for an object of one material.",
+                                 {.minimum = 0, .maximum = 1})}),
       .apply = linearise};
 }
 

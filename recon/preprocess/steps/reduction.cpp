@@ -127,39 +127,23 @@ std::vector<int> kept_views(const Reduction& options, int views) {
 }
 
 ProjectionStep reduction_step() {
-  return {
-      .phase = ProjectionStep::Phase::stored,
-      .options = in_group(
-          "reduce",
-          {option(
-               &Reduction::crop_px,
-               {.name = "crop",
-                .label = "Crop",
-                .unit = "px",
-                .help = "Pixels to drop at the left, right, top and bottom of the stored images. "
-                        "Pitch, axis offset and central row still refer to the whole images.",
-                .minimum = 0,
-                .maximum = max_detector_side}),
-           option(
-               &Reduction::binning,
-               {.name = "bin",
-                .label = "Binning",
-                .unit = "px",
-                .help = "Averages blocks of pixels: one number, or width and height. Pitch, axis "
-                        "offset and central row still refer to the stored pixels.",
-                .minimum = 1,
-                .maximum = 64}),
-           option(&Reduction::skipped_views,
-                  {.name = "skip-views",
-                   .label = "Leave out views",
-                   .help = "View numbers from 0, and ranges with both ends, such as 0,17,100-120.",
-                   .per_scan = true}),
-           option(&Reduction::view_step, {.name = "view-step",
-                                          .label = "View step",
-                                          .help = "2 uses every second view, and so on.",
-                                          .minimum = 1,
-                                          .maximum = 1000})}),
-      .wrap = reduce};
+  return {.phase = ProjectionStep::Phase::stored,
+          .options = in_group(
+              "reduce",
+              {option(&Reduction::crop_px, "crop", "Crop",
+                      "Pixels to drop at the left, right, top and bottom of the stored images. "
+                      "Pitch, axis offset and central row still refer to the whole images.",
+                      {.unit = "px", .minimum = 0, .maximum = max_detector_side}),
+               option(&Reduction::binning, "bin", "Binning",
+                      "Averages blocks of pixels: one number, or width and height. Pitch, axis "
+                      "offset and central row still refer to the stored pixels.",
+                      {.unit = "px", .minimum = 1, .maximum = 64}),
+               option(&Reduction::skipped_views, "skip-views", "Leave out views",
+                      "View numbers from 0, and ranges with both ends, such as 0,17,100-120.",
+                      {.per_scan = true}),
+               option(&Reduction::view_step, "view-step", "View step",
+                      "2 uses every second view, and so on.", {.minimum = 1, .maximum = 1000})}),
+          .wrap = reduce};
 }
 
 }  // namespace feldspar

@@ -1,5 +1,4 @@
 #include <Eigen/LU>
-#include <numeric>
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
@@ -212,14 +211,9 @@ void remove_rings(StepInput& input) {
 ProjectionStep ring_step() {
   return {.phase = ProjectionStep::Phase::pixel,
           .options = in_group(
-              "corrections",
-              {option(&RingOptions::width_px,
-                      {.name = "rings",
-                       .label = "Rings",
-                       .unit = "px",
-                       .help = "Removes rings up to this wide. 3 suits most scans; 0 is off.",
-                       .minimum = 0,
-                       .maximum = 20})}),
+              "corrections", {option(&RingOptions::width_px, "rings", "Rings",
+                                     "Removes rings up to this wide. 3 suits most scans; 0 is off.",
+                                     {.unit = "px", .minimum = 0, .maximum = 20})}),
           .apply = remove_rings};
 }
 

@@ -143,23 +143,15 @@ void level_views(StepInput& input) {
 }  // namespace
 
 ProjectionStep level_step() {
-  return {
-      .phase = ProjectionStep::Phase::pixel,
-      .options = in_group(
-          "corrections",
-          {option(&LevelOptions::drift, {.name = "drift",
-                                         .label = "Intensity drift",
-                                         .help = "Levels each view by the air beside the object."}),
-           option(
-               &LevelOptions::scatter_percent,
-               {.name = "scatter",
-                .label = "Scatter",
-                .unit = "%",
-                .help = "Share of the mean signal behind the object that is taken for an even haze "
-                        "of scatter and subtracted; 0 is off.",
-                .minimum = 0,
-                .maximum = 80})}),
-      .apply = level_views};
+  return {.phase = ProjectionStep::Phase::pixel,
+          .options = in_group("corrections",
+                              {option(&LevelOptions::drift, "drift", "Intensity drift",
+                                      "Levels each view by the air beside the object."),
+                               option(&LevelOptions::scatter_percent, "scatter", "Scatter",
+                                      "Share of the mean signal behind the object that is taken "
+                                      "for an even haze of scatter and subtracted; 0 is off.",
+                                      {.unit = "%", .minimum = 0, .maximum = 80})}),
+          .apply = level_views};
 }
 
 }  // namespace feldspar

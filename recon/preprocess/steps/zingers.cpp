@@ -82,20 +82,13 @@ void remove_zingers(Job& job, const Scan& /*scan*/) {
 }  // namespace
 
 ProjectionStep zinger_step() {
-  return {
-      .phase = ProjectionStep::Phase::stored,
-      .options = in_group(
-          "corrections",
-          {option(
-              &ZingerOptions::percent,
-              {.name = "zingers",
-               .label = "Zingers",
-               .unit = "%",
-               .help = "Replaces specks that are this much brighter than their surroundings in one "
-                       "view. 20 suits most scans; 0 is off.",
-               .minimum = 0,
-               .maximum = 200})}),
-      .wrap = remove_zingers};
+  return {.phase = ProjectionStep::Phase::stored,
+          .options = in_group("corrections",
+                              {option(&ZingerOptions::percent, "zingers", "Zingers",
+                                      "Replaces specks that are this much brighter than their "
+                                      "surroundings in one view. 20 suits most scans; 0 is off.",
+                                      {.unit = "%", .minimum = 0, .maximum = 200})}),
+          .wrap = remove_zingers};
 }
 
 }  // namespace feldspar

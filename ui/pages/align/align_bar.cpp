@@ -1,10 +1,10 @@
 #include "ui/pages/align/align_bar.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <algorithm>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 #include "ui/pages/align/sweep_panel.h"
 #include "ui/session/models/workspace.h"
@@ -52,16 +52,8 @@ AlignBar::AlignBar(Workspace& workspace, ImageView& preview)
   unfold_->setCheckable(true);
   sweep_->hide();
 
-  auto* row = new QHBoxLayout;
-  row->setSpacing(6);
-  row->addWidget(align_);
-  row->addWidget(icon_);
-  row->addWidget(state_, 1);
-  row->addWidget(unfold_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->addLayout(row);
-  layout->addWidget(sweep_);
+  auto* row = hbox(nullptr, {align_, icon_, {state_, 1}, unfold_}, {}, 6);
+  vbox(this, {row, sweep_}, QMargins());
 
   connect(align_, &QPushButton::clicked, this, &AlignBar::align);
   connect(unfold_, &QPushButton::toggled, this, [this](bool open) {

@@ -1,11 +1,11 @@
 #include "ui/pages/align/align_page.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QListWidget>
 #include <QSlider>
 #include <QToolBar>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/number_text.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
@@ -50,17 +50,8 @@ AlignPage::AlignPage(Workspace& workspace)
   // Of a fixed height, so that the picture keeps still while notes come and go.
   notes_->setFixedHeight(3 * fontMetrics().height() + 12);
 
-  auto* picture = new QHBoxLayout;
-  picture->addWidget(view_, 1);
-  picture->addWidget(height_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 0, 4, 4);
-  layout->setSpacing(3);
-  layout->addWidget(tool_bar_);
-  layout->addLayout(picture, 1);
-  layout->addWidget(caption_);
-  layout->addLayout(panels_);
-  layout->addWidget(notes_);
+  auto* picture = hbox(nullptr, {{view_, 1}, height_});
+  vbox(this, {tool_bar_, {picture, 1}, caption_, panels_, notes_}, QMargins(4, 0, 4, 4), 3);
 
   connect(height_, &QSlider::valueChanged, this, [this](int slice) {
     workspace_.set_preview_height(static_cast<double>(slice) / std::max(1, height_->maximum()));

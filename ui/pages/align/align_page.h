@@ -1,12 +1,7 @@
 #pragma once
 
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/page.h"
-
-class QLabel;
-class QListWidget;
-class QSlider;
-class QToolBar;
-class QVBoxLayout;
 
 namespace feldspar {
 

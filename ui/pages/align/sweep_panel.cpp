@@ -1,6 +1,5 @@
 #include "ui/pages/align/sweep_panel.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QLabel>
@@ -9,6 +8,7 @@
 
 #include "recon/base/os/system.h"
 #include "recon/engine/slice_maker.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/plot_widget.h"
 #include "ui/kit/qt_text.h"
 #include "ui/pages/align/sweep_strip.h"
@@ -56,19 +56,9 @@ SweepPanel::SweepPanel(Workspace& workspace, ImageView& preview)
   again->setToolTip("Sweep around the present value");
   curve_->setObjectName("sharpness curve");
 
-  auto* controls = new QHBoxLayout;
-  controls->addWidget(option_);
-  controls->addWidget(muted_label("in steps of"));
-  controls->addWidget(step_);
-  controls->addWidget(again);
-  controls->addStretch();
-  auto* left = new QVBoxLayout;
-  left->addLayout(controls);
-  left->addWidget(strip_, 1);
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->addLayout(left, 3);
-  layout->addWidget(curve_, 1);
+  auto* controls = hbox(nullptr, {option_, muted_label("in steps of"), step_, again, spring});
+  auto* left = vbox(nullptr, {controls, {strip_, 1}});
+  hbox(this, {{left, 3}, {curve_, 1}}, QMargins());
 
   connect(option_, &QComboBox::currentIndexChanged, this, [this] {
     choose_option();

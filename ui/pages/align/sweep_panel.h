@@ -3,10 +3,8 @@
 #include <QWidget>
 
 #include "recon/align/sweep.h"
+#include "ui/kit/qt_forward.h"
 #include "ui/kit/worker.h"
-
-class QComboBox;
-class QDoubleSpinBox;
 
 namespace feldspar {
 

@@ -6,6 +6,7 @@
 #include <QStackedWidget>
 #include <QToolBar>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/number_text.h"
 #include "ui/kit/panel_parts.h"
 #include "ui/kit/qt_text.h"
@@ -48,8 +49,7 @@ void show_data(ViewerModel& model, ViewData wanted) {
 }  // namespace
 
 ComparePage::ComparePage(ResultsModel& results) : results_(results) {
-  auto* pictures = new QHBoxLayout;
-  pictures->setSpacing(3);
+  auto* pictures = hbox(nullptr, {}, {}, 3);
   for (const Part part : parts) {
     views_[part] = new SliceView(*new ViewerModel(this), SliceKind::axial);
     pictures->addWidget(views_[part], 1);
@@ -59,9 +59,7 @@ ComparePage::ComparePage(ResultsModel& results) : results_(results) {
   for (const Part part : parts) link(part);
   model(difference).set_colour_map(ColourMap::blue_red);
 
-  auto* chosen = new QHBoxLayout;
-  chosen->setContentsMargins(8, 4, 8, 4);
-  chosen->setSpacing(8);
+  auto* chosen = hbox(nullptr, {}, QMargins(8, 4, 8, 4), 8);
   for (const Part part : {first, second}) {
     choices_[part] = choice_box(part == first ? "compare-a" : "compare-b", {}, tr("A result"),
                                 [this](int) { show_results(); });
@@ -69,12 +67,7 @@ ComparePage::ComparePage(ResultsModel& results) : results_(results) {
     chosen->addWidget(plain_label(part == first ? "A" : "B"));
     chosen->addWidget(choices_[part], 1);
   }
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(make_tool_bar());
-  layout->addLayout(chosen);
-  layout->addLayout(pictures, 1);
+  vbox(this, {make_tool_bar(), chosen, {pictures, 1}}, QMargins(), 0);
 
   connect(&results, &ResultsModel::rowsInserted, this, &ComparePage::choose_latest);
   connect(&results, &ResultsModel::rowsRemoved, this, &ComparePage::choose_latest);

@@ -1,9 +1,9 @@
 #include "ui/pages/iterations/iterations_page.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/plot_widget.h"
 #include "ui/session/jobs/runner.h"
 #include "ui/viewer/slices/image_view.h"
@@ -21,15 +21,8 @@ IterationsPage::IterationsPage(Runner& runner) : view_(new ImageView) {
   plot->count_along_x();
   plot->setFixedHeight(116);
 
-  auto* controls = new QHBoxLayout;
-  controls->addWidget(keep);
-  controls->addWidget(caption, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 4, 4, 4);
-  layout->setSpacing(3);
-  layout->addLayout(controls);
-  layout->addWidget(view_, 1);
-  layout->addWidget(plot);
+  auto* controls = hbox(nullptr, {keep, {caption, 1}});
+  vbox(this, {controls, {view_, 1}, plot}, QMargins(4, 4, 4, 4), 3);
 
   connect(keep, &QPushButton::clicked, &runner, &Runner::finish_early);
   connect(&runner, &Runner::busy_changed, keep, [keep] { keep->setEnabled(false); });

@@ -6,8 +6,8 @@
 #include <QToolBar>
 #include <QToolButton>
 #include <QTreeView>
-#include <QVBoxLayout>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/number_text.h"
 #include "ui/kit/panel_parts.h"
 #include "ui/kit/plot_widget.h"
@@ -79,11 +79,7 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
 
   auto* content = new QWidget;
   // A form layout would give the table less than its least height, and paint the rest over it.
-  auto* column = new QVBoxLayout(content);
-  column->setContentsMargins(10, 4, 10, 10);
-  column->addWidget(make_tools());
-  column->addWidget(hint_);
-  column->addWidget(table_, 1);
+  auto* column = vbox(content, {make_tools(), hint_, {table_, 1}}, QMargins(10, 4, 10, 10));
   form_ = new QFormLayout;
   column->addLayout(form_);
   add_actions();
@@ -145,11 +141,8 @@ void MeasurePanel::add_actions() {
   remove->setShortcut(QKeySequence::Delete);
   remove->setShortcutContext(Qt::WidgetShortcut);
   table_->addAction(remove);
-  auto* row = new QHBoxLayout;
-  row->addWidget(action_button(calibrate));
-  row->addWidget(action_button(save));
-  row->addStretch();
-  row->addWidget(icon_button(remove));
+  auto* row =
+      hbox(nullptr, {action_button(calibrate), action_button(save), spring, icon_button(remove)});
   form_->addRow(row);
 
   const auto enable = [this, calibrate, save, remove] {

@@ -3,10 +3,7 @@
 #include <QWidget>
 #include <memory>
 
-class QComboBox;
-class QFormLayout;
-class QLabel;
-class QTreeView;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

@@ -2,7 +2,6 @@
 
 #include <QPainter>
 
-#include "ui/kit/qt_text.h"
 #include "ui/pages/measure/measurements_model.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/slices/slice_view.h"

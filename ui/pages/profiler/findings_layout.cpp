@@ -1,7 +1,7 @@
-#include "ui/pages/profiler/findings_layout.h"
-
-#include <QBoxLayout>
 #include <QSplitter>
+
+#include "ui/kit/layouts.h"
+#include "ui/pages/profiler/page_view.h"
 
 namespace feldspar {
 
@@ -10,11 +10,7 @@ void lay_out_findings(QWidget& panel, QLayout* bar, QWidget* findings, QWidget* 
   body->addWidget(findings);
   body->addWidget(figures);
   body->setSizes({2400, 7600});
-  auto* layout = new QVBoxLayout(&panel);
-  layout->setContentsMargins(4, 4, 4, 4);
-  layout->setSpacing(4);
-  layout->addLayout(bar);
-  layout->addWidget(body, 1);
+  vbox(&panel, {bar, {body, 1}}, QMargins(4, 4, 4, 4), 4);
 }
 
 }  // namespace feldspar

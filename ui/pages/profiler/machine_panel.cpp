@@ -10,7 +10,6 @@
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
-#include "ui/pages/profiler/findings_layout.h"
 #include "ui/pages/profiler/page_view.h"
 #include "ui/session/jobs/machine_model.h"
 

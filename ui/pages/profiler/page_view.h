@@ -5,6 +5,7 @@
 
 #include "recon/diagnostics/findings/finding.h"
 #include "recon/diagnostics/machine/machine_text.h"
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 
@@ -28,5 +29,8 @@ class PageView : public QTextBrowser {
   std::function<QString()> html_;
   QString shown_;
 };
+
+/// Fills `panel` with a bar of buttons and, under it, findings beside the figures they come from.
+void lay_out_findings(QWidget& panel, QLayout* bar, QWidget* findings, QWidget* figures);
 
 }  // namespace feldspar

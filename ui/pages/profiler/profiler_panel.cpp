@@ -1,6 +1,5 @@
 #include "ui/pages/profiler/profiler_panel.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -9,11 +8,11 @@
 #include <QToolButton>
 
 #include "recon/diagnostics/report/report_text.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
 #include "ui/pages/profiler/figure_table.h"
-#include "ui/pages/profiler/findings_layout.h"
 #include "ui/pages/profiler/page_view.h"
 #include "ui/pages/profiler/timeline_view.h"
 
@@ -93,9 +92,7 @@ QLayout* ProfilerPanel::make_bar() {
 
   open->setIconText("Open…");
 
-  auto* bar = new QHBoxLayout;
-  bar->addWidget(runs_);
-  bar->addWidget(summary_, 1);
+  auto* bar = hbox(nullptr, {runs_, {summary_, 1}});
   for (QToolButton* button : {stop, compare_, action_button(open), export_, enlarge_})
     bar->addWidget(button);
   return bar;

@@ -2,13 +2,8 @@
 
 #include <QWidget>
 
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/profiler/profiler_model.h"
-
-class QComboBox;
-class QLabel;
-class QMenu;
-class QSplitter;
-class QToolButton;
 
 namespace feldspar {
 

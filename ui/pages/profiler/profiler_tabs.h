@@ -2,9 +2,7 @@
 
 #include <functional>
 
-class QMenu;
-class QTabWidget;
-class QWidget;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

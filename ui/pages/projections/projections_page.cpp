@@ -1,12 +1,12 @@
 #include "ui/pages/projections/projections_page.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QSlider>
 #include <QToolButton>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/plot_widget.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets.h"
@@ -52,13 +52,7 @@ ProjectionsPage::ProjectionsPage(const ScanModel& model)
   caption_->setObjectName("projection caption");
   plot_->set_labels("View", "Mean value");
   plot_->setFixedHeight(116);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 4, 4, 4);
-  layout->setSpacing(3);
-  layout->addLayout(make_controls());
-  layout->addWidget(view_, 1);
-  layout->addWidget(caption_);
-  layout->addWidget(plot_);
+  vbox(this, {make_controls(), {view_, 1}, caption_, plot_}, QMargins(4, 4, 4, 4), 3);
 
   player_.setInterval(40);
   connect(&player_, &QTimer::timeout, this, [this] {
@@ -103,13 +97,7 @@ QLayout* ProjectionsPage::make_controls() {
 
   QToolButton* play = action_button(play_);
   play->setToolButtonStyle(Qt::ToolButtonIconOnly);
-  auto* row = new QHBoxLayout;
-  row->addWidget(kind_);
-  row->addWidget(values_);
-  row->addWidget(play);
-  row->addWidget(position_, 1);
-  row->addWidget(action_button(next_flag_));
-  return row;
+  return hbox(nullptr, {kind_, values_, play, {position_, 1}, action_button(next_flag_)});
 }
 
 bool ProjectionsPage::busy() const { return reader_.busy() || view_->busy(); }

@@ -2,12 +2,9 @@
 
 #include <QTimer>
 
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/page.h"
 #include "ui/session/jobs/projection_reader.h"
-
-class QComboBox;
-class QLabel;
-class QSlider;
 
 namespace feldspar {
 

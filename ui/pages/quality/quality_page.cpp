@@ -6,6 +6,7 @@
 #include <QToolButton>
 #include <QTreeView>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/panel_parts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
@@ -46,10 +47,7 @@ QWidget* finding_line(const QIcon& mark, const QString& text) {
   auto* line = new QWidget;
   auto* picture = new QLabel;
   picture->setPixmap(mark.pixmap(16));
-  auto* layout = new QHBoxLayout(line);
-  layout->setContentsMargins({});
-  layout->addWidget(picture, 0, Qt::AlignTop);
-  layout->addWidget(wrapping(plain_label(text)), 1);
+  hbox(line, {{picture, 0, Qt::AlignTop}, {wrapping(plain_label(text)), 1}}, QMargins());
   return line;
 }
 
@@ -62,8 +60,7 @@ QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
       plots_(new QualityPlots),
       sign_off_(new SignOffForm(*assessment_, workspace)) {
   auto* right = new QWidget;
-  auto* column = new QVBoxLayout(right);
-  column->setContentsMargins(6, 4, 8, 6);
+  auto* column = vbox(right, {}, QMargins(6, 4, 8, 6));
   findings_ = new QVBoxLayout;
   column->addLayout(make_figures());
   column->addLayout(findings_);
@@ -72,10 +69,7 @@ QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
   auto* scrolling = new QWidget;
   fill_scrolling(*scrolling, right);
   scrolling->setMinimumWidth(26 * fontMetrics().height());
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addLayout(make_pictures(), 1);
-  layout->addWidget(scrolling, 1);
+  hbox(this, {{make_pictures(), 1}, {scrolling, 1}}, QMargins());
 
   connect(&measurements, &MeasurementsModel::committed, this, &QualityPage::follow_result);
   connect(&view_->model(), &ViewerModel::planes_changed, this, &QualityPage::reassess);
@@ -92,12 +86,7 @@ QLayout* QualityPage::make_pictures() {
   QWidget* slider = make_slice_slider(*view_);
   slider->setContentsMargins(8, 4, 4, 4);
 
-  auto* layout = new QVBoxLayout;
-  layout->setSpacing(0);
-  layout->addWidget(slider);
-  layout->addWidget(view_, 3);
-  layout->addWidget(plots_, 2);
-  return layout;
+  return vbox(nullptr, {slider, {view_, 3}, {plots_, 2}}, {}, 0);
 }
 
 QLayout* QualityPage::make_figures() {
@@ -116,10 +105,7 @@ QLayout* QualityPage::make_figures() {
       });
   summary_ = heading_label({});
   summary_->setObjectName("quality summary");
-  auto* top = new QHBoxLayout;
-  top->addWidget(summary_, 1);
-  top->addWidget(action_button(load));
-  top->addWidget(action_button(save));
+  auto* top = hbox(nullptr, {{summary_, 1}, action_button(load), action_button(save)});
 
   QTreeView* table = table_view(assessment_->figures());
   table->setObjectName("figures");
@@ -133,10 +119,7 @@ QLayout* QualityPage::make_figures() {
   table->header()->setSectionResizeMode(FiguresModel::maximum_column, QHeaderView::Stretch);
   table->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
   table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  auto* layout = new QVBoxLayout;
-  layout->addLayout(top);
-  layout->addWidget(table);
-  return layout;
+  return vbox(nullptr, {top, table});
 }
 
 void QualityPage::showEvent(QShowEvent*) { follow_result(); }

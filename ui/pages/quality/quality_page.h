@@ -1,9 +1,7 @@
 #pragma once
 
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/page.h"
-
-class QLabel;
-class QVBoxLayout;
 
 namespace feldspar {
 

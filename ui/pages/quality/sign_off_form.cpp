@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QSettings>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/panel_parts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
@@ -36,9 +37,7 @@ SignOffForm::SignOffForm(Assessment& assessment, Workspace& workspace)
   save_->setObjectName("save report");
   save_->setToolTip(tr("As PDF and JSON, with the recipe and checksums of the inputs"));
 
-  auto* last = new QHBoxLayout;
-  last->addWidget(verdict_, 1);
-  last->addWidget(save_);
+  auto* last = hbox(nullptr, {{verdict_, 1}, save_});
   auto* form = new QFormLayout(this);
   form->setContentsMargins({});
   form->addRow(tr("Operator"), operator_);

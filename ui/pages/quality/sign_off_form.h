@@ -3,10 +3,7 @@
 #include <QWidget>
 #include <map>
 
-class QComboBox;
-class QLineEdit;
-class QPlainTextEdit;
-class QPushButton;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

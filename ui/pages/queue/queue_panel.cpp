@@ -1,7 +1,6 @@
 #include "ui/pages/queue/queue_panel.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
@@ -13,6 +12,7 @@
 
 #include "recon/io/writers/volume_writer.h"
 #include "ui/kit/drops.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
@@ -38,15 +38,10 @@ QueuePanel::QueuePanel(Workspace& workspace)
   view_->setColumnWidth(0, 200);
   view_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
   view_->setToolTip("A double click opens a volume that is done.");
-  auto* controls = new QHBoxLayout;
-  controls->addLayout(make_buttons());
+  auto* controls = hbox(nullptr, {make_buttons()});
   controls->addSpacing(12);
   controls->addLayout(make_settings(), 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 4, 4, 2);
-  layout->setSpacing(4);
-  layout->addLayout(controls);
-  layout->addWidget(view_);
+  vbox(this, {controls, view_}, QMargins(4, 4, 4, 2), 4);
 
   connect(lend_, &QCheckBox::clicked, this, &QueuePanel::store_settings);
   connect(folder_, &QLineEdit::textChanged, this, &QueuePanel::store_settings);
@@ -94,8 +89,7 @@ QLayout* QueuePanel::make_buttons() {
   connect(&workspace_.queue(), &QueueModel::rowsRemoved, this, enable);
   enable();
 
-  auto* row = new QHBoxLayout;
-  row->setSpacing(3);
+  auto* row = hbox(nullptr, {}, {}, 3);
   for (QAction* action : {folder, files, remove, run}) row->addWidget(action_button(action));
   return row;
 }
@@ -128,14 +122,9 @@ QLayout* QueuePanel::make_settings() {
   }
   format_->view()->setMinimumWidth(format_->view()->sizeHintForColumn(0));
 
-  auto* row = new QHBoxLayout;
-  row->addWidget(plain_label("Settings"));
-  row->addWidget(template_);
-  row->addWidget(lend_);
-  row->addWidget(plain_label("Save in"));
-  row->addWidget(folder_, 1);
-  row->addWidget(format_);
-  return row;
+  return hbox(
+      nullptr,
+      {plain_label("Settings"), template_, lend_, plain_label("Save in"), {folder_, 1}, format_});
 }
 
 void QueuePanel::choose_template(int index) {

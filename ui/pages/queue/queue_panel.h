@@ -2,10 +2,7 @@
 
 #include <QWidget>
 
-class QCheckBox;
-class QComboBox;
-class QLineEdit;
-class QTreeView;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

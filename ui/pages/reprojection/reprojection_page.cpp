@@ -1,10 +1,10 @@
 #include "ui/pages/reprojection/reprojection_page.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QSlider>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/plot_widget.h"
 #include "ui/kit/widgets.h"
 #include "ui/session/models/workspace.h"
@@ -46,18 +46,10 @@ ReprojectionPage::ReprojectionPage(Workspace& workspace)
   plot_->set_labels("View", "RMS difference");
   plot_->count_along_x();
   plot_->setFixedHeight(116);
-  auto* controls = new QHBoxLayout;
-  controls->addWidget(button_);
-  controls->addWidget(position_, 1);
+  auto* controls = hbox(nullptr, {button_, {position_, 1}});
   auto* pictures = new QHBoxLayout;
   for (ImageView* view : views_) pictures->addWidget(view, 1);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(4, 4, 4, 4);
-  layout->setSpacing(3);
-  layout->addLayout(controls);
-  layout->addLayout(pictures, 1);
-  layout->addWidget(caption_);
-  layout->addWidget(plot_);
+  vbox(this, {controls, {pictures, 1}, caption_, plot_}, QMargins(4, 4, 4, 4), 3);
 
   connect(button_, &QPushButton::clicked, this, &ReprojectionPage::start_or_stop);
   connect(position_, &QSlider::valueChanged, &reprojector_, &Reprojector::compare);

@@ -1,11 +1,8 @@
 #pragma once
 
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/page.h"
 #include "ui/session/jobs/reprojector.h"
-
-class QLabel;
-class QPushButton;
-class QSlider;
 
 namespace feldspar {
 

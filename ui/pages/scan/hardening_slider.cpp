@@ -1,11 +1,11 @@
 #include "ui/pages/scan/hardening_slider.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QSlider>
 #include <QWheelEvent>
 
 #include "recon/preprocess/steps/linearisation.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 #include "ui/session/models/scan_model.h"
 
@@ -43,10 +43,7 @@ QWidget* make_hardening_slider(ScanModel& model) {
   });
 
   auto* line = new QWidget;
-  auto* layout = new QHBoxLayout(line);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(plain_label("Flatten cupping"));
-  layout->addWidget(slider, 1);
+  hbox(line, {plain_label("Flatten cupping"), {slider, 1}}, QMargins());
   return line;
 }
 

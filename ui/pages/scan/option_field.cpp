@@ -18,8 +18,6 @@
 namespace feldspar {
 namespace {
 
-using Numbers = std::vector<double>;
-
 /// Lets the wheel scroll the form unless it has the focus.
 class ChoiceBox final : public QComboBox {
   void wheelEvent(QWheelEvent* event) override {

@@ -3,12 +3,9 @@
 #include <QObject>
 #include <functional>
 
+#include "ui/kit/qt_forward.h"
 #include "ui/session/models/field_state.h"
 #include "ui/session/models/scan_model.h"
-
-class QGridLayout;
-class QLabel;
-class QToolButton;
 
 namespace feldspar {
 

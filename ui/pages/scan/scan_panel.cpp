@@ -8,6 +8,7 @@
 #include <QToolButton>
 
 #include "recon/base/text.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
@@ -82,9 +83,7 @@ ScanPanel::ScanPanel(ScanModel& model)
   scroll->setWidget(new QWidget);
   scroll->setWidgetResizable(true);
   scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  form_ = new QVBoxLayout(scroll->widget());
-  form_->setContentsMargins(2, 2, 2, 2);
-  form_->setSpacing(1);
+  form_ = vbox(scroll->widget(), {}, QMargins(2, 2, 2, 2), 1);
   add_to_section("geometry", new GeometrySketch(model));
   // Files are seldom needed, so they come last in their sections.
   for (const bool files : {false, true}) {
@@ -95,18 +94,12 @@ ScanPanel::ScanPanel(ScanModel& model)
   }
   form_->addStretch();
 
-  auto* either = new QVBoxLayout(this);
-  either->setContentsMargins({});
-  either->addWidget(sheet_);
-  either->addWidget(card_);
+  vbox(this, {sheet_, card_}, QMargins());
   card_->hide();
   connect(card_, &VolumeCard::form_wanted, this, &ScanPanel::form_wanted);
   connect(card_, &VolumeCard::recipe_wanted, this, &ScanPanel::recipe_wanted);
 
-  auto* layout = new QVBoxLayout(sheet_);
-  layout->setContentsMargins(6, 4, 2, 4);
-  layout->setSpacing(3);
-  layout->addLayout(make_heading());
+  auto* layout = vbox(sheet_, {make_heading()}, QMargins(6, 4, 2, 4), 3);
   for (QLabel* label : {summary_, needs_}) layout->addWidget(label);
   layout->addWidget(scroll, 1);
   layout->addWidget(estimate_);
@@ -132,10 +125,7 @@ QLayout* ScanPanel::make_heading() {
   earlier_->setToolTip("Go back to a scan that was open before, with its settings");
   earlier_->setMenu(menu);
   earlier_->setPopupMode(QToolButton::InstantPopup);
-  auto* row = new QHBoxLayout;
-  row->addWidget(name_, 1);
-  row->addWidget(earlier_);
-  return row;
+  return hbox(nullptr, {{name_, 1}, earlier_});
 }
 
 void ScanPanel::show_instead(const Result* result) {

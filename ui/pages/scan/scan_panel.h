@@ -3,10 +3,7 @@
 #include <QWidget>
 #include <map>
 
-class QGridLayout;
-class QLabel;
-class QToolButton;
-class QVBoxLayout;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

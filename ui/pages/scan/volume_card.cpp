@@ -2,8 +2,8 @@
 
 #include <QLabel>
 #include <QPushButton>
-#include <QVBoxLayout>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
 #include "ui/session/jobs/result.h"
@@ -21,8 +21,7 @@ VolumeCard::VolumeCard()
   back_->setObjectName("back to scan");
   connect(own_scan_, &QPushButton::clicked, this, &VolumeCard::recipe_wanted);
   connect(back_, &QPushButton::clicked, this, &VolumeCard::form_wanted);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(6, 4, 6, 4);
+  auto* layout = vbox(this, {}, QMargins(6, 4, 6, 4));
   for (QWidget* part : std::initializer_list<QWidget*>{name_, facts_, own_scan_, back_})
     layout->addWidget(part);
   layout->addStretch();

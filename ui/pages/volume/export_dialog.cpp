@@ -11,6 +11,7 @@
 
 #include "recon/base/text.h"
 #include "recon/io/writers/volume_writer.h"
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/value_box.h"
@@ -114,14 +115,7 @@ QLayout* ExportDialog::make_range_row() {
   auto* use_window = new QPushButton("As Displayed");
   use_window->setAutoDefault(false);
   connect(use_window, &QPushButton::clicked, this, [this] { set_range(subject_.display_window); });
-  auto* row = new QHBoxLayout;
-  row->setContentsMargins(0, 0, 0, 0);
-  row->addWidget(low_, 1);
-  row->addWidget(plain_label("to"));
-  row->addWidget(high_, 1);
-  row->addWidget(use_all);
-  row->addWidget(use_window);
-  return row;
+  return hbox(nullptr, {{low_, 1}, plain_label("to"), {high_, 1}, use_all, use_window}, QMargins());
 }
 
 void ExportDialog::set_range(ValueRange range) {

@@ -3,11 +3,8 @@
 #include <QDialog>
 
 #include "recon/volume/histogram.h"
+#include "ui/kit/qt_forward.h"
 #include "ui/session/jobs/export_volume.h"
-
-class QComboBox;
-class QLabel;
-class QLineEdit;
 
 namespace feldspar {
 

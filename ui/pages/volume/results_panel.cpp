@@ -1,11 +1,11 @@
 #include "ui/pages/volume/results_panel.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QHeaderView>
 #include <QToolButton>
 #include <QTreeView>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/widgets.h"
 #include "ui/session/models/results_model.h"
 
@@ -31,11 +31,7 @@ ResultsPanel::ResultsPanel(ResultsModel& results) {
   view->addAction(remove);
   view->setContextMenuPolicy(Qt::ActionsContextMenu);
 
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(2, 2, 2, 2);
-  layout->setSpacing(2);
-  layout->addWidget(view);
-  layout->addWidget(icon_button(remove), 0, Qt::AlignTop);
+  hbox(this, {view, {icon_button(remove), 0, Qt::AlignTop}}, QMargins(2, 2, 2, 2), 2);
 
   connect(view->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [&results](const QModelIndex& index) {

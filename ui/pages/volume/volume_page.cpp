@@ -1,9 +1,9 @@
 #include "ui/pages/volume/volume_page.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
 #include "ui/pages/banner.h"
@@ -23,14 +23,8 @@ VolumePage::VolumePage(Workspace& workspace)
   accept_->setObjectName("accept region");
   accept_->setIcon(icon("done", Tone::good));
   auto* reject = new QPushButton("Cancel");
-  auto* bar = new QHBoxLayout(region_bar_);
-  bar->setContentsMargins(8, 4, 4, 4);
-  bar->addWidget(region_text_, 1);
-  bar->addWidget(accept_);
-  bar->addWidget(reject);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
+  hbox(region_bar_, {{region_text_, 1}, accept_, reject}, QMargins(8, 4, 4, 4));
+  auto* layout = vbox(this, {}, QMargins(), 0);
   warnings_->setObjectName("result warnings");
   layout->addWidget(warnings_);
   layout->addWidget(region_bar_);

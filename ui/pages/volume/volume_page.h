@@ -3,10 +3,8 @@
 #include <functional>
 
 #include "recon/volume/slicing.h"
+#include "ui/kit/qt_forward.h"
 #include "ui/pages/page.h"
-
-class QLabel;
-class QPushButton;
 
 namespace feldspar {
 

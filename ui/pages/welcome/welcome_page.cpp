@@ -1,11 +1,11 @@
 #include "ui/pages/welcome/welcome_page.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QLabel>
 #include <QListWidget>
 #include <QToolButton>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
@@ -17,16 +17,12 @@ namespace {
 QLayout* title_row() {
   auto* logo = new QLabel;
   logo->setPixmap(QIcon(":/feldspar.svg").pixmap(64, 64));
-  auto* words = new QVBoxLayout;
-  words->setSpacing(0);
-  words->addWidget(heading_label("Feldspar", 2.2));
-  words->addWidget(
-      muted_label("Drop a scan's folder, its metadata file or a volume on this window."));
-  auto* row = new QHBoxLayout;
-  row->setSpacing(14);
-  row->addWidget(logo);
-  row->addLayout(words, 1);
-  return row;
+  auto* words =
+      vbox(nullptr,
+           {heading_label("Feldspar", 2.2),
+            muted_label("Drop a scan's folder, its metadata file or a volume on this window.")},
+           {}, 0);
+  return hbox(nullptr, {logo, {words, 1}}, {}, 14);
 }
 
 QLayout* button_row(const QList<QAction*>& actions) {
@@ -62,8 +58,7 @@ WelcomePage::WelcomePage(const QList<QAction*>& actions)
 
   auto* card = new QWidget;
   card->setFixedWidth(620);
-  auto* column = new QVBoxLayout(card);
-  column->setSpacing(10);
+  auto* column = vbox(card, {}, {}, 10);
   column->addStretch(2);
   column->addLayout(title_row());
   column->addSpacing(10);

@@ -2,8 +2,7 @@
 
 #include <QWidget>
 
-class QLabel;
-class QListWidget;
+#include "ui/kit/qt_forward.h"
 
 namespace feldspar {
 

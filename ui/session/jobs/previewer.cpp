@@ -6,7 +6,6 @@
 #include "recon/geometry/circular.h"
 #include "recon/io/volumes/volume_source.h"
 #include "recon/simulate/phantom.h"
-#include "ui/session/jobs/regions.h"
 
 namespace feldspar {
 namespace {

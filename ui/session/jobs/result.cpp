@@ -1,7 +1,5 @@
 #include "ui/session/jobs/result.h"
 
-#include <QStringList>
-
 #include "ui/kit/qt_text.h"
 
 namespace feldspar {

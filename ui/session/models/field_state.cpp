@@ -9,8 +9,6 @@
 namespace feldspar {
 namespace {
 
-using Numbers = std::vector<double>;
-
 /// Writes the fact behind an option into `shown`, and tells where it came from.
 std::optional<Provenance> show_fact(const ScanFacts& facts, std::string_view name, Options& shown) {
   const auto show = [](const auto& fact, auto& member) -> std::optional<Provenance> {

@@ -2,7 +2,6 @@
 
 #include <QObject>
 #include <memory>
-#include <optional>
 
 #include "recon/methods/fbp/plan.h"
 #include "ui/kit/worker.h"

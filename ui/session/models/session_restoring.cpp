@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "recon/io/open_scan.h"
 #include "ui/session/jobs/locked_folder.h"
 #include "ui/session/models/session.h"
 #include "ui/session/models/wording.h"

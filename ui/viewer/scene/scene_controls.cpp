@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <QSlider>
 
+#include "ui/kit/layouts.h"
 #include "ui/kit/panel_parts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/viewer/histogram_editors.h"
@@ -96,9 +97,7 @@ void add_clip_row(QFormLayout& form, ViewerModel& model, int axis) {
   };
   NumberBox* low = face_box(&Bounds::low, "-low");
   NumberBox* high = face_box(&Bounds::high, "-high");
-  auto* row = new QHBoxLayout;
-  row->addWidget(low, 1);
-  row->addWidget(high, 1);
+  auto* row = hbox(nullptr, {{low, 1}, {high, 1}});
   form.addRow(QObject::tr("%1 (mm)").arg(name), row);
 
   follow(form, model, [=, &form, &model] {

@@ -4,7 +4,6 @@
 #include <QPainterPath>
 #include <algorithm>
 
-#include "ui/kit/number_text.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/slices/slice_view.h"
 

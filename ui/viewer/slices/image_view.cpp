@@ -1,8 +1,8 @@
 #include "ui/viewer/slices/image_view.h"
 
-#include <QVBoxLayout>
 #include <algorithm>
 
+#include "ui/kit/layouts.h"
 #include "ui/viewer/slices/slice_view.h"
 
 namespace feldspar {
@@ -13,9 +13,7 @@ ImageView::ImageView(QWidget* parent)
       view_(new SliceView(*model_, SliceKind::axial)) {
   model_->set_mouse_mode(MouseMode::pan);
   model_->show_crosshair(false);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(view_);
+  vbox(this, {view_}, QMargins());
   setFocusProxy(view_);
   connect(view_, &SliceView::double_clicked, view_, [this] { view_->set_viewport({}); });
 }

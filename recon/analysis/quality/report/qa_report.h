@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <stop_token>
 
 #include "recon/analysis/quality/image_quality.h"

@@ -4,6 +4,7 @@
 #include "recon/cluster/team.h"
 #include "recon/engine/pixel_census.h"
 #include "recon/io/writers/output_options.h"
+#include "recon/scan/scan.h"
 #include "recon/volume/volume_sink.h"
 
 namespace feldspar {
@@ -18,5 +19,10 @@ class LeaderSink : public VolumeSink {
 /// As open_volume_sink(). The run must use the team's stop token.
 std::unique_ptr<LeaderSink> open_leader_sink(Team& team, const std::filesystem::path& path,
                                              const OutputOptions& options);
+
+/// The whole run of a rank other than 0: it reconstructs the slices that it is dealt into the
+/// leader's partial file, and then sends its profile.
+void follow(Team& team, const Scan& scan, const Options& options, const std::filesystem::path& path,
+            const OutputOptions& output);
 
 }  // namespace feldspar

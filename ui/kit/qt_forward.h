@@ -1,0 +1,30 @@
+#pragma once
+
+// The Qt classes that headers only point to.
+class QAbstractItemModel;
+class QAction;
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QEvent;
+class QFormLayout;
+class QGridLayout;
+class QHBoxLayout;
+class QLabel;
+class QLayout;
+class QLineEdit;
+class QListWidget;
+class QMenu;
+class QPainter;
+class QPlainTextEdit;
+class QProgressBar;
+class QPushButton;
+class QSlider;
+class QSplitter;
+class QStackedWidget;
+class QTabWidget;
+class QToolBar;
+class QToolButton;
+class QTreeView;
+class QVBoxLayout;
+class QWidget;
