@@ -29,7 +29,14 @@ void time_reading(Recorder& recorder, const ProjectionSource& source, Span span,
   };
   const auto before = so_far();
   span.start_s = recorder.elapsed_s();
-  read();
+  try {
+    read();
+  } catch (...) {
+    // The profile of a failed run shows where it stopped.
+    span.duration_s = recorder.elapsed_s() - span.start_s;
+    recorder.add(span);
+    throw;
+  }
   span.duration_s = recorder.elapsed_s() - span.start_s;
 
   auto steps = so_far();

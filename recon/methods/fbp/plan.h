@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "recon/base/size_limits.h"
 #include "recon/preprocess/job.h"
 
 namespace feldspar {
@@ -12,7 +13,7 @@ struct Slab {
   std::int64_t first_slice = 0;
   std::int64_t slices = 0;
   RowRange rows;
-  ViewRange views;
+  ViewRange views{0, max_views};
 };
 
 // Buffer counts and sizes of a back end with its own memory, which the plan must reckon with.

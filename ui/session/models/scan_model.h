@@ -4,10 +4,9 @@
 #include <memory>
 
 #include "recon/methods/fbp/plan.h"
+#include "ui/kit/undo_history.h"
 #include "ui/kit/worker.h"
 #include "ui/session/jobs/input.h"
-
-class UndoHistory;
 
 namespace feldspar {
 
