@@ -51,12 +51,25 @@ Grid output_grid(const Job& job, double native_mm) {
   return grid;
 }
 
-void note_assumptions(const Scan& scan, const ScanFacts& facts, Notes& notes) {
+void note_assumptions(const Scan& scan, const Options& options, const ScanFacts& facts,
+                      Notes& notes) {
   constexpr std::array kinds{"counts", "transmission", "line integrals"};
   notes.push_back({Severity::info, "input-kind",
                    fmt::format("Pixel values are taken as {} ({}).",
                                kinds.at(static_cast<std::size_t>(facts.input_kind->value)),
                                provenance_name(facts.input_kind->from))});
+  // A folder's own recipe counts as typed, and would otherwise undo a chosen file unseen.
+  if (!options.geometry_file.empty()) {
+    const ScanFacts stated = describe(scan, {});
+    for (const auto member : {&ScanFacts::source_to_axis_mm, &ScanFacts::source_to_detector_mm}) {
+      if (!(stated.*member) || std::abs((facts.*member)->value / (stated.*member)->value - 1) < 0.1)
+        continue;
+      notes.push_back({Severity::warning, "geometry-overridden",
+                       fmt::format("The geometry file's distance of {:g} mm is overridden by {:g} "
+                                   "mm, which was typed or is in the scan's recipe.",
+                                   (stated.*member)->value, (facts.*member)->value)});
+    }
+  }
   if (assumes_full_turn(scan, facts)) {
     notes.push_back({Severity::warning, "assumed-arc",
                      "No angles were given: a full turn is assumed. Set the arc if the scan is "
@@ -88,7 +101,7 @@ Job make_job(const Scan& scan, const Options& options) {
     if (step.wrap != nullptr) step.wrap(job, scan);
   }
 
-  note_assumptions(scan, job.facts, job.notes);
+  note_assumptions(scan, options, job.facts, job.notes);
   job.coverage = trajectory.cover(job.geometry, options, job.notes);
   check_coverage(scan, job);
   job.grid = output_grid(job, native_spacing_mm(job, turn ? 1 : 0));

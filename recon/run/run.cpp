@@ -45,10 +45,12 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
 
   RunMonitor monitor(request.scan, options, request.file);
   int iterations_done = 0;
+  bool stopped_early = false;
   Events events = request.events;
   if (request.reported)
     events.profile = [&](const Profile&) { request.reported(monitor.report(), false); };
   if (events.finish_early) {
+    events.finish_early = [&] { return stopped_early = request.events.finish_early(); };
     events.iteration = [&](const Iteration& iteration) {
       iterations_done = iteration.number;
       if (request.events.iteration) request.events.iteration(iteration);
@@ -79,6 +81,12 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
           ? with_options(job.options, {{"iterations", std::to_string(iterations_done)}})
           : job.options;
   outcome.recipe.warnings = volume_warnings(outcome.report.profile.notes);
+  if (stopped_early) {
+    outcome.recipe.warnings.push_back(
+        fmt::format("It was stopped during iteration {}. Its recipe completes that iteration, and "
+                    "so gives a slightly different volume.",
+                    iterations_done));
+  }
   if (request.saves_recipe && !request.file.empty())
     save_recipe(recipe_path_for(request.file), outcome.recipe);
   return outcome;

@@ -53,8 +53,9 @@ bool check_ready(MainWindow& window) {
 }
 
 QString suggested_file(MainWindow& window, const QString& extension) {
-  return QDir(last_folder())
-      .filePath(scan_name(window.workspace().scan().recipe().scan) + extension);
+  const std::filesystem::path& scan = window.workspace().scan().recipe().scan;
+  return QDir(scan.has_parent_path() ? qt_path(scan.parent_path()) : last_folder())
+      .filePath(scan_name(scan) + extension);
 }
 
 /// False if there is nothing to resume; empty if the user would rather do neither.

@@ -1,6 +1,7 @@
 #include "ui/window/folding_tabs.h"
 
 #include <QAction>
+#include <QEvent>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QToolButton>
@@ -31,6 +32,13 @@ void FoldingTabs::set_folded(bool folded) {
   setMaximumHeight(folded ? tabBar()->sizeHint().height() : QWIDGETSIZE_MAX);
   updateGeometry();
   if (!folded) Q_EMIT unfolded();
+}
+
+bool FoldingTabs::event(QEvent* event) {
+  // The bar grows when a tab gets an icon.
+  if (folded_ && event->type() == QEvent::LayoutRequest)
+    setMaximumHeight(tabBar()->sizeHint().height());
+  return QTabWidget::event(event);
 }
 
 QSize FoldingTabs::minimumSizeHint() const {

@@ -17,6 +17,9 @@ class FoldingTabs : public QTabWidget {
 
   QSize minimumSizeHint() const override;
 
+ protected:
+  bool event(QEvent* event) override;
+
  Q_SIGNALS:
   void unfolded();
 

@@ -189,9 +189,11 @@ void add_view_menu(MainWindow& window) {
   for (Page* page : window.pages()) {
     const QString title = page->windowTitle();
     if (!title.contains('&')) continue;
-    QAction* action = menu->addAction(
-        page->windowIcon(), title, QKeySequence(QString("Ctrl+%1").arg(menu->actions().size() + 1)),
-        [&window, page] { window.show_page(*page); });
+    QAction* action =
+        menu->addAction(page->windowIcon(), title, [&window, page] { window.show_page(*page); });
+    // The Diagnose menu has the numbers from 7 on.
+    if (const auto number = menu->actions().size(); number < 7)
+      action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(number)));
     action->setObjectName(QString(title).remove('&').toLower() + " page");
   }
   menu->addSeparator();

@@ -40,7 +40,7 @@ void apply_rtk(Scan& scan, const fs::path& file, std::optional<DetectorGrid> det
   if (!facts.pixel_mm) {
     throw input_error(fmt::format("Neither {} nor the images of {} state the pixel pitch.",
                                   path_text(file), scan.path),
-                      "Give --pixel MM.");
+                      "Give --pixel MM. The distances are in the geometry file.");
   }
   if (!detector) {
     const auto [columns, rows] = facts.detector_pixels->value;

@@ -126,7 +126,12 @@ std::vector<const OptionSpec*> ScanModel::missing() const {
   std::vector<const OptionSpec*> specs;
   if (!has_scan()) return specs;
   if (scan().format.empty() && !scan().projections) return {find_option("raw-layout")};
-  for (const std::string_view name : missing_options(facts_)) specs.push_back(find_option(name));
+  for (const std::string_view name : missing_options(facts_)) {
+    // A geometry file is read once the pitch is known, and typed distances would override it.
+    const bool in_file =
+        !recipe().options.geometry_file.empty() && !facts_.pixel_mm && name != "pixel";
+    if (!in_file) specs.push_back(find_option(name));
+  }
   return specs;
 }
 
