@@ -2,7 +2,7 @@ find_package(Eigen3 REQUIRED GLOBAL NO_MODULE)
 find_package(nlohmann_json REQUIRED GLOBAL)
 
 # Each rests only on those before it.
-foreach(folder base geometry options scan trajectories volume preprocess methods catalogue cpu cuda
-    align io simulate engine diagnostics cluster run analysis)
+foreach(folder base geometry options scan trajectories volume preprocess methods check catalogue cpu
+    cuda align io simulate engine diagnostics cluster run analysis)
   add_subdirectory(${folder})
 endforeach()

@@ -69,8 +69,8 @@ void export_scan(const ExportArguments& arguments) {
   for (const Note& note : job.notes) print_note(note);
   if (!projections.empty()) export_projections(projections, job, stop);
   if (geometry.empty()) return;
-  (lower_extension(geometry) == ".xml" ? write_rtk_geometry : write_astra_vectors)(geometry,
-                                                                                   job.geometry);
+  (lower_extension(geometry) == ".xml" ? write_rtk_geometry : write_astra_vectors)(
+      geometry, moved(job.geometry, job.axis.inverse()));
 }
 
 void export_volume(const ExportArguments& arguments) {

@@ -5,7 +5,7 @@
 #include "app/commands.h"
 #include "app/scan_argument.h"
 #include "recon/base/error.h"
-#include "recon/preprocess/job.h"
+#include "recon/check/scan_faults.h"
 
 namespace feldspar {
 namespace {
@@ -77,12 +77,29 @@ std::vector<Line> lines_of(const Scan& scan, const ScanFacts& facts) {
           line("darks", "Dark fields", count(scan.darks))};
 }
 
+Notes notes_of(const Scan& scan, const Options& options) {
+  Job job = surveyed_job(scan, options).job;
+  std::ranges::copy(view_warnings(job, {}), std::back_inserter(job.notes));
+  return job.notes;
+}
+
 /// What a reconstruction would report, or why it could not start.
 Notes notes_of(const Scan& scan, const Options& options, const ScanFacts& facts) {
   Notes notes = scan.notes;
-  if (!scan.projections || !missing_options(facts).empty()) return notes;
+  if (!scan.projections) return notes;
   try {
-    return make_job(scan, options).notes;
+    if (missing_options(facts).empty()) return notes_of(scan, options);
+    if (scan.geometry) return notes;
+    // What the images alone show does not depend on the lengths that are missing.
+    Options stand_in = options;
+    stand_in.beam = Beam::parallel;
+    stand_in.pixel_mm = {1, 1};
+    constexpr std::array of_images{"input-kind-doubt", "references",     "truncation", "saturation",
+                                   "blank-views",      "repeated-views", "exposure"};
+    std::ranges::copy_if(
+        notes_of(scan, stand_in), std::back_inserter(notes),
+        [&](const Note& note) { return std::ranges::count(of_images, note.id) > 0; });
+    return notes;
   } catch (const Error& error) {
     notes.push_back({Severity::warning, "cannot-reconstruct",
                      fmt::format("{} {}", error.what(), error.remedy())});

@@ -96,8 +96,8 @@ void rtkfdk(RtkfdkArguments& arguments) {
   const Events warnings{.note = [](const Note& note) {
     if (note.severity == Severity::warning) print_note(note);
   }};
-  const Profile profile = Reconstructor().run(scan, options, *sink, stop,
-                                              arguments.verbose ? console.events() : warnings);
+  const Profile profile = Reconstructor().run_checked(
+      scan, options, *sink, stop, arguments.verbose ? console.events() : warnings);
   console.clear_bar();
   if (!arguments.verbose) return;
   fmt::print(stderr, "Wrote {} from {} views in {:.2f} s.\n", arguments.output,

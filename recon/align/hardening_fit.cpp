@@ -130,7 +130,7 @@ Options hardening_trial(const Job& job) {
   Grid grid = centred_grid(job.frame == Frame::axis_z ? Index3{trial_side, trial_side, 1}
                                                       : Index3{trial_side, 1, trial_side},
                            {spacing_mm, spacing_mm, spacing_mm});
-  grid.origin = grid.origin + from_scanner_frame(job.frame, {0, 0, z});
+  grid.origin = grid.origin + in_grid_frame(job, {0, 0, z});
   set_grid(options, grid);
   return options;
 }

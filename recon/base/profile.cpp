@@ -14,6 +14,7 @@ std::string_view stage_name(Stage stage) {
     case Stage::align: return "align";
     case Stage::corrections: return "corrections";
     case Stage::weights: return "weights";
+    case Stage::self_check: return "self-check";
     case Stage::read: return "read";
     case Stage::filter: return "filter";
     case Stage::upload: return "upload";

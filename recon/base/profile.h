@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ enum class Stage {
   align,
   corrections,  ///< Working them out; they are applied in `filter` and `preprocess`.
   weights,
+  self_check,
   // The pipeline.
   read,
   filter,  ///< What changes images on the CPU as they are read. Each has a row of its own.
@@ -81,6 +83,15 @@ struct Workload {
   int slabs_if_unlimited = 0;
 };
 
+/// What checking a volume against its own data has found.
+struct SelfCheck {
+  std::string result;               ///< "ok" or "doubtful".
+  std::vector<std::string> causes;  ///< The likeliest first.
+  std::string advice;
+  /// From 0 to 1; empty where it could not be measured.
+  std::optional<double> opposite_misfit, residual;
+};
+
 /// The record of one run, whole or failed.
 struct Profile {
   std::string backend;          ///< "cuda" or "cpu".
@@ -96,6 +107,7 @@ struct Profile {
   std::vector<StageTotal> stages;
   std::vector<Span> spans;
   Notes notes;
+  std::optional<SelfCheck> self_check;
 
   /// All zero for a stage that did not run. Filters are added up.
   StageTotal total(Stage stage) const;

@@ -127,6 +127,8 @@ OptionSpecs machine_options() {
       option(&Options::gpu_memory_limit_bytes, "gpu-memory-limit", "GPU memory limit",
              "Such as 6G. Default: most of what is free.",
              {.minimum = least_bytes, .maximum = most_bytes, .type = OptionType::bytes}),
+      option(&Options::self_check, "self-check", "Self-check",
+             "Looks at every view, and checks the volume against its own projections."),
       option(&Options::detailed_profile, "detailed-profile", "Detailed profile",
              "Runs fused filters apart, to time each. Slower, with the same result."),
   };

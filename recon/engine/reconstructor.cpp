@@ -6,6 +6,8 @@
 #include "recon/base/gpu_errors.h"
 #include "recon/base/os/system.h"
 #include "recon/base/parallel.h"
+#include "recon/check/scan_faults.h"
+#include "recon/check/self_check.h"
 #include "recon/engine/backends.h"
 #include "recon/engine/identify_run.h"
 #include "recon/engine/scan_cache.h"
@@ -67,6 +69,11 @@ SliceMaker trial_slices(const Scan& scan, const std::stop_token& stop) {
   };
 }
 
+void announce(const Note& note, Recorder& recorder, const Events& events) {
+  recorder.edit([&](Profile& profile) { profile.notes.push_back(note); });
+  if (events.note) events.note(note);
+}
+
 /// Returns what is still to be said.
 using Work = std::function<Notes(const RunContext&)>;
 
@@ -84,6 +91,8 @@ struct Reconstructor::State {
     Job job;
     with_threads(threads_for_images(scan, options),
                  [&] { job = cache.prepare(scan, options, host_budget(options), stop, recorder); });
+    const auto timing = recorder.time(Stage::survey);
+    note_scan_faults(job, cache.survey());
     return job;
   }
 
@@ -104,12 +113,9 @@ struct Reconstructor::State {
   /// Prepares the job, chooses the back ends, and does `work` with them.
   void start(const Scan& scan, const Options& options, const std::stop_token& stop,
              const Events& events, Recorder& recorder, bool shares_slabs, const Work& work) {
-    const auto announce = [&](const Note& note) {
-      recorder.edit([&](Profile& profile) { profile.notes.push_back(note); });
-      if (events.note) events.note(note);
-    };
+    const auto say = [&](const Note& note) { announce(note, recorder, events); };
     const Job job = prepare(scan, options, stop, recorder);
-    std::ranges::for_each(job.notes, announce);
+    std::ranges::for_each(job.notes, say);
 
     const int threads = threads_for(scan, job);
     const std::unique_lock lock = [&] {
@@ -120,7 +126,7 @@ struct Reconstructor::State {
         choose(options, threads, shares_slabs, cache.decoded_bytes(), recorder);
     const auto& [backend, capacity] = workers.front();
     if (!fallback_reason.empty()) {
-      announce({Severity::warning, "cpu-fallback", "Computing on the CPU. " + fallback_reason});
+      say({Severity::warning, "cpu-fallback", "Computing on the CPU. " + fallback_reason});
     }
     recorder.edit([&](Profile& profile) {
       profile.backend = backend.name();
@@ -132,10 +138,10 @@ struct Reconstructor::State {
     with_threads(threads, [&] {
       std::ranges::for_each(work({job, cache.survey(), backend, capacity, recorder, stop, events,
                                   std::span(workers).subspan(1)}),
-                            announce);
+                            say);
     });
     pixel_counts = cache.pixel_counts();
-    if (const std::optional<Note> note = repair_note(pixel_counts)) announce(*note);
+    if (const std::optional<Note> note = repair_note(pixel_counts)) say(*note);
   }
 
   Profile profiled(const Scan& scan, const Options& options, const std::stop_token& stop,
@@ -158,6 +164,38 @@ struct Reconstructor::State {
       throw;
     }
     return publish();
+  }
+
+  Profile reconstruct(const Scan& scan, const Options& options, VolumeSink& sink,
+                      const std::stop_token& stop, const Events& events, bool checked) {
+    const Method& method = method_of(options);
+    return profiled(scan, options, stop, events, method.in_slabs, [&](const RunContext& run) {
+      sink.expect([&] {
+        return method.in_slabs ? identify_run(scan, run.job, run.survey)
+                               : RunIdentity{.inputs = input_files(scan, options)};
+      });
+      Job job = run.job;
+      if (method.in_slabs && cache.decoded_bytes() == 0 && decodes_often(scan, run))
+        job.projections = spilled(job.projections);
+      std::optional<SelfChecker> checker;
+      if (checked) {
+        const auto timing = run.recorder.time(Stage::self_check);
+        with_threads(threads_for_images(scan, options),
+                     [&] { checker.emplace(job, run.survey, sink, stop); });
+        for (const Note& note : checker->warnings()) announce(note, run.recorder, events);
+      }
+      method.run(
+          {job, run.survey, run.backend, run.capacity, run.recorder, stop, events, run.helpers},
+          checker ? checker->sink() : sink);
+      Notes notes = sink.notes();
+      if (checker) {
+        const auto timing = run.recorder.time(Stage::self_check);
+        const SelfCheck verdict = checker->verdict();
+        run.recorder.edit([&](Profile& profile) { profile.self_check = verdict; });
+        notes.push_back(self_check_note(verdict));
+      }
+      return notes;
+    });
   }
 };
 
@@ -196,21 +234,12 @@ Plan Reconstructor::plan(const Job& job) {
 
 Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink& sink,
                            const std::stop_token& stop, const Events& events) {
-  const Method& method = method_of(options);
-  return state_->profiled(scan, options, stop, events, method.in_slabs, [&](const RunContext& run) {
-    sink.expect([&] {
-      return method.in_slabs ? identify_run(scan, run.job, run.survey)
-                             : RunIdentity{.inputs = input_files(scan, options)};
-    });
-    Job job = run.job;
-    if (method.in_slabs && state_->cache.decoded_bytes() == 0 && decodes_often(scan, run)) {
-      job.projections = spilled(job.projections);
-    }
-    method.run(
-        {job, run.survey, run.backend, run.capacity, run.recorder, stop, events, run.helpers},
-        sink);
-    return sink.notes();
-  });
+  return state_->reconstruct(scan, options, sink, stop, events, false);
+}
+
+Profile Reconstructor::run_checked(const Scan& scan, const Options& options, VolumeSink& sink,
+                                   const std::stop_token& stop, const Events& events) {
+  return state_->reconstruct(scan, options, sink, stop, events, options.self_check);
 }
 
 Profile Reconstructor::backproject(const Scan& scan, const Options& options, VolumeSink& sink,

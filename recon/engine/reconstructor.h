@@ -46,6 +46,10 @@ class Reconstructor {
   Profile run(const Scan& scan, const Options& options, VolumeSink& sink,
               const std::stop_token& stop = {}, const Events& events = {});
 
+  /// The same for a volume that a user gets: with the self-check, unless the options turn it off.
+  Profile run_checked(const Scan& scan, const Options& options, VolumeSink& sink,
+                      const std::stop_token& stop = {}, const Events& events = {});
+
   /// Sums the line integrals over all views, with no filter and no weights.
   Profile backproject(const Scan& scan, const Options& options, VolumeSink& sink,
                       const std::stop_token& stop = {}, const Events& events = {});

@@ -1,5 +1,9 @@
 #include "recon/methods/method.h"
 
+#include <fmt/ranges.h>
+
+#include <ranges>
+
 #include "recon/base/error.h"
 #include "recon/methods/iterative/iteration.h"
 #include "recon/options/option_binding.h"
@@ -38,6 +42,28 @@ OptionSpecs method_options() {
              "fdk is by far the quickest. sart and cgls do better with few views or a limited arc.",
              choice));
   return specs;
+}
+
+std::optional<Note> unused_options_note(const Options& options) {
+  const Method& method = method_of(options);
+  const OptionSpecs shared = iteration_options();
+  const auto is_in = [](const OptionSpecs& specs, std::string_view name) {
+    return std::ranges::count(specs, name, &OptionSpec::name) > 0;
+  };
+  const bool starts_from_fdk =
+      option_text(options, *std::ranges::find(shared, "start", &OptionSpec::name)) == "fdk";
+  static const OptionSpecs all = method_options();
+  std::vector<std::string_view> unused;
+  for (const OptionSpec& spec : all | std::views::drop(1)) {
+    const bool iteration_uses = is_in(shared, spec.name) || spec.name == "pad" ||
+                                spec.name == "extend-rows" ||
+                                (starts_from_fdk && spec.group == "filter");
+    if (is_in(method.options, spec.name) || (!method.in_slabs && iteration_uses)) continue;
+    if (spec.get(options) != spec.get({})) unused.push_back(spec.name);
+  }
+  if (unused.empty()) return std::nullopt;
+  return Note{Severity::info, "unused-options",
+              fmt::format("Without effect on {}: --{}.", method.name, fmt::join(unused, ", --"))};
 }
 
 }  // namespace feldspar

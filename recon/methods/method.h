@@ -23,4 +23,7 @@ const Method& method_of(const Options& options);
 /// The choice of method, and the options of each.
 OptionSpecs method_options();
 
+/// Names the options that were set but belong to another method; empty if there are none.
+std::optional<Note> unused_options_note(const Options& options);
+
 }  // namespace feldspar

@@ -69,6 +69,7 @@ struct Options {
   std::optional<std::int64_t> memory_limit_bytes;
   std::optional<std::int64_t> gpu_memory_limit_bytes;
   bool detailed_profile = false;
+  bool self_check = true;
 
   ModuleOptions modules;
 

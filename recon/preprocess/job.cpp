@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "recon/base/error.h"
+#include "recon/geometry/bearings.h"
 #include "recon/preprocess/job_checks.h"
 #include "recon/preprocess/projection_step.h"
 #include "recon/preprocess/steps/reduction.h"
@@ -31,24 +32,33 @@ Grid output_grid(const Job& job, double native_mm) {
       grid.axes[axis] = normalised({(*a)[3 * axis], (*a)[3 * axis + 1], (*a)[3 * axis + 2]});
     }
   }
-  Vec3 centre;
+  Vec3 centre = in_grid_frame(job, {});
   if (options.size) {
     grid.size = *options.size;
   } else {
     const Coverage& field = job.coverage;
-    const double width = 2 * field.field_radius_mm;
-    const Vec3 extent =
-        from_scanner_frame(job.frame, {width, width, field.field_top_mm - field.field_bottom_mm});
+    const Vec3 along = from_scanner_frame(job.frame, job.axis.inverse().upright(rotation_axis));
     for (int axis = 0; axis < 3; ++axis) {
-      const double voxels = std::ceil(std::abs(extent[axis]) / grid.spacing[axis] - 1e-3);
+      const double extent = std::abs(along[axis] * (field.field_top_mm - field.field_bottom_mm)) +
+                            2 * field.field_radius_mm * std::sqrt(1 - along[axis] * along[axis]);
+      const double voxels = std::ceil(extent / grid.spacing[axis] - 1e-3);
       grid.size[axis] = static_cast<std::int64_t>(std::clamp(voxels, 1.0, 1e9));
     }
-    centre =
-        from_scanner_frame(job.frame, {0, 0, (field.field_top_mm + field.field_bottom_mm) / 2});
+    centre = in_grid_frame(job, {0, 0, (field.field_top_mm + field.field_bottom_mm) / 2});
   }
   const Vec3 diagonal = grid.position(grid.size[0] - 1.0, grid.size[1] - 1.0, grid.size[2] - 1.0);
   grid.origin = options.origin_mm ? to_vector(*options.origin_mm) : centre - 0.5 * diagonal;
   return grid;
+}
+
+void note_axis(Job& job) {
+  if (job.axis == AxisPlace{}) return;
+  const Vec3 at = in_grid_frame(job, {});
+  job.notes.push_back(
+      {Severity::info, "axis-elsewhere",
+       fmt::format("The views circle an axis through ({:.4g}, {:.4g}, {:.4g}) mm that leans by "
+                   "{:.1f}°. The mask and the default grid follow it.",
+                   at.x, at.y, at.z, degrees(job.axis.lean_rad))});
 }
 
 void note_assumptions(const Scan& scan, const Options& options, const ScanFacts& facts,
@@ -95,7 +105,9 @@ Job make_job(const Scan& scan, const Options& options) {
   const bool turn = needs_turning(scan, options);
   const Trajectory& trajectory =
       scan.geometry ? classify(*scan.geometry, scan.path) : trajectories().front();
-  job.geometry = trajectory.place(scan, job.facts, turn);
+  Scan centred = scan;
+  if (scan.geometry) centred.geometry = moved(*scan.geometry, job.axis = find_axis(*scan.geometry));
+  job.geometry = trajectory.place(centred, job.facts, turn);
   check_geometry(scan, job.geometry);
   for (const ProjectionStep& step : projection_steps()) {
     if (step.wrap != nullptr) step.wrap(job, scan);
@@ -106,13 +118,19 @@ Job make_job(const Scan& scan, const Options& options) {
   check_coverage(scan, job);
   job.grid = output_grid(job, native_spacing_mm(job, turn ? 1 : 0));
   check_grid(scan, job);
+  note_axis(job);
+  warn_of_grid(job, native_spacing_mm(job, turn ? 1 : 0));
   return job;
+}
+
+Vec3 in_grid_frame(const Job& job, Vec3 point) {
+  return from_scanner_frame(job.frame, job.axis.inverse().centred(point));
 }
 
 Grid kernel_grid(const Job& job) {
   Grid grid = job.grid;
-  grid.origin = to_scanner_frame(job.frame, grid.origin);
-  for (Vec3& axis : grid.axes) axis = to_scanner_frame(job.frame, axis);
+  grid.origin = job.axis.centred(to_scanner_frame(job.frame, grid.origin));
+  for (Vec3& axis : grid.axes) axis = job.axis.upright(to_scanner_frame(job.frame, axis));
   if (job.frame == Frame::axis_y) {
     std::swap(grid.size[1], grid.size[2]);
     std::swap(grid.spacing.y, grid.spacing.z);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "recon/geometry/axis.h"
 #include "recon/geometry/grid.h"
 #include "recon/scan/scan.h"
 #include "recon/trajectories/coverage.h"
@@ -21,6 +22,8 @@ struct Job {
   std::shared_ptr<const ProjectionSource> flats;
   std::shared_ptr<const ProjectionSource> darks;
   std::shared_ptr<const ProjectionSource> late_flats;
+  /// `projections` with the views that are left out, and before any later step.
+  std::shared_ptr<const ProjectionSource> all_views;
   /// The scan's own number of each view that is used.
   std::vector<int> kept_views;
   /// From Reconstructor::prepare(); null if nothing is corrected.
@@ -28,6 +31,10 @@ struct Job {
   /// How many whole images the steps keep of what they have measured.
   int measured_images = 0;
   Coverage coverage;
+  /// How far from the axis the object may reach, where it leaves the detector; else 0.
+  double object_radius_mm = 0;
+  /// From the scanner frame to that of `geometry` and `coverage`.
+  AxisPlace axis;
   Frame frame = Frame::axis_z;
   Grid grid;  ///< In `frame`.
   Notes notes;
@@ -37,7 +44,11 @@ struct Job {
 /// for what is missing or impossible.
 Job make_job(const Scan& scan, const Options& options);
 
-/// The grid as kernels see it: in the scanner frame, with the third index along the rotation axis.
+/// A point of the geometry's frame, in that of the output grid.
+Vec3 in_grid_frame(const Job& job, Vec3 point);
+
+/// The grid as kernels see it: in the geometry's frame, with the third index along the rotation
+/// axis.
 Grid kernel_grid(const Job& job);
 
 /// Where a box of the kernel grid lies in the output grid. One slice needs no reordering.

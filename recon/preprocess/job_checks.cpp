@@ -24,6 +24,33 @@ void check_same_size(const ProjectionSource* references, const StackLayout& scan
       "Use flat and dark fields taken with the scan's own binning and crop.");
 }
 
+/// Either may be far smaller than the other, so points of each are looked for in the other.
+bool meets_field(const Grid& grid, const Coverage& field) {
+  constexpr int steps = 8;
+  const double radius = field.field_radius_mm, bottom = field.field_bottom_mm,
+               top = field.field_top_mm;
+  const auto in_field = [&](Vec3 p) {
+    return std::hypot(p.x, p.y) <= radius && p.z >= bottom && p.z <= top;
+  };
+  for (int n = 0; n < (steps + 1) * (steps + 1) * (steps + 1); ++n) {
+    const std::array at{n % (steps + 1), n / (steps + 1) % (steps + 1),
+                        n / (steps + 1) / (steps + 1)};
+    const Vec3 share = Vec3{1.0 * at[0], 1.0 * at[1], 1.0 * at[2]} / steps;
+    const Vec3 of_field =
+        in_steps(grid, Vec3{radius * (2 * share.x - 1), radius * (2 * share.y - 1),
+                            std::lerp(bottom, top, share.z)} -
+                           grid.origin);
+    const auto nearest = [&](int axis) {
+      return std::clamp(std::round(of_field[axis]), 0.0, grid.size[axis] - 1.0);
+    };
+    const auto spread = [&](int axis) { return std::round(share[axis] * (grid.size[axis] - 1.0)); };
+    if (in_field(grid.position(nearest(0), nearest(1), nearest(2))) ||
+        in_field(grid.position(spread(0), spread(1), spread(2))))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void check_images(const Scan& scan, const ScanFacts& facts) {
@@ -129,6 +156,41 @@ void check_grid(const Scan& scan, const Job& job) {
       refuse(scan, "the output grid reaches the path of the X-ray source.",
              "Choose a smaller --size or --spacing, or check --origin and --source-to-axis.");
     }
+  }
+}
+
+void warn_of_grid(Job& job, double native_mm) {
+  const auto warn = [&](const char* id, std::string message) {
+    job.notes.push_back({Severity::warning, id, std::move(message)});
+  };
+  const Coverage& field = job.coverage;
+  const Grid grid = kernel_grid(job);
+  const double fan_deg = 2 * degrees(std::atan(std::max(-field.fan_low, field.fan_high)));
+  if (field.beam == Beam::cone && fan_deg > 100) {
+    warn("absurd-fan", fmt::format("The geometry has a fan of {:.0f}°, which no scanner has. Check "
+                                   "that the distances and the pixel pitch are all in mm.",
+                                   fan_deg));
+  }
+  const double voxel_mm = std::min(grid.spacing.x, grid.spacing.y);
+  if (!(field.field_top_mm > field.field_bottom_mm)) {
+    warn("empty-grid",
+         "No part of the axis is seen by every view, so the field of view is empty. Check the "
+         "central row, the tilt and the shifts.");
+  } else if (!meets_field(grid, field)) {
+    const Vec3 middle =
+        in_grid_frame(job, {0, 0, (field.field_top_mm + field.field_bottom_mm) / 2});
+    warn("empty-grid",
+         fmt::format("The grid lies outside the field of view, so the volume shows nothing. The "
+                     "field is {:.4g} mm wide and {:.4g} mm tall, about ({:.4g}, {:.4g}, {:.4g}). "
+                     "Check --origin and --spacing.",
+                     2 * field.field_radius_mm, field.field_top_mm - field.field_bottom_mm,
+                     middle.x + 0.0, middle.y + 0.0, middle.z + 0.0));
+  } else if (voxel_mm < native_mm / 50 ||
+             voxel_mm > std::max(field.field_radius_mm / 2, 2 * native_mm)) {
+    warn("absurd-grid",
+         fmt::format("Voxels of {:.3g} mm do not suit this scan, whose pixels are {:.3g} mm at the "
+                     "axis and whose field is {:.4g} mm wide. Check that --spacing is in mm.",
+                     voxel_mm, native_mm, 2 * field.field_radius_mm));
   }
 }
 

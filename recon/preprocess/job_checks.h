@@ -11,4 +11,7 @@ void check_geometry(const Scan& scan, const Geometry& geometry);
 void check_coverage(const Scan& scan, const Job& job);
 void check_grid(const Scan& scan, const Job& job);
 
+/// Of a grid that would show nothing, and of lengths that were surely given in another unit.
+void warn_of_grid(Job& job, double native_mm);
+
 }  // namespace feldspar

@@ -2,6 +2,7 @@
 
 namespace feldspar {
 
+ProjectionStep inversion_step();
 ProjectionStep zinger_step();
 ProjectionStep reduction_step();
 ProjectionStep bad_pixel_step();
@@ -12,9 +13,9 @@ ProjectionStep linearisation_step();
 ProjectionStep denoising_step();
 
 std::span<const ProjectionStep> projection_steps() {
-  static const std::array steps{zinger_step(),        reduction_step(), bad_pixel_step(),
-                                flat_blend_step(),    level_step(),     ring_step(),
-                                linearisation_step(), denoising_step()};
+  static const std::array steps{inversion_step(), zinger_step(),        reduction_step(),
+                                bad_pixel_step(), flat_blend_step(),    level_step(),
+                                ring_step(),      linearisation_step(), denoising_step()};
   return steps;
 }
 

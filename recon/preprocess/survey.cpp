@@ -4,23 +4,63 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "recon/base/error.h"
 #include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
+#include "recon/scan/view_check.h"
 
 namespace feldspar {
 namespace {
 
-Image mean_image(const ProjectionSource* source, const std::stop_token& stop) {
+/// A pixel that is not a number takes the value before it.
+void fill_unusable(Image& image) {
+  if (std::isfinite(std::reduce(image.pixels.begin(), image.pixels.end()))) return;
+  const auto usable =
+      std::ranges::find_if(image.pixels, [](float value) { return std::isfinite(value); });
+  float before = usable == image.pixels.end() ? 0 : *usable;
+  for (float& pixel : image.pixels) before = pixel = std::isfinite(pixel) ? pixel : before;
+}
+
+Glimpse glimpse_of(Image image) {
+  if (image.empty()) return {};
+  fill_unusable(image);
+  Glimpse glimpse{.bands = {std::min(image.columns, 512), std::min(image.rows, 8)},
+                  .column_means = std::vector<float>(image.columns)};
+  Image& bands = glimpse.bands;
+  for (int band = 0; band < bands.rows; ++band) {
+    std::vector<float> sums(image.columns);
+    const int first = band * image.rows / bands.rows, end = (band + 1) * image.rows / bands.rows;
+    for (int row = first; row < end; ++row) {
+      const float* pixels = &image.pixels[static_cast<std::size_t>(row) * image.columns];
+      std::transform(sums.begin(), sums.end(), pixels, sums.begin(), std::plus{});
+      glimpse.row_means.push_back(std::reduce(pixels, pixels + image.columns) / image.columns);
+    }
+    for (int column = 0; column < image.columns; ++column)
+      glimpse.column_means[column] += sums[column] / image.rows;
+    for (int block = 0; block < bands.columns; ++block) {
+      const int left = block * image.columns / bands.columns,
+                right = (block + 1) * image.columns / bands.columns;
+      bands.pixels.push_back(std::reduce(sums.begin() + left, sums.begin() + right) /
+                             ((right - left) * (end - first)));
+    }
+  }
+  return glimpse;
+}
+
+Image mean_image(const ProjectionSource* source, std::vector<Image>& bands,
+                 const std::stop_token& stop) {
   if (source == nullptr) return {};
   const int count = source->layout().views;
   Image mean = read_image(*source, 0);
   for (int view = 1; view < count; ++view) {
     throw_if_stopped(stop);
-    const Image image = read_image(*source, view);
+    if (view == 1) bands.push_back(glimpse_of(mean).bands);
+    Image image = read_image(*source, view);
     std::ranges::transform(mean.pixels, image.pixels, mean.pixels.begin(), std::plus{});
+    bands.push_back(glimpse_of(std::move(image)).bands);
   }
   for (float& pixel : mean.pixels) pixel /= static_cast<float>(count);
   return mean;
@@ -59,11 +99,27 @@ double distance(const Image& a, const Image& b) {
   return std::sqrt(sum);
 }
 
-/// The first two, the last two, and a few between.
-std::vector<int> sampled_views(int views) {
+/// The first two, the last two, and the starts of so many parts.
+std::vector<int> sampled_views(int views, int parts) {
   std::set<int> chosen{std::min(1, views - 1), std::max(0, views - 2), views - 1};
-  for (int fifth = 0; fifth < 5; ++fifth) chosen.insert(views * fifth / 5);
+  for (int part = 0; part < parts; ++part) chosen.insert(views * part / parts);
   return {chosen.begin(), chosen.end()};
+}
+
+/// Of the first two views and the last two, which `samples` begin and end with.
+bool repeats_first(const std::vector<Image>& samples) {
+  const double step = std::min(distance(samples[0], samples[1]),
+                               distance(samples[samples.size() - 2], samples.back()));
+  return distance(samples.front(), samples.back()) < 0.5 * step;
+}
+
+/// The level of the detector's sides, without one that is meant to end inside the object.
+std::optional<double> side_level(const Job& job, const Survey& survey) {
+  if (job.coverage.moving_detector) return std::nullopt;
+  if (!job.coverage.offset_detector) return survey.edge_level;
+  const double axis =
+      project(projection_matrix(job.geometry, job.geometry.views.front()), {}).column;
+  return survey.side_levels[2 * axis < job.geometry.columns ? 1 : 0];
 }
 
 void warn_of_wrong_kind(const Job& job, const Survey& survey, Notes& notes) {
@@ -74,10 +130,17 @@ void warn_of_wrong_kind(const Job& job, const Survey& survey, Notes& notes) {
                                  survey.lowest, survey.highest, look, kind)});
   };
   const double range = survey.highest - survey.lowest;
-  const bool bright_edges = survey.edge_level > survey.highest - 0.25 * range;
-  const bool dark_edges = survey.edge_level < survey.lowest + 0.02 * range;
+  const std::optional<double> side = side_level(job, survey);
+  const bool bright_edges = side && *side > survey.highest - 0.25 * range;
+  const bool dark_edges = side && *side < survey.lowest + 0.02 * range;
   if (job.facts.input_kind->value != InputKind::line_integrals) {
-    if (dark_edges && !job.flats) warn("line integrals, as air is dark", "line-integrals");
+    if (!dark_edges || job.flats) return;
+    warn("line integrals, as air is dark", "line-integrals");
+    if (const double top = job.projections->layout().full_scale; top > 0) {
+      notes.back().message += fmt::format(
+          " If they are inverted counts, as in a TIFF that stores white as zero, set --invert {}.",
+          top);
+    }
   } else if (survey.highest > 50) {
     warn("counts", "counts");
   } else if (bright_edges) {
@@ -88,32 +151,53 @@ void warn_of_wrong_kind(const Job& job, const Survey& survey, Notes& notes) {
 }  // namespace
 
 Survey survey_scan(const Job& job, const std::stop_token& stop) {
-  Survey survey{.flat = mean_image(job.flats.get(), stop),
-                .late_flat = mean_image(job.late_flats.get(), stop),
-                .dark = mean_image(job.darks.get(), stop)};
-  const std::vector<int> views = sampled_views(job.projections->layout().views);
-  std::vector<Image> samples(views.size());
+  Survey survey;
+  std::vector<Image> late_bands;
+  survey.flat = mean_image(job.flats.get(), survey.flat_bands, stop);
+  survey.late_flat = mean_image(job.late_flats.get(), late_bands, stop);
+  survey.dark = mean_image(job.darks.get(), survey.dark_bands, stop);
+  survey.flat_glimpse = glimpse_of(survey.flat);
+  survey.dark_glimpse = glimpse_of(survey.dark);
+
+  const StackLayout layout = job.projections->layout();
+  const std::vector<int> views = sampled_views(layout.views, 10),
+                         for_levels = sampled_views(layout.views, 5);
+  std::vector<Image> samples(for_levels.size());
+  survey.glimpses.resize(views.size());
   parallel_for(std::ssize(views), [&](std::int64_t i) {
     throw_if_stopped(stop);
-    samples[i] = thumbnail(read_image(*job.projections, views[i]));
+    Image image = read_image(*job.projections, views[i]);
+    const auto place = std::ranges::find(for_levels, views[i]);
+    if (place != for_levels.end()) samples[place - for_levels.begin()] = thumbnail(image);
+    const double saturated = saturated_share(image.pixels, layout);
+    survey.glimpses[i] = glimpse_of(std::move(image));
+    survey.glimpses[i].view = views[i];
+    survey.glimpses[i].saturated_share = saturated;
   });
 
   std::vector<float> values;
-  std::vector<float> edges;
+  std::array<std::vector<float>, 2> sides;
   for (const Image& sample : samples) {
     values.insert(values.end(), sample.pixels.begin(), sample.pixels.end());
     for (int row = 0; row < sample.rows; ++row) {
-      edges.insert(edges.end(), {sample.at(0, row), sample.at(sample.columns - 1, row)});
+      sides[0].push_back(sample.at(0, row));
+      sides[1].push_back(sample.at(sample.columns - 1, row));
     }
   }
   survey.lowest = std::ranges::min(values);
   survey.highest = std::ranges::max(values);
-  survey.edge_level = quantile(edges, 0.5);
+  survey.side_levels = {quantile(sides[0], 0.5), quantile(sides[1], 0.5)};
+  sides[0].insert(sides[0].end(), sides[1].begin(), sides[1].end());
+  survey.edge_level = quantile(sides[0], 0.5);
   survey.air_level = air_level(values);
-  if (samples.size() >= 8) {
-    const double step = std::min(distance(samples[0], samples[1]),
-                                 distance(samples[samples.size() - 2], samples.back()));
-    survey.last_view_repeats_first = distance(samples.front(), samples.back()) < 0.5 * step;
+  // The angles come from the count of all views, whichever are used.
+  if (const int all = job.all_views->layout().views; all > layout.views && all > 10) {
+    samples.clear();
+    for (const int view : sampled_views(all, 1))
+      samples.push_back(thumbnail(read_image(*job.all_views, view)));
+    survey.last_view_repeats_first = repeats_first(samples);
+  } else if (samples.size() >= 8) {
+    survey.last_view_repeats_first = repeats_first(samples);
   }
   return survey;
 }

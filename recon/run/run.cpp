@@ -24,7 +24,8 @@ void lead(Reconstructor& engine, const Request& request, const Options& options,
   own.note = [&](const Note& note) {
     if (note.id != repair_note_id) say(note);
   };
-  Profile profile = engine.run(request.scan, options, sink, request.team->stop_token(), own);
+  Profile profile =
+      engine.run_checked(request.scan, options, sink, request.team->stop_token(), own);
   sink.merge_into(profile, engine.pixel_counts());
   std::ranges::for_each(profile.notes, say);
   events.profile(profile);
@@ -65,7 +66,8 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
     if (leader) {
       lead(engine, request, options, *leader, monitor.watch(events));
     } else {
-      engine.run(request.scan, options, file ? *file : *request.sink, stop, monitor.watch(events));
+      engine.run_checked(request.scan, options, file ? *file : *request.sink, stop,
+                         monitor.watch(events));
     }
   } catch (...) {
     finish();
@@ -73,6 +75,7 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
   }
 
   Outcome outcome{.recipe = recipe, .report = finish()};
+  outcome.recipe.self_check.clear();
   // The estimates are cached by now, and a late stop must not undo a finished volume.
   const Job job = engine.prepare(request.scan, recipe.options);
   outcome.grid = job.grid;
@@ -81,6 +84,8 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
           ? with_options(job.options, {{"iterations", std::to_string(iterations_done)}})
           : job.options;
   outcome.recipe.warnings = volume_warnings(outcome.report.profile.notes);
+  if (const auto& check = outcome.report.profile.self_check)
+    outcome.recipe.self_check = check->result;
   if (stopped_early) {
     outcome.recipe.warnings.push_back(
         fmt::format("It was stopped during iteration {}. Its recipe completes that iteration, and "

@@ -1,5 +1,6 @@
 #include "recon/scan/scan.h"
 
+#include "recon/geometry/axis.h"
 #include "recon/geometry/circular.h"
 #include "recon/scan/turned.h"
 
@@ -99,7 +100,7 @@ std::string_view provenance_name(Provenance provenance) {
 
 ScanFacts describe(const Scan& scan, const Options& options) {
   ScanFacts facts = scan.facts;
-  if (scan.geometry) read_geometry(facts, *scan.geometry);
+  if (scan.geometry) read_geometry(facts, moved(*scan.geometry, find_axis(*scan.geometry)));
   if (scan.projections) {
     const StackLayout layout = scan.projections->layout();
     state(facts.detector_pixels, {layout.columns, layout.rows}, Provenance::read);

@@ -5,59 +5,102 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
+#include <numeric>
 
 #include "recon/base/error.h"
+#include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
 #include "recon/base/text.h"
 
 namespace feldspar {
 namespace {
 
-constexpr double saturated_share = 0.02;
+constexpr double least_saturated_share = 0.02;
 constexpr double blank_contrast_share = 0.2;
+constexpr std::int64_t sampled_pixels = 6'000'000;
 
 struct Statistics {
-  double mean = 0, deviation = 0, highest = 0, share_at_highest = 0;
+  double mean = 0, deviation = 0, saturated = 0;
+  double bright = 0, dark = 0;
+  std::size_t hash = 0;
 };
 
-std::vector<float> sample_pixels(const ProjectionSource& source, int view) {
-  constexpr int bands = 8;
-  constexpr int band_rows = 8;
-  const int rows = source.layout().rows;
-  if (source.access() == Access::whole_images || rows <= 4 * bands * band_rows) {
-    return read_image(source, view).pixels;
+double deviation_of(std::span<const float> pixels, double mean) {
+  const double squares =
+      std::transform_reduce(pixels.begin(), pixels.end(), 0.0, std::plus{},
+                            [&](float value) { return (value - mean) * (value - mean); });
+  return std::sqrt(squares / static_cast<double>(pixels.size()));
+}
+
+double mean_of(std::span<const float> pixels) {
+  return std::reduce(pixels.begin(), pixels.end(), 0.0) / static_cast<double>(pixels.size());
+}
+
+Statistics statistics_of(std::vector<float> pixels, const StackLayout& layout) {
+  const std::size_t hash = std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(pixels.data()), pixels.size() * sizeof(float)});
+  if (!std::isfinite(mean_of(pixels)))
+    std::erase_if(pixels, [](float value) { return !std::isfinite(value); });
+  if (pixels.empty()) return {};
+  std::vector<float> few;
+  for (std::size_t at = 0; at < pixels.size(); at += (pixels.size() / 256) | 1U)
+    few.push_back(pixels[at]);
+  const double mean = mean_of(pixels);
+  return {mean,
+          deviation_of(pixels, mean),
+          saturated_share(pixels, layout),
+          quantile(few, 0.98),
+          quantile(few, 0.02),
+          hash};
+}
+
+/// In each of a few zones, the row that varies most in the middle view; none where all can be read.
+std::vector<int> telling_rows(const ProjectionSource& source) {
+  const StackLayout layout = source.layout();
+  const auto zones =
+      static_cast<int>(std::max<std::int64_t>(3, sampled_pixels / layout.views / layout.columns));
+  if (zones >= layout.rows) return {};
+  std::vector<int> rows(std::min(zones, 16));
+  const int count = static_cast<int>(rows.size());
+  for (int zone = 0; zone < count; ++zone) rows[zone] = (2 * zone + 1) * layout.rows / (2 * count);
+  try {
+    const Image image = read_image(source, layout.views / 2);
+    for (int zone = 0; zone < count; ++zone) {
+      double most = 0;
+      for (int row = zone * layout.rows / count; row < (zone + 1) * layout.rows / count;
+           row += 1 + layout.rows / 128) {
+        const auto pixels =
+            std::span(image.pixels)
+                .subspan(static_cast<std::size_t>(row) * layout.columns, layout.columns);
+        const double deviation = deviation_of(pixels, mean_of(pixels));
+        if (deviation > most) std::tie(most, rows[zone]) = std::pair(deviation, row);
+      }
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that view is flagged in its turn.
   }
+  return rows;
+}
+
+std::vector<float> pixels_in(const ProjectionSource& source, int view,
+                             const std::vector<int>& rows) {
+  if (rows.empty()) return read_image(source, view).pixels;
+  const Image whole = source.access() == Access::whole_images ? read_image(source, view) : Image{};
   std::vector<float> pixels;
-  for (int band = 0; band < bands; ++band) {
-    const int first = (2 * band + 1) * rows / (2 * bands) - band_rows / 2;
-    const Image image = read_rows(source, view, {.first = first, .count = band_rows});
-    pixels.insert(pixels.end(), image.pixels.begin(), image.pixels.end());
+  for (const int row : rows) {
+    const Image part = whole.empty() ? read_rows(source, view, {row, 1}) : Image{};
+    const auto first = whole.empty() ? part.pixels.begin()
+                                     : whole.pixels.begin() + std::ptrdiff_t{row} * whole.columns;
+    pixels.insert(pixels.end(), first, first + source.layout().columns);
   }
   return pixels;
 }
 
-Statistics statistics_of(std::vector<float> pixels) {
-  std::erase_if(pixels, [](float value) { return !std::isfinite(value); });
-  if (pixels.empty()) return {};
-  double sum = 0;
-  double squares = 0;
-  for (const double value : pixels) {
-    sum += value;
-    squares += value * value;
-  }
-  const auto count = static_cast<double>(pixels.size());
-  const double mean = sum / count;
-  const float highest = std::ranges::max(pixels);
-  return {.mean = mean,
-          .deviation = std::sqrt(std::max(0.0, squares / count - mean * mean)),
-          .highest = highest,
-          .share_at_highest = std::ranges::count(pixels, highest) / count};
-}
-
-// A 14-bit detector saved in 16-bit files clips at 16383, and binning lowers that a little.
+/// Detectors top out just below a power of two, which need not be their files' own limit: 4095 for
+/// 12 bits, or 65280 for 8 bits shifted into 16.
 bool is_clipping_level(double value, const StackLayout& layout) {
-  if (layout.full_scale == 0 || value < 250) return false;
-  return value >= 0.99 * std::bit_ceil(static_cast<std::uint64_t>(value) + 1);
+  if (layout.full_scale == 0 || !(value >= 255)) return false;
+  return value >= 0.995 * std::bit_ceil(static_cast<std::uint64_t>(value) + 1);
 }
 
 double median(std::vector<double> values) {
@@ -97,48 +140,125 @@ void flag_gaps(std::span<const double> series, std::string_view what,
   if (usual == 0) return;
   for (std::size_t view = 1; view < series.size(); ++view) {
     const long lost = std::lround(steps[view - 1] / usual) - 1;
-    if (lost < 1) continue;
+    if (lost < 1 || checks[view].fault > ViewFault::missing) continue;
     checks[view].fault = ViewFault::missing;
     checks[view].reason = fmt::format("{} missing before it: the {} jump from {:g} to {:g}", lost,
                                       what, series[view - 1], series[view]);
   }
 }
 
+/// A plate's contrast falls as it turns to face the beam, but gradually; a lost beam is sudden.
+void flag_blanks(const ProjectionSource& source, const std::vector<Statistics>& found,
+                 std::vector<ViewCheck>& checks) {
+  const StackLayout layout = source.layout();
+  std::vector<double> deviations(found.size());
+  std::ranges::transform(found, deviations.begin(), &Statistics::deviation);
+  const double usual = quantile(deviations, 0.75);
+  const auto faint = [&](int view) {
+    return deviations[view] <= blank_contrast_share * usual && !std::isnan(checks[view].mean);
+  };
+  const auto whole = [&](int view) {
+    return statistics_of(read_image(source, view).pixels, layout).deviation;
+  };
+  for (int first = 0, end = 0; first < layout.views; first = end + 1) {
+    for (end = first; end < layout.views && faint(end);) ++end;
+    // A small object may only have left the rows that were sampled, so whole images decide.
+    const auto sudden = [&](int inside, int outside) {
+      return outside >= 0 && outside < layout.views &&
+             deviations[outside] > 3 * deviations[inside] && whole(outside) > 3 * whole(inside);
+    };
+    const bool all = end - first == layout.views;
+    if (end == first || !(all ? whole(0) == 0 : sudden(first, first - 1) || sudden(end - 1, end)))
+      continue;
+    for (int view = first; view < end; ++view) {
+      if (!is_clipping_level(checks[view].mean, layout))
+        checks[view] = {checks[view].mean, ViewFault::blank, "blank: it shows next to nothing"};
+    }
+  }
+}
+
+/// A simulated, symmetrical object has equal views too: many, or a quarter turn apart.
+void flag_repeats(const ProjectionSource& source, std::span<const double> angles_deg,
+                  const std::vector<Statistics>& found, std::vector<ViewCheck>& checks) {
+  std::map<std::size_t, int> first_with;
+  std::vector<std::pair<int, int>> twins;
+  for (int view = 0; view < std::ssize(found); ++view) {
+    if (checks[view].fault == ViewFault::blank || std::isnan(checks[view].mean)) continue;
+    const int first = first_with.try_emplace(found[view].hash, view).first->second;
+    if (first != view) twins.emplace_back(first, view);
+  }
+  const auto adjacent =
+      std::ranges::count_if(twins, [](const auto& twin) { return twin.second == twin.first + 1; });
+  if (3 * (twins.size() - adjacent) > found.size()) return;
+  for (const auto& [first, view] : twins) {
+    const bool placed = angles_deg.size() == found.size();
+    if (placed ? std::abs(std::remainder(angles_deg[view] - angles_deg[first], 90)) < 1e-3
+               : view - first + 1 == std::ssize(found))
+      continue;
+    if (read_image(source, first).pixels != read_image(source, view).pixels) continue;
+    checks[view] = {checks[view].mean, ViewFault::repeated,
+                    fmt::format("repeated: it is a copy of {}", source.name(first))};
+  }
+}
+
+void flag_exposures(const std::vector<Statistics>& found, bool air_is_bright,
+                    std::vector<ViewCheck>& checks) {
+  const int views = static_cast<int>(found.size());
+  std::vector<double> air;  // As a line integral.
+  air.reserve(views);
+  for (const Statistics& one : found)
+    air.push_back(air_is_bright ? -std::log(std::max(one.bright, 1e-30)) : one.dark);
+  std::vector<double> steps;
+  for (int view = 1; view < views; ++view) steps.push_back(std::abs(air[view] - air[view - 1]));
+  // Where the object hides the air, this level varies by itself.
+  const double least = std::max(0.1, 12 * median(steps));
+  constexpr int reach = 15;
+  for (int view = 0; view < views; ++view) {
+    const double change = air[view] - median({air.begin() + std::max(0, view - reach),
+                                              air.begin() + std::min(views, view + reach + 1)});
+    if (checks[view].fault != ViewFault::none || !(std::abs(change) > least)) continue;
+    checks[view].fault = ViewFault::exposure;
+    checks[view].reason =
+        fmt::format("wrongly exposed: its air has {:.0f}% of the brightness of the views around it",
+                    100 * std::exp(-change));
+  }
+}
+
 }  // namespace
 
+double saturated_share(std::span<const float> pixels, const StackLayout& layout) {
+  if (layout.full_scale == 0) return 0;
+  const float top = std::reduce(pixels.begin(), pixels.end(), 0.0F,
+                                [](float a, float b) { return std::max(a, b); });
+  return is_clipping_level(top, layout) ? 1.0 * std::ranges::count(pixels, top) / pixels.size() : 0;
+}
+
 std::vector<ViewCheck> check_views(const ProjectionSource& source,
-                                   std::span<const double> angles_deg,
-                                   const std::stop_token& stop) {
+                                   std::span<const double> angles_deg, const std::stop_token& stop,
+                                   std::optional<InputKind> kind) {
   const StackLayout layout = source.layout();
+  const std::vector<int> rows = telling_rows(source);
   std::vector<ViewCheck> checks(layout.views);
-  std::vector<double> deviations(layout.views);
-  for (int view = 0; view < layout.views; ++view) {
+  std::vector<Statistics> found(layout.views);
+  parallel_for(layout.views, [&](std::int64_t view) {
     throw_if_stopped(stop);
     try {
-      const Statistics found = statistics_of(sample_pixels(source, view));
-      checks[view].mean = found.mean;
-      deviations[view] = found.deviation;
-      if (found.share_at_highest >= saturated_share && is_clipping_level(found.highest, layout)) {
-        checks[view].fault = ViewFault::saturated;
-        checks[view].reason = fmt::format("saturated: {:.0f}% of its pixels are at {:g}",
-                                          100 * found.share_at_highest, found.highest);
-      }
+      found[view] = statistics_of(pixels_in(source, static_cast<int>(view), rows), layout);
+      checks[view].mean = found[view].mean;
+      if (found[view].saturated < least_saturated_share) return;
+      checks[view].fault = ViewFault::saturated;
+      checks[view].reason =
+          fmt::format("saturated: {:.0f}% of its pixels are at the detector's limit",
+                      100 * found[view].saturated);
     } catch (const Error& error) {
       checks[view] = {.mean = NAN, .fault = ViewFault::missing, .reason = error.what()};
     }
-  }
-
+  });
+  flag_blanks(source, found, checks);
+  flag_repeats(source, angles_deg, found, checks);
+  flag_exposures(found, kind ? kind != InputKind::line_integrals : layout.full_scale > 0, checks);
   flag_gaps(file_numbers(source), "file numbers", checks);
   flag_gaps(unwrapped(angles_deg), "angles", checks);
-  const double usual_deviation = median(deviations);
-  for (int view = 0; view < layout.views; ++view) {
-    ViewCheck& check = checks[view];
-    const bool flat = deviations[view] <= blank_contrast_share * usual_deviation;
-    if (flat && !std::isnan(check.mean) && !is_clipping_level(check.mean, layout)) {
-      check.fault = ViewFault::blank;
-      check.reason = "blank: it shows next to nothing";
-    }
-  }
   return checks;
 }
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "recon/analysis/quality/movement.h"
 #include "recon/analysis/quality/report/scan_warnings.h"
+#include "recon/check/movement.h"
+#include "recon/check/scan_faults.h"
 #include "tests/support/scans.h"
 
 namespace feldspar {
@@ -11,19 +12,8 @@ namespace {
 
 constexpr Exposure exposure{.i0 = 40'000, .photons = 40'000};
 
-struct Examined {
-  Survey survey;
-  Job job;
-};
-
-Examined examined(const Scan& scan) {
-  const Job plain = make_job(scan, {});
-  const Survey survey = survey_scan(plain);
-  return {survey, with_estimates(scan, plain, survey)};
-}
-
 std::string ids_for(const Scan& scan) {
-  const auto [survey, job] = examined(scan);
+  const auto [job, survey] = surveyed_job(scan, {});
   std::string ids;
   for (const Note& note : scan_warnings(job, survey)) ids += note.id + ' ';
   return ids;
@@ -85,7 +75,7 @@ TEST(ScanWarnings, MeasureADriftOfTheObjectInEitherDirectionOfTurn) {
     Scan scan = simulated_scan(phantom, still, exposure);
     EXPECT_EQ(ids_for(scan), "");
     scan.projections = phantom_source(phantom, drifting, exposure);
-    const auto [survey, job] = examined(scan);
+    const auto [job, survey] = surveyed_job(scan, {});
     const auto [columns, rows] = movement_px(job, survey).value();
     EXPECT_NEAR(columns, 1.5, 0.2);
     EXPECT_NEAR(rows, 0.8, 0.2);

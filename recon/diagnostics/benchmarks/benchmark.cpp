@@ -82,9 +82,9 @@ BenchmarkResult benchmark_in_memory(const BenchmarkCase& subject, BenchmarkOpera
     sink = {};
     reconstructor.forget_scan();
     std::vector<double> ends_s;
-    Profile profile =
-        reconstructor.run(scan, options, sink, stop,
-                          {.iteration = [&](const Iteration&) { ends_s.push_back(now_s()); }});
+    Profile profile = reconstructor.run_checked(
+        scan, options, sink, stop,
+        {.iteration = [&](const Iteration&) { ends_s.push_back(now_s()); }});
     if (!ends_s.empty()) profile.wall_s = ends_s[1] - ends_s[0];
     return profile;
   });

@@ -136,6 +136,8 @@ std::string remedy_for(std::optional<Stage> stage, bool on_gpu) {
     case StageKind::output: return "Compare where the volumes are written, and in what format.";
     case StageKind::transfer:
       return "Compare the PCIe links and the memory speeds; `feldspar doctor` measures both.";
+    case StageKind::check:
+      return "Compare where the scans are stored, and whether --no-self-check was given.";
     case StageKind::compute: break;
   }
   return on_gpu ? "Run `feldspar tune` on the slower machine, and compare the ceilings that "

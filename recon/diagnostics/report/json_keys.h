@@ -61,6 +61,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(CudaState, {{CudaState::unknown, "unknown"},
                                          {CudaState::faulty, "faulty"}})
 
 FELDSPAR_JSON_KEYS(Note, severity, id, message)
+FELDSPAR_JSON_KEYS(SelfCheck, result, causes, advice, opposite_misfit, residual)
 FELDSPAR_JSON_KEYS(Finding, id, severity, message, evidence, remedy, lost_s)
 FELDSPAR_JSON_KEYS(Workload, columns, rows, views, voxels, slabs, slabs_if_unlimited)
 FELDSPAR_JSON_KEYS(CpuReport, model, threads, online_threads, simd)

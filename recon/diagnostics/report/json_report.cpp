@@ -109,6 +109,7 @@ void plain_keys(Report& report, const Visit& visit) {
   visit("gpu_bytes", report.profile.gpu_bytes);
   visit("findings", report.findings);
   visit("notes", report.profile.notes);
+  visit("self_check", report.profile.self_check);
   visit("machine", report.machine);
   visit("conditions", report.conditions);
   visit("ceilings", report.ceilings);

@@ -13,6 +13,7 @@ std::string detail_of(Stage stage) {
     case Stage::allocate: return "start-up: buffers";
     case Stage::weights: return "start-up: geometry and weights";
     case Stage::survey: return "a first look at the images";
+    case Stage::self_check: return "checking the volume against its own data";
     case Stage::align: return "finding the axis, tilt and direction";
     case Stage::corrections: return "measuring rings, bad pixels, drift and the like";
     case Stage::read: return "reading and decoding projections";

@@ -7,7 +7,7 @@
 
 namespace feldspar {
 
-enum class StageKind { start_up, estimate, input, filter, transfer, compute, output };
+enum class StageKind { start_up, estimate, input, filter, transfer, compute, output, check };
 
 StageKind stage_kind(Stage stage);
 std::optional<Stage> stage_named(std::string_view name);

@@ -74,6 +74,7 @@ StageKind stage_kind(Stage stage) {
     case Stage::corrections: return StageKind::estimate;
     case Stage::survey:
     case Stage::read: return StageKind::input;
+    case Stage::self_check: return StageKind::check;
     case Stage::filter: return StageKind::filter;
     case Stage::upload:
     case Stage::download: return StageKind::transfer;

@@ -99,6 +99,10 @@ class RecipeReader {
     if (!seen_.insert(name).second) {
       throw input_error(fmt::format("{} is set twice.", name), "Remove one of the two lines.");
     }
+    if (name == self_check_key) {
+      recipe_.self_check = node.value_or(std::string());
+      return;
+    }
     std::optional<OptionValue> value = value_of(node);
     if (name == warnings_key) {
       const auto* texts = value ? std::get_if<std::vector<std::string>>(&*value) : nullptr;

@@ -17,11 +17,14 @@ struct Recipe {
 
   /// Why the volume that was made from it may be wrong. They have no effect on a new run.
   std::vector<std::string> warnings;
+  /// What the self-check made of that volume; empty if there was none.
+  std::string self_check;
 
   bool operator==(const Recipe&) const = default;
 };
 
 inline constexpr std::string_view warnings_key = "warnings";
+inline constexpr std::string_view self_check_key = "self-check-result";
 
 /// The messages of those warnings of a run that concern its volume, and not the machine.
 std::vector<std::string> volume_warnings(const Notes& notes);

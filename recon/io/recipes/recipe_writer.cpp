@@ -69,6 +69,8 @@ void save_recipe(const fs::path& file, const Recipe& recipe) {
       "it.\n"
       "# A key behind # is left to the scan's files or to its default.\n{} = {}\n",
       version_key, recipe_version);
+  if (!recipe.self_check.empty())
+    text += fmt::format("{} = {}\n", self_check_key, toml_text(recipe.self_check));
   if (!recipe.warnings.empty()) {
     text += fmt::format("# Why the volume may be wrong.\n{} = {}\n", warnings_key,
                         toml_text(recipe.warnings));

@@ -80,13 +80,14 @@ FdkSetup::FdkSetup(const Job& job, const Survey& survey)
 void FdkSetup::tabulate_redundancy(const Job& job) {
   const Coverage& coverage = job.coverage;
   // Parker's weights vary slowly across a row. An offset detector's may turn within a few pixels,
-  // but are the same for every view.
-  const int samples = coverage.short_scan ? 513 : 8 * stack_.columns + 1;
-  const int rows = coverage.short_scan ? stack_.views : 1;
+  // but are the same for every view unless there are gaps or several passes.
+  const bool by_view = coverage.short_scan || !coverage.passes.empty();
+  const int samples = !coverage.offset_detector ? 513 : (by_view ? 4 : 8) * stack_.columns + 1;
+  const int rows = by_view ? stack_.views : 1;
   const double reach = 1.2 * std::max(-coverage.fan_low, coverage.fan_high);
   const double step = 2 * reach / (samples - 1);
   redundancy_ = {.samples = samples,
-                 .view_stride = coverage.short_scan ? samples : 0,
+                 .view_stride = by_view ? samples : 0,
                  .first_fan = static_cast<float>(-reach),
                  .samples_per_fan = static_cast<float>(1 / step)};
   redundancy_weights_.resize(static_cast<std::size_t>(rows) * samples);

@@ -8,17 +8,6 @@
 namespace feldspar {
 namespace {
 
-enum class RampWindow { ram_lak, shepp_logan, cosine, hamming, hann };
-
-struct RampOptions {
-  RampWindow window = RampWindow::ram_lak;
-  double cutoff = 1;
-  double truncation_padding = 0;
-  bool extend_rows = false;
-
-  bool operator==(const RampOptions&) const = default;
-};
-
 /// A power of two, or 3/4 or 5/8 of one: lengths that every FFT library is quick at.
 int fast_length(int at_least) {
   const int power = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(at_least, 64))));
@@ -56,16 +45,38 @@ std::array<int, 2> mirror_columns(const Geometry& geometry) {
   return {static_cast<int>(std::ceil(1.05 * before)), static_cast<int>(std::ceil(1.05 * after))};
 }
 
+/// The same for a detector that moves: filtered rows must reach across the whole field.
+std::array<int, 2> field_columns(const Job& job) {
+  double before = 0, after = 0;
+  for (const View& view : job.geometry.views) {
+    const Bearings bearings(job.geometry.beam, view);
+    for (const double fan : {job.coverage.fan_low, job.coverage.fan_high}) {
+      const Vec3 point =
+          fan * bearings.across +
+          (job.geometry.beam == Beam::cone ? view.source - bearings.toward_source : Vec3{});
+      const double column = project(projection_matrix(job.geometry, view), point).column;
+      before = std::max(before, -column);
+      after = std::max(after, column - (job.geometry.columns - 1));
+    }
+  }
+  return {static_cast<int>(1.05 * before) + 2, static_cast<int>(1.05 * after) + 2};
+}
+
 }  // namespace
 
 FilterLayout filter_layout(const Job& job) {
   const auto& options = job.options.of<RampOptions>();
   const int columns = job.geometry.columns;
-  const auto [before, after] =
-      job.coverage.offset_detector ? mirror_columns(job.geometry) : std::array{0, 0};
-  const double padding = options.extend_rows ? 0.75 : options.truncation_padding;
+  const Coverage& coverage = job.coverage;
+  const auto [before, after] = coverage.moving_detector   ? field_columns(job)
+                               : coverage.offset_detector ? mirror_columns(job.geometry)
+                                                          : std::array{0, 0};
+  // A mirror image would not know which edges are feathered.
+  const bool round =
+      options.extend_rows || (coverage.moving_detector && options.truncation_padding > 0);
+  const double padding = round ? 0.75 : options.truncation_padding;
   // RTK doubles the width of an offset detector before it pads.
-  const int widths = job.coverage.offset_detector && !options.extend_rows ? 2 : 1;
+  const int widths = coverage.offset_detector && !round ? 2 : 1;
   int extension = std::min(static_cast<int>(padding * widths * columns), columns - 1);
   if (extension < 2) extension = 0;
   const int filtered_columns = before + columns + after;
@@ -73,9 +84,9 @@ FilterLayout filter_layout(const Job& job) {
   return {.fft_length = fast_length(2 * (filtered_columns + extension)),
           .columns_before = before,
           .filtered_columns = filtered_columns,
-          .extension_before = before > after ? 0 : extension,
-          .extension_after = after > before ? 0 : extension,
-          .round_extension = options.extend_rows};
+          .extension_before = before > after && !coverage.moving_detector ? 0 : extension,
+          .extension_after = after > before && !coverage.moving_detector ? 0 : extension,
+          .round_extension = round};
 }
 
 std::vector<float> ramp_response(int fft_length, const Options& options) {

@@ -8,6 +8,17 @@
 
 namespace feldspar {
 
+enum class RampWindow { ram_lak, shepp_logan, cosine, hamming, hann };
+
+struct RampOptions {
+  RampWindow window = RampWindow::ram_lak;
+  double cutoff = 1;
+  double truncation_padding = 0;
+  bool extend_rows = false;
+
+  bool operator==(const RampOptions&) const = default;
+};
+
 FilterLayout filter_layout(const Job& job);
 
 /// The ramp's gain at every frequency of a complex transform, for pixels of unit pitch, divided by

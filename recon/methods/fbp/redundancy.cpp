@@ -6,7 +6,6 @@ namespace feldspar {
 namespace {
 
 double squared(double x) { return x * x; }
-double fan_angle(Beam beam, double fan) { return beam == Beam::cone ? std::atan(fan) : fan; }
 
 /// Parker, Med. Phys. 9 (1982), stretched over the whole arc.
 double parker_weight(double arc, double beta, double fan_angle_rad) {
@@ -32,9 +31,43 @@ double offset_weight(const Coverage& coverage, double fan) {
   return 2 * own / (own + presence(-toward_long_side));
 }
 
+/// How much a pass counts for a ray.
+double presence_of(const Pass& pass, double source_angle, double fan_angle) {
+  const double place = wrapped(source_angle - pi / Pass::bins) / (2 * pi) * Pass::bins;
+  const int bin = static_cast<int>(place);
+  const auto at = [&](const std::vector<float>& table) {
+    return std::lerp(double{table[bin % Pass::bins]}, table[(bin + 1) % Pass::bins], place - bin);
+  };
+  const auto fade = [](double inside, double feather) {
+    const double x = feather > 0 ? std::clamp(inside / feather, 0.0, 1.0) : 1;
+    return x * x * (3 - 2 * x);
+  };
+  return at(pass.presence) * fade(fan_angle - at(pass.low), pass.feather_low) *
+         fade(at(pass.high) - fan_angle, pass.feather_high);
+}
+
+/// Each measurement of a ray gets its share of the presence of all, from both ends.
+double shared_weight(const Coverage& coverage, const Sector& sector, double fan_angle) {
+  const double width = sector.before + sector.after;
+  const int samples = sector.bridges_gap ? 16 : 1;
+  double sum = 0;
+  for (int sample = 0; sample < samples; ++sample) {
+    const double angle =
+        sector.angle + (sector.bridges_gap ? width * (sample + 0.5) / samples - sector.before : 0);
+    const double opposite = opposite_angle(coverage.beam, angle, fan_angle);
+    double all = 0;
+    for (const Pass& pass : coverage.passes)
+      all += presence_of(pass, angle, fan_angle) + presence_of(pass, opposite, -fan_angle);
+    sum += all > 0 ? 2 * presence_of(coverage.passes[sector.pass], angle, fan_angle) / all : 0;
+  }
+  return sum / samples;
+}
+
 }  // namespace
 
 double redundancy_weight(const Coverage& coverage, int view, double fan) {
+  if (!coverage.passes.empty())
+    return shared_weight(coverage, coverage.sectors[view], fan_angle(coverage.beam, fan));
   if (coverage.short_scan) {
     return parker_weight(coverage.arc_rad, coverage.angle_in_arc_rad[view], std::atan(fan));
   }

@@ -4,7 +4,7 @@
 
 namespace feldspar {
 
-/// From 0 to 2, such that the weights of a ray and its opposite add up to 2.
+/// From 0 to 2, such that the weights of all measurements of a ray, from both ends, add up to 2.
 double redundancy_weight(const Coverage& coverage, int view, double fan);
 
 }  // namespace feldspar

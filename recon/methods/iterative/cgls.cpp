@@ -79,10 +79,11 @@ class Cgls final : public Solver, Equations {
 };
 
 Algorithm cgls(const Options& /*options*/) {
-  return {
-      .volumes = 3, .projection_sets = 2, .slowness = 8, .start = [](const Equations& equations) {
-        return std::make_unique<Cgls>(equations);
-      }};
+  return {.volumes = 3,
+          .projection_sets = 2,
+          .ray_driven = true,
+          .slowness = 8,
+          .start = [](const Equations& equations) { return std::make_unique<Cgls>(equations); }};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "recon/base/error.h"
 #include "recon/methods/fbp/fdk_run.h"
+#include "recon/methods/iterative/resampling.h"
 #include "recon/methods/iterative/transfers.h"
 #include "recon/methods/progress_meter.h"
 #include "recon/options/option_binding.h"
@@ -46,6 +47,7 @@ Plan plan_iterations(const Job& job, const Problem& problem, const Algorithm& al
 /// The job on the problem's grid, with the voxels in the order that operators keep them.
 Job on_grid_of(const Problem& problem, Job job) {
   job.frame = Frame::axis_z;
+  job.axis = {};
   job.grid = problem.grid;
   job.options.mask = true;
   return job;
@@ -85,7 +87,7 @@ void iterate(const RunContext& run, Solver& solver, const HeldVolume& result) {
 }
 
 void run_iterative(const RunContext& run, const Algorithm& algorithm, VolumeSink& sink) {
-  const Problem problem(run.job, algorithm.subset_views);
+  const Problem problem(run.job, algorithm);
   const Plan plan = plan_iterations(run.job, problem, algorithm, run.capacity);
   run.recorder.edit([&](Profile& profile) { profile.gpu_bytes = plan.device_bytes; });
   const Job grown = on_grid_of(problem, run.job);
@@ -102,7 +104,9 @@ void run_iterative(const RunContext& run, const Algorithm& algorithm, VolumeSink
   if (start) load_volume(*operators, grown, *start, volume.values);
   start.reset();
   load_views(run, Intensity(run.job, run.survey), *operators, problem.source_views, problem.rows,
-             measured.values);
+             measured.values, [&](const Image& rows, int view) {
+               return on_detector_of(problem, run.job, rows, view);
+             });
 
   const HeldVolume result{*operators, volume.values, problem.grid.size, problem.wanted};
   iterate(run, *algorithm.start({*operators, *projector, problem, measured.values, volume.values}),
@@ -118,7 +122,7 @@ Method iterative_method(std::string_view name, Algorithm (*algorithm)(const Opti
           .plan =
               [algorithm](const Job& job, const Capacity& capacity) {
                 const Algorithm chosen = algorithm(job.options);
-                return plan_iterations(job, Problem(job, chosen.subset_views), chosen, capacity);
+                return plan_iterations(job, Problem(job, chosen), chosen, capacity);
               },
           .run = [algorithm](
                      const RunContext& run,

@@ -8,7 +8,8 @@
 
 #include "recon/base/error.h"
 #include "recon/base/text.h"
-#include "recon/trajectories/visibility.h"
+#include "recon/methods/fbp/ramp.h"
+#include "recon/methods/iterative/iteration.h"
 
 namespace feldspar {
 namespace {
@@ -50,9 +51,9 @@ std::array<double, 2> heights_crossed(const Geometry& geometry, double radius_mm
   return heights;
 }
 
-void grow_grid(Problem& problem, double radius_mm) {
-  const auto [bottom, top] = heights_crossed(problem.geometry, radius_mm);
-  Grid& grid = problem.grid;
+/// The block of a grid's voxels, which may lie outside it, whose centres enclose all rays.
+Box crossed_voxels(const Grid& grid, const Geometry& geometry, double radius_mm) {
+  const auto [bottom, top] = heights_crossed(geometry, radius_mm);
   Index3 first{};
   Index3 end = grid.size;
   const Grid field{.spacing = {2 * radius_mm, 2 * radius_mm, top - bottom},
@@ -60,14 +61,90 @@ void grow_grid(Problem& problem, double radius_mm) {
   for (const Vec3& corner : corners(field, {.size = {2, 2, 2}})) {
     const Vec3 place = in_steps(grid, corner - grid.origin);
     for (int axis = 0; axis < 3; ++axis) {
-      // A voxel reaches one step past its centre.
-      first[axis] = std::min<std::int64_t>(first[axis], std::llround(std::ceil(place[axis])));
-      end[axis] = std::max<std::int64_t>(end[axis], std::llround(std::floor(place[axis])) + 1);
+      // Across the axis the field ends in air, and a voxel reaches one step past its centre.
+      const double slack = grid.axes[axis].z == 0 ? 0.999 : 0.001;
+      first[axis] =
+          std::min<std::int64_t>(first[axis], std::llround(std::floor(place[axis] + slack)));
+      end[axis] =
+          std::max<std::int64_t>(end[axis], std::llround(std::ceil(place[axis] - slack)) + 1);
     }
   }
-  problem.wanted = {{-first[0], -first[1], -first[2]}, grid.size};
-  grid.origin = grid.position(first[0], first[1], first[2]);
-  for (int axis = 0; axis < 3; ++axis) grid.size[axis] = end[axis] - first[axis];
+  return {first, {end[0] - first[0], end[1] - first[1], end[2] - first[2]}};
+}
+
+Geometry resampled(Geometry geometry, const Sampling& across, const Sampling& down) {
+  for (View& view : geometry.views) {
+    view = {view.source,
+            pixel_position(geometry, view, across((across.count - 1) / 2.0),
+                           down((down.count - 1) / 2.0)),
+            across.step * view.column_step, down.step * view.row_step};
+  }
+  geometry.columns = across.count;
+  geometry.rows = down.count;
+  return geometry;
+}
+
+/// The least and greatest `coordinate` on the detector of some points, in any view.
+std::array<double, 2> span_of(const Geometry& geometry, double DetectorPoint::* coordinate,
+                              const std::function<std::vector<Vec3>(const Bearings&)>& points) {
+  std::array span{infinity, -infinity};
+  for (const View& view : geometry.views) {
+    const ProjectionMatrix matrix = projection_matrix(geometry, view);
+    for (const Vec3& point : points(Bearings(geometry.beam, view))) {
+      const double place = project(matrix, point).*coordinate;
+      span = {std::min(span[0], place), std::max(span[1], place)};
+    }
+  }
+  return span;
+}
+
+/// The rows that see a cylinder between two heights, up to `past` rows off the detector.
+std::array<double, 2> rows_seeing(const Geometry& geometry, double radius_mm,
+                                  std::array<double, 2> heights, double past) {
+  const auto [first, last] = span_of(geometry, &DetectorPoint::row, [&](const Bearings& bearings) {
+    std::vector<Vec3> points;
+    for (const Vec3 way :
+         {bearings.toward_source, -bearings.toward_source, bearings.across, -bearings.across}) {
+      for (const double z : heights) points.push_back(radius_mm * way + z * rotation_axis);
+    }
+    return points;
+  });
+  const auto inside = [&](double row) { return std::clamp(row, -past, geometry.rows - 1 + past); };
+  return {inside(std::floor(first + 1e-3)), inside(std::ceil(last - 1e-3))};
+}
+
+Sampling sampling_of(std::array<double, 2> span, double step) {
+  // Finer pixels fill the outer ones, and coarser ones reach past them.
+  const int count = static_cast<int>(std::ceil((span[1] - span[0]) / step - 1e-6)) + 1;
+  return {(span[0] + span[1] - step * (count - 1)) / 2, step, count};
+}
+
+double orbit_mm(const Geometry& geometry) {
+  const Vec3 source = geometry.views.front().source;
+  return geometry.beam == Beam::cone ? std::hypot(source.x, source.y) : infinity;
+}
+
+double modelled_radius_mm(const Job& job) {
+  const auto& ramp = job.options.of<RampOptions>();
+  const double field = job.coverage.field_radius_mm;
+  const double asked = field * (1 + (ramp.extend_rows ? 0.25 : 2 * ramp.truncation_padding));
+  return std::max(field,
+                  std::min(std::max(asked, job.object_radius_mm), 0.6 * orbit_mm(job.geometry)));
+}
+
+/// Rows are continued to the object's edge, except on an offset detector's short side.
+std::array<double, 2> continued_columns(const Job& job, double radius_mm) {
+  const Geometry& geometry = job.geometry;
+  const double last = geometry.columns - 1;
+  if (radius_mm == job.coverage.field_radius_mm || job.coverage.moving_detector) return {0, last};
+  const double lateral = radius_mm / std::sqrt(1 - std::pow(radius_mm / orbit_mm(geometry), 2));
+  const auto [left, right] =
+      span_of(geometry, &DetectorPoint::column, [&](const Bearings& bearings) {
+        return std::vector{lateral * bearings.across, -lateral * bearings.across};
+      });
+  const bool offset = job.coverage.offset_detector, axis_on_left = left + right < last;
+  return {offset && axis_on_left ? 0 : std::min(0.0, std::floor(left)),
+          offset && !axis_on_left ? last : std::max(last, std::ceil(right))};
 }
 
 double voxels_of(const Grid& grid) {
@@ -76,19 +153,54 @@ double voxels_of(const Grid& grid) {
 
 }  // namespace
 
-Problem::Problem(const Job& job, std::optional<std::int64_t> subset_views)
+Problem::Problem(const Job& job, const Algorithm& algorithm)
     : geometry(job.geometry), grid(kernel_grid(job)) {
-  rows = Visibility(geometry).of(grid, {.size = grid.size}).rows;
-
   const int views = static_cast<int>(geometry.views.size());
-  order_views(*this, views, static_cast<int>(subset_views.value_or(default_subset_views(views))));
-  geometry.rows = rows.count;
-  for (int i = 0; i < views; ++i) {
-    View& view = geometry.views[i] = job.geometry.views[source_views[i]];
-    view.detector_centre = pixel_position(job.geometry, view, (geometry.columns - 1) / 2.0,
-                                          rows.first + (rows.count - 1) / 2.0);
+  order_views(*this, views,
+              static_cast<int>(algorithm.subset_views.value_or(default_subset_views(views))));
+  for (int i = 0; i < views; ++i) geometry.views[i] = job.geometry.views[source_views[i]];
+
+  const View& view = geometry.views.front();
+  const double at_axis = projection_matrix(geometry, view)[2][3];
+  const double row_mm = length(view.row_step) * at_axis;
+  const bool level = grid.axes[0].z == 0 && grid.axes[1].z == 0;
+  const double voxel_mm =
+      std::min({grid.spacing.x, grid.spacing.y, level ? infinity : grid.spacing.z});
+  const double slice_mm = level ? std::abs(grid.step(2).z) : voxel_mm;
+  const auto step_for = [&](double voxel, double pixel) {
+    return algorithm.ray_driven ? 1 / std::ceil(std::max(pixel / voxel - 0.1, 1.0)) : 1.0;
+  };
+  const double radius_mm = modelled_radius_mm(job);
+  across = sampling_of(continued_columns(job, radius_mm),
+                       step_for(voxel_mm, length(view.column_step) * at_axis));
+
+  const auto [low, high] = std::ranges::minmax(corners(grid, {.size = grid.size}), {}, &Vec3::z);
+  down = sampling_of(rows_seeing(geometry, radius_mm, {low.z, high.z}, 0), 1);
+  if (crossed_voxels(grid, resampled(geometry, across, down), radius_mm).size[2] > 1) {
+    // The outermost slices are ill determined, so they must not share rays with the wanted ones.
+    const auto [bottom, top] = heights_crossed(resampled(geometry, across, down), radius_mm);
+    const double margin_mm = 3 * std::max(slice_mm, row_mm);
+    const auto span = rows_seeing(geometry, radius_mm, {bottom - margin_mm, top + margin_mm},
+                                  std::ceil(margin_mm / row_mm));
+    double step =
+        slice_mm >= 4 * row_mm ? std::floor(slice_mm / row_mm / 2) : step_for(slice_mm, row_mm);
+    // Rows halfway between slices cannot tell them apart, which matters only near the ends.
+    if (algorithm.ray_driven && span[1] - span[0] < 48)
+      step = std::min(step, step_for(slice_mm / 2, row_mm));
+    down = sampling_of(span, step);
   }
-  grow_grid(*this, job.coverage.field_radius_mm);
+  const auto row = [&](double place) {
+    return std::clamp(static_cast<int>(place), 0, geometry.rows - 1);
+  };
+  const double reach = std::max(down.step - 1, 0.0);
+  rows.first = row(std::floor(down(0) - reach));
+  rows.count = row(std::ceil(down(down.count - 1) + reach)) + 1 - rows.first;
+
+  geometry = resampled(geometry, across, down);
+  const Box grown = crossed_voxels(grid, geometry, radius_mm);
+  wanted = {{-grown.first[0], -grown.first[1], -grown.first[2]}, grid.size};
+  grid.origin = grid.position(grown.first[0], grown.first[1], grown.first[2]);
+  grid.size = grown.size;
 }
 
 void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity) {

@@ -4,13 +4,25 @@
 
 namespace feldspar {
 
-/// What an iterative method solves for a job. Whatever the rays pass through has to be in the
-/// model, so the grid is grown to the field of view and the rows are cut to those that matter.
-struct Problem {
-  Problem(const Job& job, std::optional<std::int64_t> subset_views);
+/// Where the pixels of a problem's detector lie among the job's, along one side.
+struct Sampling {
+  double first = 0, step = 1;
+  int count = 0;
 
-  RowRange rows;
-  /// Cut to `rows`, with the views in the order of `source_views`.
+  double operator()(double index) const { return first + step * index; }
+};
+
+struct Algorithm;
+
+/// What an iterative method solves for a job. Whatever the rays pass through has to be in the
+/// model, so the grid is grown to the object. The detector is cut to the rows that matter,
+/// continued where the object leaves it, and resampled to suit the voxels.
+struct Problem {
+  Problem(const Job& job, const Algorithm& algorithm);
+
+  Sampling across, down;
+  RowRange rows;  ///< Of the job's detector, that `down` is made from.
+  /// With the views in the order of `source_views`.
   Geometry geometry;
   std::vector<int> source_views;
   /// Each is spread over the whole scan, and differs as much as it can from the one before.

@@ -18,8 +18,9 @@ PieceVisitor each_unit(std::int64_t unit,
 }
 
 void load_views(const RunContext& run, const Intensity& intensity, Operators& operators,
-                std::span<const int> views, RowRange rows, Values to) {
-  const std::int64_t columns = run.job.geometry.columns;
+                std::span<const int> views, RowRange rows, Values to,
+                const std::function<Image(const Image&, int view)>& change) {
+  const std::int64_t pixels = std::ssize(to) / std::ssize(views);
   const Span span{.stage = Stage::read,
                   .lane = "main",
                   .bytes = static_cast<std::int64_t>(to.size_bytes()),
@@ -28,11 +29,11 @@ void load_views(const RunContext& run, const Intensity& intensity, Operators& op
     throw_if_stopped(run.stop);
     const int view = views[index];
     const Image stored = read_rows(*run.job.projections, view, rows);
-    std::ranges::copy(intensity.line_integrals(stored, view, rows.first).pixels, out.begin());
+    const Image integrals = intensity.line_integrals(stored, view, rows.first);
+    std::ranges::copy((change ? change(integrals, view) : integrals).pixels, out.begin());
   };
-  time_reading(run.recorder, *run.job.projections, span, [&] {
-    operators.write(to, columns * rows.count, each_unit(columns * rows.count, load));
-  });
+  time_reading(run.recorder, *run.job.projections, span,
+               [&] { operators.write(to, pixels, each_unit(pixels, load)); });
 }
 
 void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to) {

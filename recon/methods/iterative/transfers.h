@@ -12,9 +12,10 @@ namespace feldspar {
 PieceVisitor each_unit(std::int64_t unit,
                        std::function<void(std::int64_t, std::span<float>)> visit);
 
-/// The line integrals of those rows of those views.
+/// The line integrals of those rows of those views, as `change` leaves them.
 void load_views(const RunContext& run, const Intensity& intensity, Operators& operators,
-                std::span<const int> views, RowRange rows, Values to);
+                std::span<const int> views, RowRange rows, Values to,
+                const std::function<Image(const Image&, int view)>& change = {});
 
 /// `volume` is on the job's own grid, so in RTK's frame its axes are permuted on the way.
 void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to);

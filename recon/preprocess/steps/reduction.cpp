@@ -87,8 +87,9 @@ void reduce(Job& job, const Scan& scan) {
   const bool turn = needs_turning(scan, job.options);
   const PixelBlocks blocks = pixel_blocks(job.options.of<Reduction>(), stored);
   job.kept_views = kept_views(job.options.of<Reduction>(), stored.views);
+  job.all_views = job.projections;
   job.projections = with_views(job.projections, job.kept_views);
-  for (auto* images : {&job.projections, &job.flats, &job.late_flats, &job.darks}) {
+  for (auto* images : {&job.projections, &job.all_views, &job.flats, &job.late_flats, &job.darks}) {
     *images = in_blocks(*images, blocks);
     if (turn) *images = turned(*images);
   }

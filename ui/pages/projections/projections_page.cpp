@@ -24,7 +24,9 @@ std::vector<PlotSeries> series_of(const std::vector<ViewCheck>& checks) {
       {},
       {.tone = Tone::error, .style = PlotSeries::Style::dots, .name = "missing"},
       {.tone = Tone::muted, .style = PlotSeries::Style::dots, .name = "blank"},
-      {.tone = Tone::warning, .style = PlotSeries::Style::dots, .name = "saturated"}};
+      {.tone = Tone::warning, .style = PlotSeries::Style::dots, .name = "saturated"},
+      {.tone = Tone::accent, .style = PlotSeries::Style::dots, .name = "repeated"},
+      {.tone = Tone::warning, .style = PlotSeries::Style::dots, .name = "wrongly exposed"}};
   const auto readable =
       std::ranges::find_if(checks, [](const ViewCheck& check) { return !std::isnan(check.mean); });
   double level = readable == checks.end() ? 0 : readable->mean;

@@ -20,6 +20,7 @@ QString description(const Result& result) {
   QStringList lines{
       QString("%1 voxels of %2 mm").arg(size_text(grid.size)).arg(grid.spacing.x, 0, 'g', 4),
       result.exported() ? qt_path(result.file) : "Not exported"};
+  if (result.recipe && result.recipe->self_check == "ok") lines << "Self-check: ok";
   for (const QString& warning : result.warnings) lines << "Warning: " + in_window_words(warning);
   if (result.volume.on_disk()) lines << "Too large for memory, so it is read from disk as needed";
   if (!result.recipe) return lines.join('\n');
@@ -118,6 +119,9 @@ QVariant ResultsModel::cell(const Result& result, int column, int role) const {
   if (role == Qt::ToolTipRole) return plain_tip(description(result));
   if (role == Qt::DecorationRole && column == 1 && !result.warnings.empty())
     return level_icon(Level::warning);
+  if (role == Qt::DecorationRole && column == 1 && result.recipe &&
+      result.recipe->self_check == "ok")
+    return level_icon(Level::done);
   if (role == Qt::DecorationRole && column == 0) return icon(result.exported() ? "save" : "volume");
   if (role != Qt::DisplayRole) return {};
   if (column == 0) return result.name;

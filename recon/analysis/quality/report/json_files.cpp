@@ -174,6 +174,7 @@ std::string qa_report_json(const QaReport& report) {
       {"verdict", verdict_names[static_cast<int>(sign_off.verdict)]},
       {"notes", sign_off.notes},
       {"metrics", metrics_json(report)},
+      {"self_check", report.self_check().empty() ? Json() : Json(report.self_check())},
       {"findings", notes_json(report.findings())},
       {"measurements", measurements},
       {"recipe", pairs_json(report.recipe)},

@@ -108,6 +108,12 @@ void write_summary(Flow& flow, const QaReport& report) {
   line("Grid",
        fmt::format("{} × {} × {} voxels of {:.5g} × {:.5g} × {:.5g} mm", grid.size[0], grid.size[1],
                    grid.size[2], grid.spacing.x, grid.spacing.y, grid.spacing.z));
+  const std::string check = report.self_check();
+  line("Self-check",
+       check.empty()   ? "Not made"
+       : check == "ok" ? "OK"
+                       : "Doubtful: see the findings",
+       emphasis(check == "ok", check == "doubtful"));
   constexpr std::array outcomes{"None were set", "All met", "Not met"};
   line("Limits", outcomes[static_cast<int>(judgement)], judgement_type(judgement));
   constexpr std::array verdicts{"Not given", "Accepted", "Rejected"};

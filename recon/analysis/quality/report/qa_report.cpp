@@ -11,6 +11,7 @@
 #include "recon/base/text.h"
 #include "recon/base/version.h"
 #include "recon/catalogue/option_table.h"
+#include "recon/check/scan_faults.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/volumes/volume_reader.h"
@@ -64,13 +65,10 @@ void examine_scan(QaReport& report, const std::stop_token& stop) {
   std::string problem;
   if (const std::optional<Scan> scan = reopen(report.subject.recipe, problem)) {
     try {
-      const Job plain = make_job(*scan, report.subject.recipe->options);
-      const Survey survey = survey_scan(plain, stop);
-      const Job job = with_estimates(*scan, plain, survey);
+      const auto [job, survey] = surveyed_job(*scan, report.subject.recipe->options, stop);
       describe_facts(job, report.recipe);
       report.scan_findings = scan_warnings(job, survey, stop);
-      std::ranges::copy_if(job.notes, std::back_inserter(report.scan_findings),
-                           [](const Note& note) { return note.severity == Severity::warning; });
+
       return;
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::interrupted) throw;

@@ -48,6 +48,8 @@ struct QaReport {
   SignOff sign_off;
   TextPairs checksums;
 
+  /// "ok" or "doubtful"; empty if the volume was not checked.
+  std::string self_check() const { return subject.recipe ? subject.recipe->self_check : ""; }
   /// About the scan, and then about the figures.
   Notes findings() const;
 };

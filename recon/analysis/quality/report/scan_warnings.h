@@ -6,8 +6,8 @@
 
 namespace feldspar {
 
-/// Looks at a dozen views for truncation, saturation, photon starvation, too few views, and
-/// movement between the first and the last. `job` has its estimates: see with_estimates().
+/// The job's own warnings, and by a report's stricter standard those of photon starvation, too few
+/// views, and movement between the first and the last. `job` comes from surveyed_job().
 Notes scan_warnings(const Job& job, const Survey& survey, const std::stop_token& stop = {});
 
 }  // namespace feldspar

@@ -1,10 +1,10 @@
-#include "recon/analysis/quality/movement.h"
+#include "recon/check/movement.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "recon/analysis/quality/statistics.h"
+#include "recon/check/outline.h"
 #include "recon/geometry/circular.h"
 
 namespace feldspar {
@@ -12,19 +12,7 @@ namespace {
 
 constexpr double most_movement_px = 0.5;
 
-using Marginal = std::vector<double>;
-
-/// The means of each column, and of each row.
-std::array<Marginal, 2> marginals_of(const Image& image) {
-  std::array means{Marginal(image.columns), Marginal(image.rows)};
-  for (int row = 0; row < image.rows; ++row) {
-    for (int column = 0; column < image.columns; ++column) {
-      means[0][column] += image.at(column, row) / image.rows;
-      means[1][row] += image.at(column, row) / image.columns;
-    }
-  }
-  return means;
-}
+using Marginal = std::vector<float>;
 
 /// How far `to` is `from` moved toward higher indices. 0 for profiles with nothing to hold on to,
 /// as a long cylinder's rows are.
@@ -33,9 +21,13 @@ double shift_px(const Marginal& from, const Marginal& to) {
   std::vector<double> misfits;
   for (int shift = -reach; shift <= reach; ++shift) {
     // The spread of the differences ignores a drift of the source.
-    Statistics differences;
-    for (int at = reach; at < size - reach; ++at) differences.add(to[at + shift] - from[at]);
-    misfits.push_back(std::pow(differences.deviation(), 2));
+    double sum = 0, squares = 0;
+    for (int at = reach; at < size - reach; ++at) {
+      const double difference = to[at + shift] - from[at];
+      sum += difference;
+      squares += difference * difference;
+    }
+    misfits.push_back(std::max(0.0, squares - sum * sum / (size - 2 * reach)));
   }
   const auto best = std::ranges::min_element(misfits);
   const bool distinct = 5 * *best < std::min(misfits.front(), misfits.back());
@@ -54,7 +46,14 @@ std::optional<std::array<double, 2>> movement_px(const Job& job, const Survey& s
   const double gap_deg = std::remainder(angles[0] - angles[last], 360);
   if (!(std::abs(gap_deg) < 1.5 * std::abs(steps_deg))) return std::nullopt;
 
-  const auto view = [&](int index) { return marginals_of(line_integrals(job, survey, index)); };
+  const auto view = [&](int index) {
+    const Glimpse& glimpse = *std::ranges::find(survey.glimpses, index, &Glimpse::view);
+    const auto integrals = [&](auto means) {
+      return rough_integrals(job, survey, glimpse.*means, survey.flat_glimpse.*means,
+                             survey.dark_glimpse.*means);
+    };
+    return std::array{integrals(&Glimpse::column_means), integrals(&Glimpse::row_means)};
+  };
   const auto first = view(0), second = view(1), before_end = view(last - 1), end = view(last);
   std::array<double, 2> moved{};
   for (int axis = 0; axis < 2; ++axis) {

@@ -1,0 +1,2 @@
+feldspar_library(check USES methods)
+target_link_libraries(feldspar_check PRIVATE Eigen3::Eigen)

@@ -1,0 +1,97 @@
+#include "recon/check/self_check.h"
+
+#include "recon/check/movement.h"
+#include "recon/check/scan_faults.h"
+#include "recon/methods/method.h"
+
+namespace feldspar {
+
+namespace {
+
+/// Beam hardening and noise stay well below this, as both sides are compared in wide bins.
+constexpr double most_residual = 0.2;
+
+struct KnownDoubt {
+  std::string_view note_id;
+  const char* cause;
+  const char* advice;
+};
+
+constexpr auto known_doubts = std::to_array<KnownDoubt>({
+    {"absurd-fan", "distances", "Give the distances and the pixel pitch in mm."},
+    {"references", "references", "Check the flat and dark fields, and the open-beam level."},
+    {"input-kind-doubt", "references", "Check what the pixel values are."},
+    {"exposure", "references", "Level the views, or leave out those that are wrongly exposed."},
+    {"limited-angle", "missing views", "Scan the missing angles, or try --method sart with --tv."},
+    {"few-views", "missing views", "Take more views, or try --method sart with --tv."},
+    {"blank-views", "missing views", "Leave out the blank views."},
+    {"repeated-views", "missing views", "Leave out the repeated views."},
+    {"truncation", "truncation",
+     "Bring the whole object into the field, or trust only the shapes and not the values."},
+});
+
+std::optional<Doubt> end_to_end_movement(const Job& job, const Survey& survey) {
+  const auto moved = movement_px(job, survey);
+  if (!moved || std::hypot((*moved)[0], (*moved)[1]) < 2) return std::nullopt;
+  return Doubt{"movement", movement_note(job, survey)->message};
+}
+
+}  // namespace
+
+SelfChecker::SelfChecker(const Job& job, const Survey& survey, VolumeSink& sink,
+                         const std::stop_token& stop)
+    : job_(job),
+      warnings_(view_warnings(job, stop)),
+      outline_(outline_of(job, survey)),
+      sinograms_(read_sinograms(job, survey, outline_, stop)),
+      geometry_(check_geometry_fit(job, sinograms_, stop)),
+      tap_(sink, job, sinograms_, outline_.reach_mm) {
+  if (!geometry_.doubt && warnings_.empty()) geometry_.doubt = end_to_end_movement(job, survey);
+}
+
+SelfCheck SelfChecker::verdict() const {
+  SelfCheck check{.result = "ok", .opposite_misfit = geometry_.misfit, .residual = tap_.residual()};
+  const auto add = [&](const Doubt& doubt) {
+    if (std::ranges::count(check.causes, doubt.cause) > 0) return;
+    check.result = "doubtful";
+    check.causes.push_back(doubt.cause);
+    check.advice += (check.advice.empty() ? "" : " ") + doubt.advice;
+  };
+  if (geometry_.doubt) add(*geometry_.doubt);
+  for (const KnownDoubt& known : known_doubts) {
+    const auto warns = [&](const Note& note) {
+      return note.id == known.note_id && note.severity == Severity::warning;
+    };
+    if (std::ranges::any_of(job_.notes, warns) || std::ranges::any_of(warnings_, warns))
+      add({known.cause, known.advice});
+  }
+  // A band that grazes the object is mostly noise and partial volume.
+  const float in_band = std::transform_reduce(
+      sinograms_.rays.begin(), sinograms_.rays.end(), 0.0F,
+      [](float a, float b) { return std::fmax(a, b); },
+      [](const Sinograms::Rays& rays) { return rays[0]; });
+  if (!check.causes.empty() || !check.residual || *check.residual <= most_residual ||
+      in_band < 0.4 * outline_.peak)
+    return check;
+  const bool iterative = !method_of(job_.options).in_slabs;
+  add({iterative ? "iterations" : "references",
+       fmt::format("The volume's own projections differ from the measured ones by {:.0f}%. {}",
+                   100 * *check.residual,
+                   iterative ? "Try more iterations."
+                             : "Check the flat and dark fields, and then the geometry.")});
+  return check;
+}
+
+Note self_check_note(const SelfCheck& check) {
+  if (!check.causes.empty())
+    return {
+        Severity::warning, "self-check",
+        fmt::format("Self-check: doubtful ({}). {}", fmt::join(check.causes, ", "), check.advice)};
+  return {
+      Severity::info, "self-check",
+      check.opposite_misfit
+          ? "Self-check: ok. No nearby geometry fits the projections clearly better."
+          : "Self-check: ok, but too few rays were measured from both ends to test the geometry."};
+}
+
+}  // namespace feldspar

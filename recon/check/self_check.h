@@ -1,0 +1,34 @@
+#pragma once
+
+#include "recon/base/profile.h"
+#include "recon/check/geometry_doubt.h"
+#include "recon/check/reprojection.h"
+
+namespace feldspar {
+
+/// Checks a volume against its own data: the scan before the run, and the volume on its way to the
+/// sink.
+class SelfChecker {
+ public:
+  /// Keeps references to the job and the sink.
+  SelfChecker(const Job& job, const Survey& survey, VolumeSink& sink, const std::stop_token& stop);
+
+  /// Of single views. They are known before the run.
+  const Notes& warnings() const { return warnings_; }
+  /// What the method is to write to.
+  VolumeSink& sink() { return tap_; }
+  /// After the run.
+  SelfCheck verdict() const;
+
+ private:
+  const Job& job_;
+  Notes warnings_;
+  Outline outline_;
+  Sinograms sinograms_;
+  GeometryCheck geometry_;
+  BandTap tap_;
+};
+
+Note self_check_note(const SelfCheck& check);
+
+}  // namespace feldspar
