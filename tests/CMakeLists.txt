@@ -12,6 +12,7 @@ add_subdirectory(fuzz)
 add_subdirectory(io)
 add_subdirectory(quality)
 add_subdirectory(engine)
+add_subdirectory(search)
 if(NOT FELDSPAR_SANITIZE AND NOT WIN32)  # It replaces the allocator and system calls.
   add_subdirectory(faults)
 endif()

@@ -12,6 +12,7 @@
 #include "recon/base/parallel.h"
 #include "recon/base/text.h"
 #include "recon/engine/slice_maker.h"
+#include "recon/io/scan_files.h"
 
 namespace feldspar {
 namespace {
@@ -126,6 +127,7 @@ void run(const AlignArguments& arguments) {
                       "Give --save a name that ends in .toml.");
   }
   const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
+  check_outputs({to_path(arguments.save)}, {}, input_files(scan, recipe.options));
   (arguments.swept.empty() ? align : print_sweep)(arguments, recipe, scan);
 }
 

@@ -2,12 +2,13 @@
 #include "app/console.h"
 #include "app/option_flags.h"
 #include "app/output_flags.h"
-#include "recon/engine/identify_run.h"
 #include "recon/engine/reconstructor.h"
 #include "recon/io/geometry/rtk_geometry.h"
 #include "recon/io/geometry/view_tables.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
+#include "recon/io/scan_files.h"
+#include "recon/io/volumes/volume_file.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/output_claim.h"
 #include "recon/io/writers/projection_writer.h"
@@ -58,13 +59,13 @@ void export_scan(const ExportArguments& arguments) {
   if (!geometry.empty() && !names_geometry(geometry)) {
     throw bad_file(geometry, "is not the name of a geometry file", "End it in .xml or .txt.");
   }
-  // Old views left in a folder would join the new series, so only an empty one is written to.
+
   for (const fs::path& path : {geometry, projections}) {
     if (!fs::is_directory(path) || !fs::is_empty(path))
       require_replaceable(path, recipe.output.overwrite);
   }
   const Scan scan = open_scan(recipe.scan, recipe.options);
-  require_not_an_input(geometry, input_files(scan, recipe.options));
+  check_outputs({geometry, projections}, {}, input_files(scan, recipe.options));
   const Job job = prepared(scan, recipe.options, stop);
   for (const Note& note : job.notes) print_note(note);
   if (!projections.empty()) export_projections(projections, job, stop);
@@ -77,9 +78,11 @@ void export_volume(const ExportArguments& arguments) {
   Recipe settings;
   arguments.flags.apply(settings.options);
   arguments.output_flags.apply(settings);
-  const VolumeSource volume = stream_volume(to_path(arguments.input));
+  const VolumeFile file(to_path(arguments.input));
+  std::ranges::for_each(file.notes(), print_note);
+  const VolumeSource volume(file, 0);
   settings.output.given_hounsfield = volume.unit() == hounsfield_unit;
-  require_not_an_input(to_path(arguments.output), std::array{to_path(arguments.input)});
+  check_outputs(volume_files(to_path(arguments.output)), {}, file.files());
   const auto sink = open_volume_sink(to_path(arguments.output), settings.output);
   copy_volume(volume, *sink, {.memory_limit_bytes = settings.options.memory_limit_bytes},
               interrupt_token());

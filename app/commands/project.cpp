@@ -4,9 +4,10 @@
 #include "app/console.h"
 #include "app/scan_argument.h"
 #include "recon/base/os/file.h"
-#include "recon/engine/identify_run.h"
 #include "recon/engine/reconstructor.h"
 #include "recon/io/image_scan.h"
+#include "recon/io/scan_files.h"
+#include "recon/io/volumes/volume_file.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
 #include "recon/preprocess/steps/reduction.h"
@@ -61,9 +62,11 @@ void project(const ProjectArguments& arguments) {
   const std::stop_token stop = interrupt_token();
   const auto [recipe, scan] = open_named_scan(arguments.scan, arguments.flags);
   std::vector<std::filesystem::path> inputs = input_files(scan, recipe.options);
-  inputs.push_back(to_path(arguments.volume));
-  require_not_an_input(to_path(arguments.output), inputs);
-  require_not_an_input(to_path(arguments.residuals), inputs);
+  std::ranges::copy(VolumeFile(to_path(arguments.volume)).files(), std::back_inserter(inputs));
+  inputs.push_back(recipe_file_of(to_path(arguments.scan)));
+  std::vector<fs::path> outputs = volume_files(to_path(arguments.output));
+  outputs.push_back(to_path(arguments.residuals));
+  check_outputs(outputs, {}, inputs);
   const auto sink = open_volume_sink(to_path(arguments.output), arguments.storage);
   const Volume volume = read_volume(to_path(arguments.volume));
 

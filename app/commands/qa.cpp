@@ -83,7 +83,12 @@ void qa(const QaArguments& arguments) {
                        "Choose another name, or add --overwrite.");
   }
 
-  QaReport report = assess(open_subject(arguments), arguments.height_mm, interrupt_token());
+  const QaSubject subject = open_subject(arguments);
+  std::vector<fs::path> inputs = input_files(subject);
+  inputs.insert(inputs.end(), {to_path(arguments.limits), to_path(arguments.measurements)});
+  check_outputs({files.pdf, files.json, to_path(arguments.csv)},
+                side_files_of_export(to_path(arguments.csv), subject.measurements), inputs);
+  QaReport report = assess(subject, arguments.height_mm, interrupt_token());
   report.limits = limits;
   report.sign_off = arguments.sign_off;
   if (!arguments.verdict.empty()) {

@@ -9,8 +9,8 @@
 #include "recon/cluster/roles.h"
 #include "recon/diagnostics/report/report_files.h"
 #include "recon/diagnostics/report/report_text.h"
-#include "recon/engine/identify_run.h"
 #include "recon/io/open_scan.h"
+#include "recon/io/scan_files.h"
 #include "recon/io/writers/volume_writer.h"
 #include "recon/run/run.h"
 
@@ -41,7 +41,7 @@ class Reconstruction {
   void run(Team* team) {
     if (team != nullptr && !team->leads())
       return follow(*team, scan_, recipe_.options, output_, recipe_.output);
-    check_outputs();
+    check_names();
     const Outcome outcome = reconstruct(team);
     save_profile(outcome.report);
     if (arguments_.quiet) return;
@@ -62,11 +62,20 @@ class Reconstruction {
     if (!arguments_.quiet) print_note(note);
   }
 
-  void check_outputs() const {
-    if (!arguments_.profile.empty()) {
-      require_not_an_input(to_path(arguments_.profile), input_files(scan_, recipe_.options));
-      check_report_path(to_path(arguments_.profile));
-    }
+  bool is_own_recipe() const {
+    std::error_code absent;
+    return fs::equivalent(to_path(arguments_.scan), recipe_path_for(output_), absent);
+  }
+
+  void check_names() const {
+    std::vector<fs::path> outputs = volume_files(output_);
+    outputs.push_back(to_path(arguments_.profile));
+    std::vector<fs::path> inputs = input_files(scan_, recipe_.options);
+    // A volume's own recipe is rewritten, to go on describing it.
+    if (!is_own_recipe()) inputs.push_back(recipe_file_of(to_path(arguments_.scan)));
+    outputs.push_back(recipe_path_for(output_));
+    check_outputs(outputs, {}, inputs);
+    if (!arguments_.profile.empty()) check_report_path(to_path(arguments_.profile));
     if (!arguments_.resume && resumable_share(output_)) {
       say({Severity::warning, "",
            "Starting from the beginning. --resume would have continued an interrupted run."});
@@ -81,14 +90,16 @@ class Reconstruction {
     std::optional<RunReport> last;
     try {
       Console console;
-      return feldspar::run(reconstructor_,
-                           {.scan = scan_,
-                            .recipe = recipe_,
-                            .file = output_,
-                            .team = team,
-                            .events = arguments_.quiet ? Events{} : console.events(),
-                            .reported = [&](const RunReport& report, bool) { last = report; }},
-                           interrupt_token());
+      return feldspar::run(
+          reconstructor_,
+          {.scan = scan_,
+           .recipe = recipe_,
+           .file = output_,
+           .saves_recipe = !(is_own_recipe() && recipe_beside(output_).is_foreign()),
+           .team = team,
+           .events = arguments_.quiet ? Events{} : console.events(),
+           .reported = [&](const RunReport& report, bool) { last = report; }},
+          interrupt_token());
     } catch (const Error&) {
       const auto lesser = last ? error_of([&] { save_profile(*last); }) : std::nullopt;
       if (lesser) say({Severity::warning, "", lesser->what()});

@@ -1,11 +1,14 @@
 #include <QApplication>
+#include <QBuffer>
 #include <QDir>
+#include <QFileInfo>
 #include <QProcess>
 #include <QTimer>
 #include <clocale>
 #include <cstdio>
 
 #include "app/workstation/arguments.h"
+#include "recon/base/os/file.h"
 #include "recon/base/version.h"
 #include "ui/kit/qt_text.h"
 #include "ui/session/models/workspace.h"
@@ -77,10 +80,12 @@ int run_until_screenshot(MainWindow& window, const QString& file) {
   });
   poll.start(50);
   QApplication::exec();
-  if (!window.grab().save(file)) {
+  QBuffer picture;
+  if (!window.grab().save(&picture, qPrintable(QFileInfo(file).suffix()))) {
     throw output_error("The screenshot " + file.toStdString() + " cannot be written.",
-                       "Give a .png file in a folder that exists and may be written.");
+                       "Give a .png file.");
   }
+  replace_file(to_path(file.toStdString()), picture.data().toStdString());
   return status;
 }
 

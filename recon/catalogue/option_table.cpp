@@ -29,6 +29,10 @@ OptionSpecs input_options() {
           &Options::raw_layout, "raw-layout", "Raw layout",
           "Size and type of files with no header, such as 1024x768,uint16,big-endian,header=512.",
           {.per_scan = true, .on_opening = true}),
+      option(&Options::images, "images", "Each image is",
+             "A sinogram has a row for each view. Default: views, but a single image is a sinogram "
+             "if its name says so or it is given an arc or angles.",
+             {.choices = {"views", "sinograms"}, .per_scan = true, .on_opening = true}),
       option(&Options::input_kind, "input-kind", "Pixel values",
              "What the pixels hold. Default: what the scanner's files say; counts if there are "
              "flat fields or an I0, or the pixels are integers; otherwise line integrals.",

@@ -4,27 +4,10 @@
 
 #include "recon/base/parallel.h"
 #include "recon/catalogue/option_table.h"
-#include "recon/io/images/sources.h"
+#include "recon/io/scan_files.h"
 
 namespace feldspar {
 namespace {
-
-using NamedFiles = std::map<std::string, std::vector<fs::path>>;
-
-/// By their roles, in words. A role that has no files is left out.
-NamedFiles files_by_role(const Scan& scan) {
-  NamedFiles files;
-  const auto add = [&](const char* role, const SourcePointer& source) {
-    if (source) files[role] = files_of(*source);
-  };
-  add("image files", scan.projections);
-  add("flat fields", scan.flats);
-  add("flat fields after the scan", scan.late_flats);
-  add("dark fields", scan.darks);
-  std::error_code absent;
-  if (fs::is_regular_file(to_path(scan.path), absent)) files["scan's file"] = {to_path(scan.path)};
-  return files;
-}
 
 /// Without folders, as a share may be mounted elsewhere the next time.
 std::string stamps_of(const std::vector<fs::path>& files) {
@@ -56,18 +39,6 @@ std::string geometry_text(const Scan& scan, const Job& job) {
 }
 
 }  // namespace
-
-std::vector<fs::path> input_files(const Scan& scan, const Options& options) {
-  std::vector<fs::path> files;
-  for (const auto& [role, some] : files_by_role(scan)) {
-    files.insert(files.end(), some.begin(), some.end());
-  }
-  for (const std::string& name :
-       {options.geometry_file, options.angles_file, options.shifts_file}) {
-    if (!name.empty()) files.push_back(to_path(name));
-  }
-  return files;
-}
 
 RunIdentity identify_run(const Scan& scan, const Job& job, const Survey& survey) {
   RunIdentity identity{.slices = kernel_grid(job).size[2],

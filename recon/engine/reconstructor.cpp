@@ -12,6 +12,7 @@
 #include "recon/engine/identify_run.h"
 #include "recon/engine/scan_cache.h"
 #include "recon/engine/slice_maker.h"
+#include "recon/io/scan_files.h"
 #include "recon/methods/iterative/runs.h"
 #include "recon/methods/method.h"
 #include "recon/scan/kept_sources.h"

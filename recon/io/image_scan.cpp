@@ -72,8 +72,28 @@ std::vector<fs::path> reference_files(const fs::path& folder, const Opener& open
   return files;
 }
 
+void unstack_sinograms(ImageScan& result, const std::vector<fs::path>& files,
+                       const Options& options) {
+  Scan& scan = result.scan;
+  const StackLayout layout = scan.projections->layout();
+  const bool named = is_named_sinogram(files.front());
+  const bool has_angles = options.arc_deg || !options.angles_file.empty();
+  const bool likely = layout.views == 1 && layout.rows > 1 && (named || has_angles);
+  if (options.images ? options.images == ImageKind::sinograms : likely) {
+    scan.projections = views_of_sinograms(scan.projections);
+    if (scan.facts.pixel_mm) scan.facts.pixel_mm->value[1] = scan.facts.pixel_mm->value[0];
+    result.detector.reset();
+    scan.notes.push_back({Severity::info, "sinograms",
+                          "Each image is read as a sinogram, with a row for each view."});
+  } else if (!options.images && named && files.size() > 1) {
+    scan.notes.push_back({Severity::warning, "sinograms",
+                          "The images are named like sinograms, but are read as views. Say which "
+                          "they are with --images sinograms or --images views."});
+  }
+}
+
 ImageScan scan_of(const ImageFile& images, const Options& options) {
-  ImageScan result{.scan = {.projections = images.pixels}};
+  ImageScan result{.scan = {.projections = images.pixels, .notes = images.notes}};
   if (!images.grid) return result;
   const Grid& grid = *images.grid;
   const std::array pixel_mm{grid.spacing.x, grid.spacing.y};
@@ -127,6 +147,7 @@ ImageScan open_image_scan(const fs::path& path, const Options& options) {
   scan.format = found.views.size() > 1 ? fmt::format("folder of {} images", format)
                                        : fmt::format("{} {}", format, kind);
   scan.notes.insert(scan.notes.end(), found.notes.begin(), found.notes.end());
+  unstack_sinograms(result, found.views, options);
   if (options.flat_files.empty()) scan.flats = found_references(scan, found.flats, "flat", opener);
   if (options.dark_files.empty()) scan.darks = found_references(scan, found.darks, "dark", opener);
   return result;

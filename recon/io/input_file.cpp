@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "recon/base/size_limits.h"
 #include "recon/base/text.h"
 
 namespace feldspar {
@@ -105,6 +106,32 @@ std::string read_text(const fs::path& path) {
   // Scanner PCs write their code page. Keys and numbers are ASCII in every one of them.
   const char* encoding = utf16 ? "UTF-16" : utf8::is_valid(bytes) ? "UTF-8" : "CP1252";
   return to_utf8(bytes.substr(utf8::starts_with_bom(bytes) ? 3 : 0), encoding);
+}
+
+std::string shallow(const fs::path& path, std::string text) {
+  int brackets = 0, dots = 0;
+  char quote = 0;  // A comment counts as quoted by #.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (quote != 0) {
+      if (letter == '\\' && quote == '"') ++at;
+      if (letter == '\n' || (letter == quote && quote != '#')) quote = 0;
+    } else if (letter == '"' || letter == '\'' || letter == '#') {
+      quote = letter;
+    } else {
+      brackets +=
+          (letter == '[' || letter == '{' ? 1 : 0) - (letter == ']' || letter == '}' ? 1 : 0);
+      dots += letter == '.' ? 1 : 0;
+    }
+    if (quote == 0 && (letter == ',' || letter == '\n')) dots = 0;
+    if (brackets + dots > max_nesting) {
+      throw bad_file(path,
+                     fmt::format("nests its tables or lists more than {} deep, which is the limit",
+                                 max_nesting),
+                     "Check that this is the file you meant.");
+    }
+  }
+  return text;
 }
 
 }  // namespace feldspar

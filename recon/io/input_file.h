@@ -34,6 +34,10 @@ fs::path find_entry(const fs::path& folder, std::string_view name);
 /// The file as UTF-8. It may be UTF-8, UTF-16 or Windows-1252.
 std::string read_text(const fs::path& path);
 
+/// Returns `text`, which is JSON or TOML. Throws if it nests deeper than max_nesting, as parsers
+/// recurse.
+std::string shallow(const fs::path& path, std::string text);
+
 /// A little-endian value from a binary header.
 template <typename T>
 T value_at(const File& file, std::int64_t offset) {

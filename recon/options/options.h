@@ -13,6 +13,7 @@
 namespace feldspar {
 
 enum class InputKind { counts, transmission, line_integrals };
+enum class ImageKind { views, sinograms };
 enum class RotationAxis { vertical, horizontal };
 enum class Direction { given, reversed, automatic };
 
@@ -34,6 +35,7 @@ struct Options {
   std::string geometry_file;
   std::string angles_file;
   std::string raw_layout;
+  std::optional<ImageKind> images;
   std::vector<std::string> flat_files;
   std::vector<std::string> late_flat_files;
   std::vector<std::string> dark_files;

@@ -37,12 +37,13 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
   const Recipe& recipe = request.recipe;
   const Options options =
       request.team != nullptr ? request.team->share_of(recipe.options) : recipe.options;
+  OutputOptions output = recipe.output;
+  output.recipe_follows = request.saves_recipe;
   // A file's sink lives until the recipe is saved: till then, resuming can make up for a lost one.
-  const auto leader = request.team != nullptr
-                          ? open_leader_sink(*request.team, request.file, recipe.output)
-                          : nullptr;
+  const auto leader =
+      request.team != nullptr ? open_leader_sink(*request.team, request.file, output) : nullptr;
   const auto file =
-      leader || request.file.empty() ? nullptr : open_volume_sink(request.file, recipe.output);
+      leader || request.file.empty() ? nullptr : open_volume_sink(request.file, output);
 
   RunMonitor monitor(request.scan, options, request.file);
   int iterations_done = 0;

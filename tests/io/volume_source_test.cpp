@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "recon/io/input_file.h"
+#include "recon/io/volumes/volume_file.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
 #include "recon/volume/slice_axes.h"
@@ -115,7 +116,7 @@ TEST(VolumeOnDisk, EveryFormatStatesHounsfieldUnits) {
     EXPECT_NEAR(again.resident()->at(1, 1, 1), 50, 0.01);
 
     const fs::path copy = folder / "copy.dcm";
-    copy_volume(stream_volume(path),
+    copy_volume(VolumeSource(VolumeFile(path), 0),
                 *open_volume_sink(copy, {.flush = false, .given_hounsfield = true}));
     EXPECT_EQ(open_volume(copy).unit(), "HU");
     EXPECT_EQ(read_volume(copy).at(1, 1, 1), 50);

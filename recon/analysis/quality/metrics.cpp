@@ -54,7 +54,7 @@ Limit limit_from(const fs::path& file, const toml::key& metric, const toml::node
 
 toml::table parse_limits(const fs::path& file) {
   try {
-    return toml::parse(read_text(file));
+    return toml::parse(shallow(file, read_text(file)));
   } catch (const toml::parse_error& error) {
     throw bad_line(
         file, error.source(), error.description(),

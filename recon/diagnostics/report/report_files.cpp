@@ -71,7 +71,7 @@ RunReport load_report(const std::filesystem::path& path) {
                                   bytes_text(file.size())),
                       "Give a file that `feldspar reconstruct --profile FILE.json` saved.");
   }
-  return report_from_json(file.read_up_to(0, file.size()), path_text(path));
+  return report_from_json(shallow(path, file.read_up_to(0, file.size())), path_text(path));
 }
 
 }  // namespace feldspar

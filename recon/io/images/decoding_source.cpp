@@ -1,8 +1,11 @@
 #include <mutex>
+#include <optional>
 
 #include "recon/base/large_buffer.h"
 #include "recon/base/os/system.h"
+#include "recon/base/scratch_space.h"
 #include "recon/base/text.h"
+#include "recon/io/images/pixel_runs.h"
 #include "recon/io/images/sources.h"
 
 namespace feldspar {
@@ -31,6 +34,30 @@ class DecodedStack {
   LargeBuffer pixels_;
 };
 
+class UnpackedFile {
+ public:
+  UnpackedFile(fs::path folder, std::function<void(const Store&)> unpack)
+      : folder_(std::move(folder)), unpack_(std::move(unpack)) {}
+
+  const File& get() {
+    const std::scoped_lock lock(mutex_);
+    if (!file_) {
+      File file = File::temporary(folder_);
+      unpack_([&](std::int64_t offset, std::span<const std::byte> piece) {
+        file.write_at(offset, piece);
+      });
+      file_ = std::move(file);
+    }
+    return *file_;
+  }
+
+ private:
+  fs::path folder_;
+  std::function<void(const Store&)> unpack_;
+  std::mutex mutex_;
+  std::optional<File> file_;
+};
+
 }  // namespace
 
 SourcePointer decoding_source(const fs::path& path, StackSize size, SampleFormat format,
@@ -51,6 +78,36 @@ SourcePointer decoding_source(const fs::path& path, StackSize size, SampleFormat
     decode_pixels(pixels + (view * size.rows + rows.first) * row_bytes, format, out);
   };
   return file_source(path, layout, Access::rows, std::move(read));
+}
+
+SourcePointer unpacking_source(const fs::path& path, StackSize size, SampleFormat format,
+                               std::function<void(const Store&)> unpack) {
+  const StackLayout layout = checked_layout(path, size, format.scalar);
+  const auto row_bytes = static_cast<std::int64_t>(size.columns * format.pixel_bytes());
+  const std::int64_t bytes = size.views * size.rows * row_bytes;
+  constexpr std::int64_t small_bytes = 16 << 20;
+  // A series of single images would need more files than a process may hold open.
+  const auto folder =
+      size.views == 1 || bytes <= small_bytes ? std::nullopt : scratch_folder(bytes);
+  if (!folder) {
+    return decoding_source(path, size, format,
+                           [unpack = std::move(unpack)](std::span<std::byte> out) {
+                             unpack([&](std::int64_t offset, std::span<const std::byte> piece) {
+                               std::ranges::copy(piece, out.begin() + offset);
+                             });
+                           });
+  }
+  const auto unpacked = std::make_shared<UnpackedFile>(*folder, std::move(unpack));
+  auto runs = [=](int view, std::span<const PixelRun> wanted, std::span<float> out) {
+    read_plain_runs(unpacked->get(), view * size.rows * row_bytes, size.columns, format, wanted,
+                    out);
+  };
+  auto read = [=](int view, RowRange rows, std::span<std::byte> out) {
+    std::vector<std::byte> stored(rows.count * row_bytes);
+    unpacked->get().read_at((view * size.rows + rows.first) * row_bytes, stored);
+    decode_pixels(stored.data(), format, out);
+  };
+  return with_runs(file_source(path, layout, Access::rows, std::move(read)), std::move(runs));
 }
 
 }  // namespace feldspar

@@ -8,10 +8,12 @@
 
 #include "recon/base/parallel.h"
 #include "recon/base/text.h"
+#include "recon/io/images/dicom_lengths.h"
 
 namespace feldspar {
 namespace {
 
+constexpr DicomTag instance_uid = 0x0008'0018;
 constexpr DicomTag modality = 0x0008'0060;
 constexpr DicomTag series_description = 0x0008'103E;
 constexpr DicomTag series_uid = 0x0020'000E;
@@ -30,13 +32,23 @@ void keep_library_quiet() {
   }();
 }
 
+/// GDCM reports damage by its result, or by any kind of exception.
+bool succeeds(const std::function<bool()>& call) {
+  try {
+    return call();
+  } catch (...) {
+    return false;
+  }
+}
+
 void decode(const fs::path& path, std::span<std::byte> out) {
   gdcm::ImageReader reader;
   reader.SetFileName(path_text(path).c_str());
-  if (!reader.Read() || reader.GetImage().GetBufferLength() != out.size() ||
-      !reader.GetImage().GetBuffer(reinterpret_cast<char*>(out.data()))) {
-    throw damaged_file(path, "its pixels cannot be decoded");
-  }
+  const auto read = [&] {
+    return reader.Read() && reader.GetImage().GetBufferLength() == out.size() &&
+           reader.GetImage().GetBuffer(reinterpret_cast<char*>(out.data()));
+  };
+  if (!succeeds(read)) throw damaged_file(path, "its pixels cannot be decoded");
 }
 
 std::vector<DicomFile> read_all(const std::vector<fs::path>& paths) {
@@ -69,9 +81,11 @@ std::string unit_of(const DicomFile& slice) {
 
 DicomFile::DicomFile(fs::path path) : path_(std::move(path)) {
   keep_library_quiet();
+  require_sound_lengths(path_);
   gdcm::Reader reader;
   reader.SetFileName(path_text(path_).c_str());
-  if (!reader.ReadUpToTag(gdcm::Tag(pixel_data), {gdcm::Tag(pixel_data)})) {
+  if (!succeeds(
+          [&] { return reader.ReadUpToTag(gdcm::Tag(pixel_data), {gdcm::Tag(pixel_data)}); })) {
     throw damaged_file(path_, "its DICOM header cannot be read");
   }
   for (const gdcm::DataElement& element : reader.GetFile().GetDataSet().GetDES()) {
@@ -134,6 +148,12 @@ double DicomFile::number(DicomTag tag, double absent) const {
   return values.empty() ? absent : values.front();
 }
 
+bool DicomFile::is_copy_of(const DicomFile& other) const {
+  const bool identified = !text(instance_uid).empty() || !text(instance_number).empty();
+  return identified && values_ == other.values_ &&
+         read_image(*pixels_, 0).pixels == read_image(*other.pixels_, 0).pixels;
+}
+
 bool DicomFile::is_slice() const {
   return !text(image_position).empty() && !text(image_orientation).empty();
 }
@@ -148,7 +168,7 @@ bool is_dicom_file(const fs::path& path) {
   return possible && File::open(path).read_up_to(128, 4) == "DICM";
 }
 
-std::vector<DicomFile> read_dicom_series(const fs::path& member) {
+std::vector<DicomFile> read_dicom_series(const fs::path& member, Notes& notes) {
   const DicomFile model(member);
   if (model.pixels()->layout().views > 1) return {model};
   std::vector<DicomFile> files = read_all(dicom_files_in(folder_of(member)));
@@ -160,6 +180,13 @@ std::vector<DicomFile> read_dicom_series(const fs::path& member) {
     // Without instance numbers, shorter names come first so that 9 precedes 10.
     return std::pair(file.numbers(instance_number), file.path().native().size());
   });
+  const auto copies = std::ranges::unique(files, &DicomFile::is_copy_of);
+  if (!copies.empty())
+    notes.push_back(
+        {Severity::info, "copies-left-out",
+         fmt::format("{} file(s) are copies of others in the series, and were left out.",
+                     copies.size())});
+  files.erase(copies.begin(), copies.end());
   return files;
 }
 
@@ -184,7 +211,8 @@ ImageFile open_dicom_volume(const fs::path& path) {
   const std::vector<fs::path> members =
       fs::is_directory(path) ? dicom_files_in(path) : std::vector{path};
   if (members.empty()) throw bad_file(path, "holds no DICOM slices", "Give a volume's file.");
-  std::vector<DicomFile> slices = read_dicom_series(members.front());
+  Notes notes;
+  std::vector<DicomFile> slices = read_dicom_series(members.front(), notes);
   Grid grid{.axes = {vector_of(slices[0], image_orientation),
                      vector_of(slices[0], image_orientation, 3)}};
   const Vec3 normal = cross(grid.axes[0], grid.axes[1]);
@@ -203,7 +231,7 @@ ImageFile open_dicom_volume(const fs::path& path) {
   spacing.resize(2, 1);
   grid.spacing = {spacing[1], spacing[0], length(step)};
   grid.axes[2] = normalised(step);
-  return {pixels_of(slices), grid, true, unit_of(slices[0])};
+  return {pixels_of(slices), grid, true, unit_of(slices[0]), notes};
 }
 
 }  // namespace feldspar

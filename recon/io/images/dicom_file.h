@@ -22,6 +22,7 @@ class DicomFile {
   std::vector<double> numbers(DicomTag tag) const;
   /// Whether it is part of a reconstructed volume.
   bool is_slice() const;
+  bool is_copy_of(const DicomFile& other) const;
   /// With the file's rescaling applied.
   const SourcePointer& pixels() const { return pixels_; }
 
@@ -37,8 +38,8 @@ class DicomFile {
 
 bool is_dicom_file(const fs::path& path);
 
-/// The files beside `member` that are of its series, by instance number.
-std::vector<DicomFile> read_dicom_series(const fs::path& member);
+/// The files beside `member` that are of its series, by instance number and without copies.
+std::vector<DicomFile> read_dicom_series(const fs::path& member, Notes& notes);
 std::vector<fs::path> one_of_each_dicom_series(const std::vector<fs::path>& files);
 SourcePointer pixels_of(const std::vector<DicomFile>& files);
 

@@ -3,6 +3,7 @@
 #include "recon/base/parallel.h"
 #include "recon/base/size_limits.h"
 #include "recon/io/images/varian_images.h"
+#include "recon/io/text/length_units.h"
 
 namespace feldspar {
 namespace {
@@ -56,6 +57,26 @@ std::optional<Grid> grid_from_numbers(const std::vector<double>& numbers) {
   return Grid{.spacing = vector_at(0),
               .origin = vector_at(3),
               .axes = {vector_at(6), vector_at(9), vector_at(12)}};
+}
+
+void convert_lengths(ImageFile& image, const fs::path& path,
+                     const std::array<std::string, 3>& units) {
+  Vec3 factors{1, 1, 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (units[axis].empty()) continue;
+    if (const std::optional<double> factor = millimetres_per(units[axis])) {
+      factors[axis] = *factor;
+    } else if (image.notes.empty() || image.notes.back().id != "length-unit") {
+      image.notes.push_back({Severity::warning, "length-unit",
+                             fmt::format("{} states its lengths in \"{}\", which is no unit that "
+                                         "Feldspar knows. They are taken as mm.",
+                                         path_text(path), units[axis])});
+    }
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    image.grid->spacing[axis] *= factors[axis];
+    image.grid->origin[axis] *= factors[axis];
+  }
 }
 
 ImageFile centred_image(SourcePointer pixels, std::array<double, 2> pixel_mm) {

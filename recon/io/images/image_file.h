@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "recon/base/note.h"
 #include "recon/geometry/grid.h"
 #include "recon/io/images/sources.h"
 
@@ -16,6 +17,8 @@ struct ImageFile {
   bool has_origin = false;
   /// Of the values, such as "HU"; empty if the file states none.
   std::string unit;
+  /// What the file states and Feldspar could not follow.
+  Notes notes;
 };
 
 /// The format that the extension names, such as "TIFF"; empty if it is not one of images.
@@ -30,6 +33,11 @@ ImageFile open_series(const std::vector<fs::path>& files,
 /// The grid that Feldspar's own volumes state in their key "grid_mm"; empty unless there are 15
 /// numbers.
 std::optional<Grid> grid_from_numbers(const std::vector<double>& numbers);
+
+/// Converts the grid to mm from the unit that the file states for each axis, or warns that it
+/// cannot.
+void convert_lengths(ImageFile& image, const fs::path& path,
+                     const std::array<std::string, 3>& units);
 
 /// Centred on (0, 0), as RTK takes the images of radiotherapy machines to be.
 ImageFile centred_image(SourcePointer pixels, std::array<double, 2> pixel_mm);

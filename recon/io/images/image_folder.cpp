@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 
 #include "recon/base/text.h"
 #include "recon/io/images/image_file.h"
@@ -13,32 +14,42 @@ namespace {
 enum class Role { none, views, flat, dark, by_product };
 
 struct RoleWord {
-  std::string_view word;
   Role role;
+  std::regex word;
 };
 
-// Words of four letters or more also count inside longer ones, as in "SampleFlatField".
-constexpr auto role_words = std::to_array<RoleWord>({
-    {"dark", Role::dark},          {"df", Role::dark},          {"di", Role::dark},
-    {"flat", Role::flat},          {"ff", Role::flat},          {"bright", Role::flat},
-    {"white", Role::flat},         {"gain", Role::flat},        {"air", Role::flat},
-    {"openbeam", Role::flat},      {"open_beam", Role::flat},   {"ob", Role::flat},
-    {"ref", Role::flat},           {"io", Role::flat},          {"rec", Role::by_product},
-    {"recon", Role::by_product},   {"slice", Role::by_product}, {"thumb", Role::by_product},
-    {"preview", Role::by_product}, {"proj", Role::views},       {"radio", Role::views},
-    {"tomo", Role::views},
-});
-
-bool has_word(std::string_view name, std::string_view word) {
-  if (word.size() >= 4) return name.find(word) != name.npos;
-  const std::vector<std::string_view> words = split(name, " _-.#~()0123456789");
-  return std::ranges::find(words, word) != words.end();
+/// In lower case. A word ends where the letters do, or before a capital: "SampleFlatField_1" has
+/// three.
+std::vector<std::string> words_of(const fs::path& path) {
+  static const std::regex word("[Oo]pen[ _-]?[Bb]eam|[A-Z]?[a-z]+|[A-Z]+(?![a-z])");
+  const std::string name = path_text(path.stem());
+  std::vector<std::string> words;
+  for (std::sregex_iterator found(name.begin(), name.end(), word), end; found != end; ++found)
+    words.push_back(lower_case(found->str()));
+  return words;
 }
 
 /// Words that the views' names have too are the sample's: "dark_chocolate_flat" is a flat field.
-Role role_of(std::string_view name, std::string_view views_name = "") {
-  for (const RoleWord& entry : role_words) {
-    if (has_word(name, entry.word) && !has_word(views_name, entry.word)) return entry.role;
+Role role_of(const fs::path& path, const fs::path& view = {}) {
+  // Scanners run a few other words together with these, as in "darkend" and "postflats".
+  const std::string more =
+      "(field|frame|image|img|ref|map|pre|post|before|after|start|end|avg|mean|current|corr|scan|"
+      "sample|hst|s)*";
+  static const auto roles = std::to_array<RoleWord>({
+      {Role::by_product, std::regex("rec|recon.*|slices?|thumb.*|previews?|overviews?")},
+      {Role::dark, std::regex("df|di|.*darkfields?|" + more + "dark" + more)},
+      {Role::flat, std::regex("ff|air|ob|io|.*flatfields?|open.?beams?|references?|" + more +
+                              "(flat|bright|white|gain|ref)" + more)},
+      {Role::views, std::regex(".*(proj|radio|tomo).*")},
+  });
+  std::vector<std::string> words = words_of(path);
+  const std::vector<std::string> shared = words_of(view);
+  std::erase_if(words,
+                [&](const std::string& word) { return std::ranges::count(shared, word) > 0; });
+  for (const RoleWord& entry : roles) {
+    if (std::ranges::any_of(
+            words, [&](const std::string& word) { return std::regex_match(word, entry.word); }))
+      return entry.role;
   }
   return Role::none;
 }
@@ -60,7 +71,7 @@ std::vector<Series> series_in(const fs::path& folder, const FileFilter& is_image
 
 /// How likely a series is to be the views: long, and not named as something else.
 double likelihood(const Series& series) {
-  const Role role = role_of(series.front().pattern);
+  const Role role = role_of(series.front().path);
   const double weight = role == Role::views ? 1.01 : role == Role::none ? 1 : 0.05;
   // Of a series and its previews, the lossless one.
   return weight * series.size() * (image_format(series.front().path) == "TIFF" ? 1.02 : 1);
@@ -80,7 +91,7 @@ void add_reference(ImageFolder& images, Role role, Series series) {
 void add_reference_folders(ImageFolder& images, const fs::path& folder,
                            const FileFilter& is_image) {
   for (const fs::path& inner : folders_in(folder)) {
-    const Role role = role_of(lower_name(inner));
+    const Role role = role_of(inner);
     if (role != Role::flat && role != Role::dark) continue;
     for (Series& series : series_in(inner, is_image))
       add_reference(images, role, std::move(series));
@@ -105,6 +116,12 @@ void note_left_out(ImageFolder& images, const std::vector<const Series*>& left_o
 
 bool is_image_file(const fs::path& path) { return !image_format(path).empty(); }
 
+bool is_named_sinogram(const fs::path& path) {
+  return std::ranges::any_of(words_of(path), [](const std::string& word) {
+    return word == "sino" || word.starts_with("sinogram");
+  });
+}
+
 FileFilter has_format(std::string_view format) {
   return [format](const fs::path& path) { return image_format(path) == format; };
 }
@@ -115,7 +132,7 @@ ImageFolder find_images(const fs::path& folder, const FileFilter& is_image,
   std::vector<Series> outer;
   fs::path views_folder = folder;
   for (const fs::path& inner : folders_in(folder)) {
-    if (!member.empty() || role_of(lower_name(inner)) != Role::views) continue;
+    if (!member.empty() || role_of(inner) != Role::views) continue;
     std::vector<Series> candidates = series_in(inner, is_image);
     if (best_likelihood(candidates) <= best_likelihood(all)) continue;
     if (views_folder == folder) outer = std::move(all);
@@ -138,14 +155,14 @@ ImageFolder find_images(const fs::path& folder, const FileFilter& is_image,
                                path_text(views->front().path.filename())),
                    "Open the stack of projections itself, or number the views.");
   }
-  const std::string views_name = views->front().pattern;
+  const fs::path first_view = views->front().path;
   images.views = in_order(std::move(*views), images.notes);
   all.erase(views);
   all.insert(all.end(), outer.begin(), outer.end());
 
   std::vector<const Series*> left_out;
   for (const Series& series : all) {
-    const Role role = role_of(series.front().pattern, views_name);
+    const Role role = role_of(series.front().path, first_view);
     if (role == Role::flat || role == Role::dark) {
       add_reference(images, role, series);
     } else {

@@ -18,6 +18,7 @@ struct ImageFolder {
 using FileFilter = std::function<bool(const fs::path&)>;
 
 bool is_image_file(const fs::path& path);
+bool is_named_sinogram(const fs::path& path);
 /// Takes the files of one image_format().
 FileFilter has_format(std::string_view format);
 

@@ -123,7 +123,7 @@ SourcePointer plain_source(const fs::path& path, std::string_view format, StackS
   samples.scalar = plain->stored.value_or(samples.scalar);
   samples.big_endian = plain->big_endian;
   const SourcePointer stored = plain->stream_offset
-                                   ? unpacked_source(path, *plain, size, samples)
+                                   ? inflated_source(path, *plain, size, samples)
                                    : raw_source(plain->file, size, samples, {plain->offset});
   return stored ? rescaled(stored, plain->slope, plain->intercept) : nullptr;
 }
@@ -149,6 +149,8 @@ ImageFile open_with_itk(const fs::path& path) {
     if (!is_picture(format)) image.grid = grid;
     image.has_origin = !is_picture(format);
     image.unit = stated_unit(reader);
+    if (format == "NIfTI") restore_sheared_axes(path, *image.grid);
+    if (image.grid) convert_lengths(image, path, stated_length_units(path, format));
   });
   return image;
 }

@@ -77,10 +77,13 @@ ImageFile open_vgi(const fs::path& path) {
   std::vector<double> spacing = keys.numbers("geometry/resolution");
   spacing.resize(3, 1);
   const std::optional<Grid> exact = grid_from_numbers(keys.numbers("description/grid_mm"));
-  return {rescaled(stored, keys.number("description/rescale_slope").value_or(1),
-                   keys.number("description/rescale_intercept").value_or(0)),
-          exact.value_or(Grid{.spacing = {spacing[0], spacing[1], spacing[2]}}), exact.has_value(),
-          keys.text("description/value_unit")};
+  ImageFile image{rescaled(stored, keys.number("description/rescale_slope").value_or(1),
+                           keys.number("description/rescale_intercept").value_or(0)),
+                  exact.value_or(Grid{.spacing = {spacing[0], spacing[1], spacing[2]}}),
+                  exact.has_value(), keys.text("description/value_unit")};
+  const std::string unit = keys.text("geometry/unit");
+  if (!exact) convert_lengths(image, path, {unit, unit, unit});
+  return image;
 }
 
 }  // namespace feldspar

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 
+#include "recon/base/text.h"
 #include "recon/io/text/key_values.h"
 
 namespace feldspar {
@@ -27,12 +28,26 @@ PlainPixels pixels_at(const fs::path& file, std::int64_t start, bool big_endian,
   return packed ? PlainPixels{file, 0, big_endian, start} : PlainPixels{file, start, big_endian};
 }
 
+/// "LIST" and a pattern with % stand for several files, unless a file has just that name.
+bool names_series(const fs::path& header, const std::string& data) {
+  std::error_code absent;
+  return (data.starts_with("LIST") || data.find('%') != std::string::npos) &&
+         !fs::exists(folder_of(header) / to_path(data), absent);
+}
+
+/// With the empty line that ends it, unless it has a file to itself.
+std::string nrrd_header(const fs::path& path) {
+  const std::string start = File::open(path).read_up_to(0, max_header_bytes);
+  const std::size_t end = std::min(start.find("\n\n"), start.find("\n\r\n"));
+  return end == std::string::npos ? start : start.substr(0, start.find('\n', end + 1) + 1);
+}
+
 std::optional<PlainPixels> find_in_metaimage(const fs::path& path) {
   const std::string text = metaimage_header(File::open(path));
   const KeyValues header(path, text);
   const std::string data = header.text("ElementDataFile");
   if (header.lower_text("BinaryData") == "false" || header.number("HeaderSize").value_or(0) != 0 ||
-      data.empty() || data.starts_with("LIST") || data.find('%') != std::string::npos) {
+      data.empty() || names_series(path, data)) {
     return std::nullopt;
   }
   const bool big_endian = header.lower_text("BinaryDataByteOrderMSB") == "true" ||
@@ -43,18 +58,19 @@ std::optional<PlainPixels> find_in_metaimage(const fs::path& path) {
 }
 
 std::optional<PlainPixels> find_in_nrrd(const fs::path& path) {
-  const std::string start = File::open(path).read_up_to(0, max_header_bytes);
-  const std::size_t end = std::min(start.find("\n\n"), start.find("\n\r\n"));
-  if (end == std::string::npos) return std::nullopt;
-  const KeyValues header(path, std::string_view(start).substr(0, end), ':');
-  const std::string encoding = header.lower_text("encoding");
+  const std::string text = nrrd_header(path);
+  const KeyValues header(path, text, ':');
+  const std::string encoding = header.lower_text("encoding"), data = header.text("data file");
   const bool packed = encoding == "gzip" || encoding == "gz";
-  if ((encoding != "raw" && !packed) || !header.text("data file").empty() ||
-      !header.text("byte skip").empty() || !header.text("line skip").empty()) {
+  const auto skips = [&](const char* key) {
+    return !header.text(key).empty() && header.text(key) != "0";
+  };
+  if ((encoding != "raw" && !packed) || names_series(path, data) || skips("byte skip") ||
+      skips("line skip") || std::ssize(text) == max_header_bytes)
     return std::nullopt;
-  }
-  return pixels_at(path, static_cast<std::int64_t>(start.find('\n', end + 1) + 1),
-                   header.lower_text("endian") == "big", packed);
+  return pixels_at(data.empty() ? path : folder_of(path) / to_path(data),
+                   data.empty() ? std::ssize(text) : 0, header.lower_text("endian") == "big",
+                   packed);
 }
 
 NiftiHeader nifti_header(const fs::path& path) {
@@ -94,7 +110,48 @@ std::optional<PlainPixels> find_plain_pixels(const fs::path& path, std::string_v
   return std::nullopt;
 }
 
+std::array<std::string, 3> stated_length_units(const fs::path& path, std::string_view format) {
+  if (format == "MetaImage") {
+    const std::string unit =
+        KeyValues(path, metaimage_header(File::open(path))).text("DistanceUnits");
+    return unit == "?" ? std::array<std::string, 3>{} : std::array{unit, unit, unit};
+  }
+  std::array<std::string, 3> units;
+  if (format != "NRRD") return units;
+  const KeyValues header(path, nrrd_header(path), ':');
+  const std::string list =
+      header.text(header.text("space units").empty() ? "units" : "space units");
+  std::ranges::copy(split(list, "\" \t") | std::views::take(3), units.begin());
+  return units;
+}
+
+void restore_sheared_axes(const fs::path& path, Grid& grid) {
+  const NiftiHeader header = nifti_header(path);
+  if (!header || header->sform_code <= 0) return;
+  const double mm = header->xyz_units == NIFTI_UNITS_METER    ? 1e3
+                    : header->xyz_units == NIFTI_UNITS_MICRON ? 1e-3
+                                                              : 1;
+  const auto& m = header->sto_xyz.m;
+  const auto column = [&](int at) { return mm * Vec3{-m[0][at], -m[1][at], m[2][at]}; };
+  const auto square = [&](int a, int b) {
+    return !(std::abs(dot(normalised(column(a)), normalised(column(b)))) > 1e-4);
+  };
+  if (square(0, 1) && square(0, 2) && square(1, 2)) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    grid.spacing[axis] = length(column(axis));
+    grid.axes[axis] = normalised(column(axis));
+  }
+  grid.origin = column(3);
+}
+
 void require_whole_nifti(const fs::path& path) {
+  if (const fs::path plain = fs::path(path).replace_extension();
+      lower_extension(path) == ".nii.gz" && fs::exists(plain)) {
+    throw bad_file(path,
+                   fmt::format("is of a kind that cannot be read while {} lies beside it",
+                               path_text(plain.filename())),
+                   "Move one of the two away.");
+  }
   const NiftiHeader header = nifti_header(path);
   // zlib reads plain files too.
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path_text(path).c_str(), "rb"),

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "recon/geometry/grid.h"
 #include "recon/io/images/sources.h"
 
 namespace feldspar {
@@ -23,10 +24,16 @@ struct PlainPixels {
 /// Empty for pixels that only ITK can decode. `format` is from image_format().
 std::optional<PlainPixels> find_plain_pixels(const fs::path& path, std::string_view format);
 
-/// Unpacks a stream into a temporary file at the first read, and so needs no memory for it. Null if
-/// the pixels are few, or if the temporary folder has no room.
-SourcePointer unpacked_source(const fs::path& path, const PlainPixels& packed, StackSize size,
+/// For pixels in a stream. Unlike ITK, it tests the checksum.
+SourcePointer inflated_source(const fs::path& path, const PlainPixels& packed, StackSize size,
                               SampleFormat format);
+
+/// The unit of length that a NRRD or MetaImage header states for each axis; empty where it states
+/// none.
+std::array<std::string, 3> stated_length_units(const fs::path& path, std::string_view format);
+
+/// ITK makes a NIfTI file's axes perpendicular. This restores those that are not.
+void restore_sheared_axes(const fs::path& path, Grid& grid);
 
 /// Throws if the file lacks its end. Decoders would print a warning and make up the rest.
 void require_whole_file(const fs::path& path, std::string_view format);

@@ -4,6 +4,7 @@
 
 #include "recon/io/images/pixel_runs.h"
 #include "recon/preprocess/steps/reduced_sources.h"
+#include "recon/scan/kept_sources.h"
 
 namespace feldspar {
 namespace {
@@ -134,6 +135,21 @@ SourcePointer joined(std::vector<SourcePointer> parts) {
 
 SourcePointer selected(SourcePointer source, std::vector<int> views) {
   return with_views(std::move(source), std::move(views));
+}
+
+SourcePointer views_of_sinograms(SourcePointer sinograms) {
+  StackLayout layout = sinograms->layout();
+  std::swap(layout.rows, layout.views);
+  if (sinograms->access() == Access::whole_images) sinograms = spilled(sinograms);
+  const auto read = [sinograms, bytes = layout.row_bytes()](int view, RowRange rows,
+                                                            std::span<std::byte> out) {
+    for (int row = 0; row < rows.count; ++row)
+      sinograms->read(rows.first + row, {view, 1}, out.subspan(row * bytes, bytes));
+  };
+  return std::make_shared<FunctionSource>(layout, Access::rows, read, [sinograms](int view) {
+    const std::string name = sinograms->name(0);
+    return fmt::format("{}{}{})", name.substr(0, name.rfind(image_mark)), image_mark, view);
+  });
 }
 
 SourcePointer cropped(const SourcePointer& source, Margins margins) {

@@ -29,10 +29,19 @@ using Decode = std::function<void(std::span<std::byte>)>;
 SourcePointer decoding_source(const fs::path& path, StackSize size, SampleFormat format,
                               Decode decode);
 
+/// The same for a decoder that gives its bytes piece by piece. A large stack is then kept in a
+/// temporary file, and needs no memory.
+using Store = std::function<void(std::int64_t offset, std::span<const std::byte> piece)>;
+SourcePointer unpacking_source(const fs::path& path, StackSize size, SampleFormat format,
+                               std::function<void(const Store&)> unpack);
+
 /// The views of all `parts` in turn. Throws, naming the odd one, if they differ in size or type.
 SourcePointer joined(std::vector<SourcePointer> parts);
 
 SourcePointer selected(SourcePointer source, std::vector<int> views);
+
+/// The views whose rows are those of `sinograms`, one image for each.
+SourcePointer views_of_sinograms(SourcePointer sinograms);
 
 struct Margins {
   int left = 0, top = 0, right = 0, bottom = 0;

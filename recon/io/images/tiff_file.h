@@ -9,7 +9,8 @@ namespace feldspar {
 /// A TIFF file open for reading, whose errors are kept for messages instead of printed.
 class TiffFile {
  public:
-  explicit TiffFile(fs::path path);
+  /// At the page whose directory is at that offset, or at the first.
+  explicit TiffFile(fs::path path, std::uint64_t directory_offset = 0);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
@@ -28,7 +29,14 @@ class TiffFile {
   void check(bool succeeded) const;
 
  private:
+  static tmsize_t read(thandle_t self, void* out, tmsize_t bytes);
+  static toff_t seek(thandle_t self, toff_t offset, int whence);
+
   fs::path path_;
+  File file_;
+  std::int64_t size_;
+  std::string header_;  ///< As libtiff is to see it.
+  toff_t position_ = 0;
   std::string error_ = "a part of it is missing";
   TIFF* tiff_ = nullptr;
 };

@@ -15,16 +15,20 @@ KeyValues description_of(const TiffFile& tiff) {
 }
 
 /// Resolutions without a unit in the description are a printer's, not a detector's.
-std::optional<Grid> stated_grid(const TiffFile& tiff, const KeyValues& description) {
-  const std::map<std::string, double> units_mm{
-      {"mm", 1}, {"cm", 10}, {"um", 1e-3}, {"micron", 1e-3}, {"\\u00b5m", 1e-3}};
-  const auto unit = units_mm.find(description.lower_text("unit"));
+void read_grid(ImageFile& image, const TiffFile& tiff, const KeyValues& description) {
+  const std::string unit = description.lower_text("unit");
   const auto columns_per_unit = tiff.field<float>(TIFFTAG_XRESOLUTION);
   const auto rows_per_unit = tiff.field<float>(TIFFTAG_YRESOLUTION);
-  if (unit == units_mm.end() || columns_per_unit <= 0 || rows_per_unit <= 0) return std::nullopt;
-  Grid grid{.spacing = unit->second * Vec3{1.0 / columns_per_unit, 1.0 / rows_per_unit,
-                                           description.number("spacing").value_or(1)}};
-  return grid_from_numbers(description.numbers("grid_mm")).value_or(grid);
+  if (unit.empty() || unit.starts_with("pixel") || columns_per_unit <= 0 || rows_per_unit <= 0)
+    return;
+  image.grid = grid_from_numbers(description.numbers("grid_mm"));
+  if (image.grid) return;
+  image.grid = {.spacing = {1.0 / columns_per_unit, 1.0 / rows_per_unit,
+                            description.number("spacing").value_or(1)}};
+  const auto own = [&](const char* key) {
+    return description.text(key).empty() ? unit : description.text(key);
+  };
+  convert_lengths(image, tiff.path(), {unit, own("yunit"), own("zunit")});
 }
 
 std::vector<TiffPage> read_pages(const TiffFile& tiff) {
@@ -60,7 +64,7 @@ SourcePointer pixels_of(const fs::path& path, std::vector<TiffPage> pages, std::
     return raw_source(path, size, first.format, std::move(offsets));
   }
   auto read = [path, pages = std::move(pages)](int view, RowRange rows, std::span<std::byte> out) {
-    pages[view].read(TiffFile(path), rows, out);
+    pages[view].read(TiffFile(path, pages[view].directory_offset), rows, out);
   };
   return file_source(path, checked_layout(path, size, first.format.scalar),
                      first.block_rows < size.rows ? Access::rows : Access::whole_images,
@@ -72,9 +76,17 @@ SourcePointer pixels_of(const fs::path& path, std::vector<TiffPage> pages, std::
 ImageFile open_tiff(const fs::path& path) {
   const TiffFile tiff(path);
   const KeyValues description = description_of(tiff);
-  ImageFile image{.grid = stated_grid(tiff, description),
-                  .has_origin = !description.text("grid_mm").empty(),
+  ImageFile image{.has_origin = !description.text("grid_mm").empty(),
                   .unit = description.text("value_unit")};
+  read_grid(image, tiff, description);
+  if (const auto orientation = tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION);
+      orientation > ORIENTATION_TOPLEFT) {
+    image.notes.push_back(
+        {Severity::warning, "orientation",
+         fmt::format("{} asks to be shown mirrored or turned (orientation {}). Its pixels are used "
+                     "as stored, so check that the volume is not a mirror image.",
+                     path_text(path), orientation)});
+  }
   const int views = description.number("images") ? description.count("images", max_views) : 1;
   image.pixels = rescaled(pixels_of(path, read_pages(tiff), views),
                           description.number("rescale_slope").value_or(1),

@@ -115,9 +115,7 @@ TiffPage::TiffPage(const TiffFile& tiff) : directory_offset(TIFFCurrentDirOffset
 
 void TiffPage::read(const TiffFile& tiff, RowRange rows, std::span<std::byte> out) const {
   TIFF* handle = tiff.get();
-  if (TIFFCurrentDirOffset(handle) != directory_offset) {
-    tiff.check(TIFFSetSubDirectory(handle, directory_offset));
-  }
+
   if (tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
     TIFFSetField(handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   }

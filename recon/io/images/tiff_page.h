@@ -9,7 +9,7 @@ namespace feldspar {
 struct TiffPage {
   explicit TiffPage(const TiffFile& tiff);
 
-  /// Decodes the strips or tiles that hold `rows`.
+  /// Decodes the strips or tiles that hold `rows`. `tiff` is at this page.
   void read(const TiffFile& tiff, RowRange rows, std::span<std::byte> out) const;
 
   StackLayout layout;

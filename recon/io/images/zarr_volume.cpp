@@ -83,8 +83,9 @@ ImageFile open_zarr(const fs::path& path) {
   };
   if (!fs::exists(path / ".zattrs") || !fs::exists(path / "0/.zarray")) throw refusal();
   try {
-    const nlohmann::json own = nlohmann::json::parse(read_text(path / ".zattrs")).at("feldspar");
-    const auto array = nlohmann::json::parse(read_text(path / "0/.zarray"));
+    const nlohmann::json own =
+        nlohmann::json::parse(shallow(path, read_text(path / ".zattrs"))).at("feldspar");
+    const auto array = nlohmann::json::parse(shallow(path, read_text(path / "0/.zarray")));
     if (own.at("format_version") != 1 || !array.at("compressor").is_null()) throw refusal();
     const KeyValues grid(path, "grid=" + own.at("grid_mm").get<std::string>());
     return {rescaled(level_source(path / "0", array), own.at("rescale_slope"),

@@ -14,7 +14,7 @@ namespace {
 /// Nothing if the node is of a kind that no option has.
 std::optional<OptionValue> value_of(const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return flag->get();
-  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* text = node.as_string()) return with_stray_bytes_restored(text->get());
   if (node.is_number()) return std::vector{node.value_or(0.0)};
   const toml::array* list = node.as_array();
   if (list == nullptr) return std::nullopt;
@@ -23,7 +23,7 @@ std::optional<OptionValue> value_of(const toml::node& node) {
   std::vector<std::string> texts;
   for (const toml::node& item : *list) {
     if (item.is_number()) numbers.push_back(item.value_or(0.0));
-    if (item.is_string()) texts.push_back(item.as_string()->get());
+    if (item.is_string()) texts.push_back(with_stray_bytes_restored(item.as_string()->get()));
   }
   if (numbers.size() == list->size()) return numbers;
   if (texts.size() == list->size()) return texts;
@@ -53,7 +53,7 @@ class RecipeReader {
  private:
   toml::table parse() const {
     try {
-      return toml::parse(read_text(file_));
+      return toml::parse(shallow(file_, read_text(file_)));
     } catch (const toml::parse_error& error) {
       throw input_error(
           fmt::format("{}, line {}: {}.", path_text(file_), error.source().begin.line,

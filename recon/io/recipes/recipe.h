@@ -4,6 +4,7 @@
 
 #include "recon/base/note.h"
 #include "recon/io/writers/output_options.h"
+#include "recon/io/writers/outputs.h"
 #include "recon/options/options.h"
 
 namespace feldspar {
@@ -39,6 +40,8 @@ void save_recipe(const std::filesystem::path& file, const Recipe& recipe);
 
 /// Where the recipe of a result goes: "bone.mha" has "bone.mha.toml".
 std::filesystem::path recipe_path_for(const std::filesystem::path& output);
+
+SideFile recipe_beside(const std::filesystem::path& output);
 
 /// `path` if it is a recipe, or the one that this folder holds; else empty.
 std::filesystem::path recipe_file_of(const std::filesystem::path& path);

@@ -1,6 +1,7 @@
 #include "recon/io/recipes/recipe_keys.h"
 
 #include <fmt/ranges.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <numeric>
@@ -142,6 +143,27 @@ void change_paths(OptionValue& value, const std::function<fs::path(const fs::pat
   if (auto* texts = std::get_if<std::vector<std::string>>(&value)) {
     std::ranges::for_each(*texts, apply);
   }
+}
+
+std::string with_stray_bytes_escaped(std::string_view text) {
+  std::string result;
+  for (std::size_t at = utf8::find_invalid(text); at != text.npos; at = utf8::find_invalid(text)) {
+    utf8::append(0xEF00U + static_cast<std::uint8_t>(text[at]), result.append(text.substr(0, at)));
+    text.remove_prefix(at + 1);
+  }
+  return result.append(text);
+}
+
+std::string with_stray_bytes_restored(std::string_view text) {
+  std::string result;
+  for (const char32_t letter : utf8::utf8to32(text)) {
+    if (letter >= 0xEF80 && letter <= 0xEFFF) {
+      result += static_cast<char>(letter);
+    } else {
+      utf8::append(letter, result);
+    }
+  }
+  return result;
 }
 
 }  // namespace feldspar

@@ -28,4 +28,9 @@ const RecipeKey& recipe_key(std::string_view name);
 
 void change_paths(OptionValue& value, const std::function<fs::path(const fs::path&)>& change);
 
+/// TOML holds only UTF-8, and a file's name may be any bytes. So a stray byte B is stored as the
+/// private-use character U+EF00 + B.
+std::string with_stray_bytes_escaped(std::string_view text);
+std::string with_stray_bytes_restored(std::string_view text);
+
 }  // namespace feldspar

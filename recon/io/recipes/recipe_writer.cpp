@@ -35,7 +35,7 @@ std::string written(const toml::node& node) {
 std::string toml_text(const OptionValue& value) {
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   if (const auto* text = std::get_if<std::string>(&value)) {
-    return text->empty() ? "" : written(toml::value(*text));
+    return text->empty() ? "" : written(toml::value(with_stray_bytes_escaped(*text)));
   }
   if (const auto* numbers = std::get_if<std::vector<double>>(&value)) {
     if (numbers->size() <= 1) return fmt::format("{}", fmt::join(*numbers, ""));
@@ -44,7 +44,7 @@ std::string toml_text(const OptionValue& value) {
   const auto* texts = std::get_if<std::vector<std::string>>(&value);
   if (texts == nullptr || texts->empty()) return "";
   toml::array list;
-  list.insert(list.end(), texts->begin(), texts->end());
+  for (const std::string& text : *texts) list.push_back(with_stray_bytes_escaped(text));
   return written(list);
 }
 
@@ -60,6 +60,10 @@ std::string comment(std::string_view text) {
 }
 
 }  // namespace
+
+SideFile recipe_beside(const fs::path& output) {
+  return {recipe_path_for(output), "# A Feldspar recipe."};
+}
 
 void save_recipe(const fs::path& file, const Recipe& recipe) {
   std::error_code ignored;

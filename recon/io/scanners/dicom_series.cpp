@@ -85,10 +85,11 @@ void note_gap(Scan& scan, const std::vector<DicomFile>& files) {
 }
 
 Scan read_dicom(const fs::path& member) {
-  const std::vector<DicomFile> files = read_dicom_series(member);
+  Notes notes;
+  const std::vector<DicomFile> files = read_dicom_series(member, notes);
   const DicomFile& first = files.front();
   refuse_other_kinds(first);
-  Scan scan{.format = "DICOM projections", .projections = pixels_of(files)};
+  Scan scan{.format = "DICOM projections", .projections = pixels_of(files), .notes = notes};
   read_facts(scan.facts, first);
   note_gap(scan, files);
   const std::string relationship = first.text(intensity_relationship);

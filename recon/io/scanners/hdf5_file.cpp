@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "recon/base/size_limits.h"
+#include "recon/io/scanners/hdf5_driver.h"
 
 namespace feldspar {
 namespace {
@@ -51,7 +52,7 @@ std::string name_from(Call call) {
 
 /// One string of fixed or variable length, which `read(type, buffer)` fetches.
 template <typename Read>
-std::string read_string(hid_t stored_type, hid_t space, Read read) {
+std::string read_string(const fs::path& path, hid_t stored_type, hid_t space, Read read) {
   if (H5Tget_class(stored_type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1)
     return {};
   const Hdf5Id type(H5Tcopy(stored_type));
@@ -63,7 +64,8 @@ std::string read_string(hid_t stored_type, hid_t space, Read read) {
     });
   }
   char* held = nullptr;
-  read(*type, static_cast<void*>(&held));
+  if (read(*type, static_cast<void*>(&held)) < 0)
+    throw damaged_file(path, "its text cannot be read");
   std::string text = held != nullptr ? held : "";
   H5free_memory(held);
   return text;
@@ -96,6 +98,51 @@ void require_filters(const fs::path& path, hid_t creation) {
   }
 }
 
+using Extent = std::array<hsize_t, 3>;
+
+void read_block(const fs::path& path, hid_t dataset, PixelType type, const Extent& first,
+                const Extent& count, std::span<std::byte> out) {
+  const auto lock = enter_library();
+  const Hdf5Id from(H5Dget_space(dataset));
+  const Hdf5Id to(H5Screate_simple(3, count.data(), nullptr));
+  H5Sselect_hyperslab(*from, H5S_SELECT_SET, first.data(), nullptr, count.data(), nullptr);
+  if (H5Dread(dataset, type == PixelType::u16 ? H5T_NATIVE_UINT16 : H5T_NATIVE_FLOAT, *to, *from,
+              H5P_DEFAULT, out.data()) < 0) {
+    throw damaged_file(path, fmt::format("frame {} cannot be read", first[0]));
+  }
+}
+
+/// In blocks of whole chunks, as wide as 64 MiB allow.
+void unpack_chunks(const fs::path& path, hid_t dataset, const StackLayout& layout, Extent block,
+                   const Store& store) {
+  const Extent size{static_cast<hsize_t>(layout.views), static_cast<hsize_t>(layout.rows),
+                    static_cast<hsize_t>(layout.columns)};
+  const std::size_t bytes = pixel_bytes(layout.type);
+  for (int axis = 0; axis < 3; ++axis)
+    block[axis] = std::clamp<hsize_t>(block[axis], 1, size[axis]);
+  block[2] = std::min(size[2], block[2] * std::max<hsize_t>(1, (64 << 20) / (block[0] * block[1] *
+                                                                             block[2] * bytes)));
+  std::vector<std::byte> pixels(block[0] * block[1] * block[2] * bytes);
+  for (Extent first{}; first[0] < size[0]; first[0] += block[0]) {
+    for (first[1] = 0; first[1] < size[1]; first[1] += block[1]) {
+      for (first[2] = 0; first[2] < size[2]; first[2] += block[2]) {
+        Extent count{};
+        for (int axis = 0; axis < 3; ++axis)
+          count[axis] = std::min(block[axis], size[axis] - first[axis]);
+        read_block(path, dataset, layout.type, first, count, pixels);
+        const hsize_t rows_at_once = count[2] == size[2] ? count[1] : 1;
+        for (hsize_t row = 0; row < count[0] * count[1]; row += rows_at_once) {
+          const hsize_t pixel =
+              ((first[0] + row / count[1]) * size[1] + first[1] + row % count[1]) * size[2] +
+              first[2];
+          store(static_cast<std::int64_t>(pixel * bytes),
+                std::span(pixels).subspan(row * count[2] * bytes, rows_at_once * count[2] * bytes));
+        }
+      }
+    }
+  }
+}
+
 Scalar scalar_of(hid_t type) {
   if (H5Tget_class(type) != H5T_INTEGER) return Scalar::f32;
   if (H5Tget_sign(type) != H5T_SGN_NONE) return Scalar::i32;
@@ -107,8 +154,7 @@ Scalar scalar_of(hid_t type) {
 Hdf5File::Hdf5File(const fs::path& path) : path_(path) {
   const auto lock = enter_library();
   const Hdf5Id access(H5Pcreate(H5P_FILE_ACCESS));
-  // Locks fail on many network drives, and nothing is written.
-  H5Pset_file_locking(*access, false, true);
+  H5Pset_driver(*access, checking_hdf5_driver(), nullptr);
   file_ = std::make_shared<Hdf5Id>(H5Fopen(path_text(path).c_str(), H5F_ACC_RDONLY, *access));
   if (**file_ >= 0) return;
   File::open(path);  // Names a missing or forbidden file as such.
@@ -136,16 +182,17 @@ std::vector<std::string> Hdf5File::members(const std::string& group) const {
 std::string Hdf5File::text(const std::string& dataset) const {
   const auto lock = enter_library();
   const Hdf5Id data(H5Dopen2(**file_, dataset.c_str(), H5P_DEFAULT));
-  return read_string(
-      *Hdf5Id(H5Dget_type(*data)), *Hdf5Id(H5Dget_space(*data)),
-      [&](hid_t type, void* to) { H5Dread(*data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to); });
+  return read_string(path_, *Hdf5Id(H5Dget_type(*data)), *Hdf5Id(H5Dget_space(*data)),
+                     [&](hid_t type, void* to) {
+                       return H5Dread(*data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, to);
+                     });
 }
 
 std::string Hdf5File::attribute(const std::string& dataset, const char* name) const {
   const auto lock = enter_library();
   const Hdf5Id found(H5Aopen_by_name(**file_, dataset.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
-  return read_string(*Hdf5Id(H5Aget_type(*found)), *Hdf5Id(H5Aget_space(*found)),
-                     [&](hid_t type, void* to) { H5Aread(*found, type, to); });
+  return read_string(path_, *Hdf5Id(H5Aget_type(*found)), *Hdf5Id(H5Aget_space(*found)),
+                     [&](hid_t type, void* to) { return H5Aread(*found, type, to); });
 }
 
 std::vector<double> Hdf5File::numbers(const std::string& dataset) const {
@@ -179,18 +226,20 @@ SourcePointer Hdf5File::frames(const std::string& dataset) const {
   const StackLayout layout =
       checked_layout(path_, {side(2), side(1), side(0)}, scalar_of(*Hdf5Id(H5Dget_type(**data))));
 
+  std::array<hsize_t, 3> chunk{1, 1, 1};
+  if (H5Pget_layout(*creation) == H5D_CHUNKED) H5Pget_chunk(*creation, 3, chunk.data());
+  // Each frame would unpack, or gather, all those that share its chunks.
+  if (chunk[0] > 1 && (H5Pget_nfilters(*creation) > 0 || chunk[2] < size[2])) {
+    const SampleFormat format{layout.type == PixelType::u16 ? Scalar::u16 : Scalar::f32};
+    return unpacking_source(path_, {side(2), side(1), side(0)}, format,
+                            [=, path = path_](const Store& store) {
+                              unpack_chunks(path, **data, layout, chunk, store);
+                            });
+  }
   auto read = [path = path_, data, layout](int view, RowRange rows, std::span<std::byte> out) {
-    const auto reading = enter_library();
     const auto indices = [](auto... values) { return std::array{static_cast<hsize_t>(values)...}; };
-    const std::array count = indices(1, rows.count, layout.columns);
-    const Hdf5Id from(H5Dget_space(**data));
-    const Hdf5Id to(H5Screate_simple(3, count.data(), nullptr));
-    H5Sselect_hyperslab(*from, H5S_SELECT_SET, indices(view, rows.first, 0).data(), nullptr,
-                        count.data(), nullptr);
-    const hid_t type = layout.type == PixelType::u16 ? H5T_NATIVE_UINT16 : H5T_NATIVE_FLOAT;
-    if (H5Dread(**data, type, *to, *from, H5P_DEFAULT, out.data()) < 0) {
-      throw damaged_file(path, fmt::format("frame {} cannot be read", view));
-    }
+    read_block(path, **data, layout.type, indices(view, rows.first, 0),
+               indices(1, rows.count, layout.columns), out);
   };
   return file_source(path_, layout,
                      H5Pget_nfilters(*creation) > 0 ? Access::whole_images : Access::rows,

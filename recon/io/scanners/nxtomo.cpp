@@ -5,18 +5,17 @@
 #include "recon/base/text.h"
 #include "recon/io/scanners/hdf5_file.h"
 #include "recon/io/scanners/vendor_scan.h"
+#include "recon/io/text/length_units.h"
 
 namespace feldspar {
 namespace {
 
-using Units = std::map<std::string, double>;
+using Units = std::optional<double> (*)(std::string_view);
 
-const Units millimetres{
-    {"m", 1e3},        {"meter", 1e3},       {"metre", 1e3},       {"cm", 10},   {"mm", 1},
-    {"millimeter", 1}, {"millimetre", 1},    {"um", 1e-3},         {"µm", 1e-3}, {"μm", 1e-3},
-    {"micron", 1e-3},  {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"nm", 1e-6}};
-const Units angle_degrees{
-    {"", 1}, {"deg", 1}, {"degree", 1}, {"rad", degrees(1)}, {"radian", degrees(1)}};
+std::optional<double> degrees_per(std::string_view unit) {
+  if (unit.empty() || unit == "deg" || unit == "degree") return 1;
+  return unit == "rad" || unit == "radian" ? std::optional(degrees(1)) : std::nullopt;
+}
 
 std::vector<std::string> entries_of(const Hdf5File& file) {
   std::vector<std::string> entries;
@@ -40,22 +39,22 @@ struct Entry {
     return file.numbers(group + '/' + name);
   }
 
-  std::vector<double> measured(const std::string& name, const Units& units) const {
+  std::vector<double> measured(const std::string& name, Units units) const {
     std::vector<double> values = plain(name);
     if (std::ranges::all_of(values, [](double value) { return value == 0; })) return values;
     std::string unit = lower_case(trimmed(file.attribute(group + '/' + name, "units")));
     if (unit.ends_with('s')) unit.pop_back();
-    if (!units.contains(unit)) {
+    if (!units(unit)) {
       throw bad_file(path, fmt::format("states {} in the unknown unit \"{}\"", name, unit),
                      "Give that dataset a `units` attribute, such as mm or degree.");
     }
-    for (double& value : values) value *= units.at(unit);
+    for (double& value : values) value *= *units(unit);
     return values;
   }
 
   /// Its magnitude; 0 if it is absent.
   double length_mm(const std::string& name) const {
-    const std::vector<double> values = measured(name, millimetres);
+    const std::vector<double> values = measured(name, millimetres_per);
     return values.empty() || !std::isfinite(values[0]) ? 0 : std::abs(values[0]);
   }
 };
@@ -90,7 +89,7 @@ void require_still_sample(const Entry& entry, const std::vector<int>& views, dou
     const std::vector<double> stored = entry.plain(name);
     const auto stays = [&](int frame) { return stored[frame] == stored[views.front()]; };
     if (std::ssize(stored) <= views.back() || std::ranges::all_of(views, stays)) continue;
-    const std::vector<double> places_mm = entry.measured(name, millimetres);
+    const std::vector<double> places_mm = entry.measured(name, millimetres_per);
     const auto [low, high] = std::ranges::minmax(views, {}, [&](int at) { return places_mm[at]; });
     if (places_mm[high] - places_mm[low] > 2 * pixel_mm) {
       throw unsupported(entry.path,
@@ -136,7 +135,7 @@ Scan read_nxtomo(const fs::path& path) {
   const SourcePointer frames = file.frames(entry.group + "/instrument/detector/data");
   const std::vector<int> views = sort_frames(scan, entry, frames);
 
-  const std::vector<double> turns_deg = entry.measured("sample/rotation_angle", angle_degrees);
+  const std::vector<double> turns_deg = entry.measured("sample/rotation_angle", degrees_per);
   std::vector<double> angles_deg;
   for (const int frame : views) {
     if (std::ssize(turns_deg) != frames->layout().views || !std::isfinite(turns_deg[frame])) {

@@ -42,6 +42,13 @@ VolumeFile::VolumeFile(const fs::path& path)
   slices_ = image.pixels;
   grid_ = checked_grid(path_, image);
   unit_ = image.unit;
+  notes_ = image.notes;
+}
+
+std::vector<fs::path> VolumeFile::files() const {
+  std::vector<fs::path> files = files_of(*slices_);
+  files.push_back(path_);
+  return files;
 }
 
 void VolumeFile::read(const Box& box, std::span<float> out) const {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "recon/base/note.h"
 #include "recon/volume/slicing.h"
 
 namespace feldspar {
@@ -19,6 +20,9 @@ class VolumeFile {
   const Grid& grid() const { return grid_; }
   /// Such as "1/mm" or "HU"; empty if the file states none.
   const std::string& unit() const { return unit_; }
+  const Notes& notes() const { return notes_; }
+  /// Its header, and all that hold its voxels.
+  std::vector<std::filesystem::path> files() const;
 
   void read(const Box& box, std::span<float> out) const;
   void read(std::int64_t slice, std::span<const PixelRun> runs, std::span<float> out) const;
@@ -35,6 +39,7 @@ class VolumeFile {
   std::shared_ptr<const ProjectionSource> slices_;
   Grid grid_;
   std::string unit_;
+  Notes notes_;
 };
 
 /// sample_plane(), reading just the voxels that the picture needs. Where a pixel spans two voxels

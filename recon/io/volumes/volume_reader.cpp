@@ -64,8 +64,6 @@ VolumeSource open_volume(const fs::path& path, std::int64_t memory_bytes,
   return {file, memory_bytes, std::make_shared<Volume>(reduced_copy(file, voxels, stop))};
 }
 
-VolumeSource stream_volume(const fs::path& path) { return {VolumeFile(path), 0}; }
-
 void copy_volume(const VolumeSource& volume, VolumeSink& sink, const Copying& copying,
                  const std::stop_token& stop) {
   const Box box = copying.box.value_or(Box{.size = volume.grid().size});

@@ -24,9 +24,6 @@ VolumeSource open_volume(const std::filesystem::path& path,
                          std::int64_t memory_bytes = volume_memory_bytes(),
                          const std::stop_token& stop = {});
 
-/// Reads no voxels yet, and is good for copy_volume() alone.
-VolumeSource stream_volume(const std::filesystem::path& path);
-
 struct Copying {
   std::optional<Box> box;  ///< Empty is the whole volume.
   /// Kept by using fewer threads. One thread needs room for about three slices.

@@ -3,22 +3,13 @@
 #include <random>
 
 #include "recon/io/input_file.h"
+#include "recon/io/recipes/recipe.h"
 
 namespace feldspar {
 namespace {
 
 // A killed run keeps its lock until the disk has taken what it was flushing.
 constexpr double dying_s = 15;
-
-/// Runs `work`, whose file system errors are the output's.
-void writing_to(const fs::path& path, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const fs::filesystem_error& error) {
-    throw output_error(fmt::format("Cannot write {}: {}.", path_text(path), error.code().message()),
-                       "Check that the disk has room, and that you may write to the folder.");
-  }
-}
 
 void lay_out(const VoxelFile& voxels, const FileHeader& file_header) {
   const std::int64_t voxels_end = voxels.offset + voxels.bytes();
@@ -41,7 +32,8 @@ std::map<std::string, std::string> stored_traits(RunIdentity identity, const Out
 FileSink::FileSink(const fs::path& path, const OutputOptions& options)
     : layout_(path, options),
       claim_(layout_.data_path, options.resume ? dying_s : 0),
-      journal_(read_journal(claim_.journal())) {
+      journal_(read_journal(claim_.journal())),
+      had_ended_(journal_.whole.has_value()) {
   // A run that fails before it begins must not cost an earlier one its work.
   claim_.keep_files(journal_.finished.count() > 0);
   if (!options.resume || !journal_.whole) require_free_names();
@@ -50,6 +42,20 @@ FileSink::FileSink(const fs::path& path, const OutputOptions& options)
 void FileSink::require_free_names() const {
   require_replaceable(layout_.path, layout_.options.overwrite);
   require_replaceable(layout_.data_path, layout_.options.overwrite);
+  if (layout_.options.recipe_follows)
+    check_outputs({}, std::array{recipe_beside(layout_.path)}, {});
+  // Voxels beside a header that names them are the volume's; so are those of a run that had all but
+  // ended.
+  std::error_code absent;
+  const std::string data_name = path_text(layout_.data_path.filename());
+  if (layout_.data_path == layout_.path || !fs::exists(layout_.data_path, absent) || had_ended_)
+    return;
+  if (fs::exists(layout_.path, absent) &&
+      File::open(layout_.path).read_up_to(0, 1 << 16).find(data_name) != std::string::npos)
+    return;
+  throw output_error(fmt::format("{} would be replaced, but it is not a part of {}.",
+                                 path_text(layout_.data_path), path_text(layout_.path)),
+                     "Move it away, or choose another name for the output.");
 }
 
 const fs::path& FileSink::whole_file() const {
@@ -67,8 +73,7 @@ bool FileSink::can_resume() const {
 
 void FileSink::expect(const std::function<RunIdentity()>& identify) {
   const RunIdentity identity = identify();
-  require_not_an_input(layout_.path, identity.inputs);
-  require_not_an_input(layout_.data_path, identity.inputs);
+  check_outputs(volume_files(layout_.path), {}, identity.inputs);
   const auto traits = stored_traits(identity, layout_);
   resuming_ = can_resume();
   if (resuming_ && (traits != journal_.traits || identity.slices != journal_.slices)) {
@@ -184,6 +189,7 @@ void FileSink::commit() {
       append_whole(claim_.journal(), stamp_of(whole));
       if (flush) claim_.journal().flush();
     }
+    if (!layout_.options.recipe_follows) recipe_beside(layout_.path).remove_stale();
     claim_.publish(whole, layout_.path);
     if (flush) flush_folder(folder_of(layout_.path));
   });

@@ -43,6 +43,7 @@ class FileSink final : public VolumeSink {
   OutputClaim claim_;
   /// An earlier run's, until expect() finds that it cannot be taken up.
   Journal journal_;
+  bool had_ended_;
   bool resuming_ = false;
   bool committed_ = false;
   std::optional<File> partial_;

@@ -36,15 +36,21 @@ void remove_all_but_journal(const WorkFiles& files) {
   }
 }
 
-/// Replacing a folder removes all that is in it, so it must hold nothing but a volume.
+/// Replacing a folder removes all that is in it, so it must hold nothing but a volume or exported
+/// views.
 bool holds_only_a_volume(const fs::path& folder) {
   const std::string extension = lower_extension(folder);
   if (extension == ".zarr") return fs::is_empty(folder) || fs::exists(folder / ".zgroup");
-  const auto is_slice = [](const fs::path& file) {
-    return lower_name(file).starts_with("slice_") && lower_extension(file) == ".dcm";
+  const auto is_own = [&](const fs::directory_entry& entry) {
+    const std::string name = lower_name(entry);
+    const bool slice = extension == ".dcm" && name.starts_with("slice_") && name.ends_with(".dcm");
+    const bool view =
+        name.starts_with("view_") &&
+        name.substr(std::min(name.find_first_not_of("0123456789", 5), name.size())) == ".tif";
+    return entry.is_regular_file() &&
+           (slice || (extension != ".dcm" && view) || name == ".ds_store");
   };
-  return extension == ".dcm" && folders_in(folder).empty() &&
-         std::ranges::all_of(files_in(folder), is_slice);
+  return std::ranges::all_of(fs::directory_iterator(folder), is_own);
 }
 
 }  // namespace
@@ -125,6 +131,15 @@ void require_replaceable(const fs::path& path, bool overwrite) {
     throw output_error(
         fmt::format("{} exists, and is or holds something other than a volume.", path_text(path)),
         "Choose another name.");
+  }
+}
+
+void writing_to(const fs::path& path, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const fs::filesystem_error& error) {
+    throw output_error(fmt::format("Cannot write {}: {}.", path_text(path), error.code().message()),
+                       "Check that the disk has room, and that you may write to the folder.");
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "recon/base/os/file.h"
 
 namespace feldspar {
@@ -54,5 +56,8 @@ void require_replaceable(const std::filesystem::path& path, bool overwrite);
 
 /// File::flush() for a file, or for a folder with all that is in it.
 void flush_tree(const std::filesystem::path& path);
+
+/// Runs `work`, whose file system errors are the output's.
+void writing_to(const fs::path& path, const std::function<void()>& work);
 
 }  // namespace feldspar

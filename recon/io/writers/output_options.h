@@ -17,6 +17,8 @@ struct OutputOptions {
   bool overwrite = false;
   /// Keeps the slices that an interrupted run of the same work left on the disk.
   bool resume = false;
+  /// The caller saves a recipe beside it. If not, an earlier volume's recipe is removed.
+  bool recipe_follows = false;
   /// Waits for the disk. Without it, a power cut can damage the result, and nothing can be resumed.
   bool flush = true;
   /// float32 if empty; for DICOM, int16.

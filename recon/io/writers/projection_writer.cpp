@@ -22,17 +22,31 @@ std::string stored_view(const ProjectionSource& source, std::int64_t view) {
 
 }  // namespace
 
-void write_projection_folder(const fs::path& folder, const ProjectionSource& source,
+void write_projection_folder(const fs::path& target, const ProjectionSource& source,
                              const std::stop_token& stop) {
-  std::error_code ignored;  // The first image reports it.
-  fs::create_directories(folder, ignored);
+  std::error_code ignored;  // The claim reports it.
+  const fs::path folder = without_final_slash(fs::weakly_canonical(fs::absolute(target), ignored));
+  fs::create_directories(folder.parent_path(), ignored);
+  check_outputs({folder}, {}, files_of(source));
+  require_replaceable(folder, true);
+  OutputClaim claim(folder);
+  claim.keep_files(false);
+  claim.clear();
+  const fs::path& partial = claim.files().partial;
+  fs::create_directory(partial, ignored);
   const StackLayout layout = source.layout();
   const FileHeader file_header =
       plain_tiff_header({{.size = {layout.columns, layout.rows, 1}}, coding_of(layout)});
   parallel_for(layout.views, [&](std::int64_t view) {
     throw_if_stopped(stop);
-    replace_file(folder / fmt::format("view_{:04}.tif", view),
-                 file_header.before + stored_view(source, view) + file_header.after, Flush::no);
+    File::open_for_writing(partial / fmt::format("view_{:04}.tif", view))
+        .write_at(0, file_header.before + stored_view(source, view) + file_header.after);
+  });
+  writing_to(folder, [&] {
+    if (!fs::equivalent(folder, ".", ignored)) return claim.publish(partial);
+    // The user's shell is in this folder, so it has to stay.
+    for (const fs::path& old : files_in(folder)) fs::remove(old);
+    for (const fs::path& file : files_in(partial)) fs::rename(file, folder / file.filename());
   });
 }
 
@@ -46,7 +60,7 @@ void write_projection_stack(const fs::path& file, const ProjectionSource& source
 
   OutputClaim claim(file);
   require_replaceable(file, true);
-  require_not_an_input(file, files_of(source));
+  check_outputs({file}, {}, files_of(source));
   claim.keep_files(false);
   claim.clear();
   claim.require_space(layout.views * view_bytes);

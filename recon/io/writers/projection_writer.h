@@ -8,8 +8,9 @@
 
 namespace feldspar {
 
-/// Writes view_0000.tif and so on into `folder`, which is made if need be. Pixels keep their type.
-void write_projection_folder(const std::filesystem::path& folder, const ProjectionSource& source,
+/// Writes view_0000.tif and so on into a folder that appears when all are there. It replaces one
+/// that holds only such files. Pixels keep their type.
+void write_projection_folder(const std::filesystem::path& target, const ProjectionSource& source,
                              const std::stop_token& stop = {});
 
 /// Writes one .mha file, centred on (0, 0) as write_rtk_geometry() expects. Replaces `file`.

@@ -31,7 +31,10 @@ FileHeader metaimage_header(const VolumeDescription& volume) {
       "DimSize = {}\nElementType = MET_{}\nElementDataFile = ", fmt::join(grid.size, " "),
       type_name(volume.coding, {"FLOAT", "UCHAR", "USHORT", "SHORT"}));
   if (volume.data_name.empty()) return {.before = text + "LOCAL\n"};
-  return {.own_file = text + volume.data_name + '\n'};
+  // ITK takes any name that begins so for a list, and drops a leading = or :.
+  const bool misread =
+      volume.data_name.starts_with("LIST") || volume.data_name.find_first_of("=:~") == 0;
+  return {.own_file = text + (misread ? "./" : "") + volume.data_name + '\n'};
 }
 
 FileHeader nrrd_header(const VolumeDescription& volume) {

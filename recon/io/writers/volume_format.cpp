@@ -1,5 +1,7 @@
 #include "recon/io/writers/volume_format.h"
 
+#include <utf8.h>
+
 #include "recon/io/input_file.h"
 
 namespace feldspar {
@@ -28,6 +30,20 @@ const VolumeFormat& format_for(const fs::path& path) {
   }
   throw bad_file(path, "does not end in the extension of a volume format",
                  fmt::format("End the output's name in one of{}.", known));
+}
+
+/// The header has to name it, in UTF-8 and on one line, and ITK takes % for a pattern.
+fs::path data_path_for(const fs::path& header, std::string_view extension) {
+  const std::string stem = path_text(header.stem());
+  const bool unicode = utf8::is_valid(stem);
+  std::string name;
+  for (const char letter : stem) {
+    const auto code = static_cast<std::uint8_t>(letter);
+    const bool plain = code >= ' ' && letter != '%' && letter != '\\' && (code < 128 || unicode) &&
+                       !(letter == ' ' && name.empty());
+    name += plain ? std::string(1, letter) : fmt::format("_{:02X}", code);
+  }
+  return fs::path(header).replace_filename(to_path(name.append(extension)));
 }
 
 SampleType checked_type(const VolumeFormat& format, const OutputOptions& options) {
@@ -72,9 +88,7 @@ OutputLayout::OutputLayout(const fs::path& output, const OutputOptions& wanted)
       options(wanted),
       format(format_for(path)),
       type(checked_type(format, options)),
-      data_path(format.data_extension.empty()
-                    ? path
-                    : fs::path(path).replace_extension(format.data_extension)),
+      data_path(format.data_extension.empty() ? path : data_path_for(path, format.data_extension)),
       direct_coding(format.convert ? std::nullopt : fixed_coding(type, options)) {}
 
 FileHeader OutputLayout::file_header(const Grid& grid, const Coding& coding) const {

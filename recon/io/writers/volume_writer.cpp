@@ -25,17 +25,10 @@ void discard_interrupted_run(const fs::path& path) {
   OutputClaim(OutputLayout(path).data_path).keep_files(false);
 }
 
-void require_not_an_input(const fs::path& output, std::span<const fs::path> inputs) {
-  std::error_code absent;
-  if (!fs::exists(output, absent)) return;
-  const bool folder = fs::is_directory(output, absent);
-  for (const fs::path& input : inputs) {
-    if (fs::equivalent(output, input, absent) ||
-        (folder && fs::equivalent(output, folder_of(input), absent))) {
-      throw bad_file(output, "is an input of this run, and inputs are never written to",
-                     "Choose another name for the output.");
-    }
-  }
+std::vector<fs::path> volume_files(const fs::path& output) {
+  const OutputLayout layout(output);
+  return layout.data_path == layout.path ? std::vector{layout.path}
+                                         : std::vector{layout.path, layout.data_path};
 }
 
 void write_volume(const fs::path& path, const Volume& volume, const OutputOptions& options) {

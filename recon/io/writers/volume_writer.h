@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "recon/io/writers/output_options.h"
+#include "recon/io/writers/outputs.h"
 #include "recon/volume/volume_sink.h"
 
 namespace feldspar {
@@ -31,9 +32,8 @@ std::optional<double> resumable_share(const std::filesystem::path& path);
 /// Removes what an interrupted run left. The output itself stays.
 void discard_interrupted_run(const std::filesystem::path& path);
 
-/// Throws an input error if writing `output` would replace one of `inputs`.
-void require_not_an_input(const std::filesystem::path& output,
-                          std::span<const std::filesystem::path> inputs);
+/// The output, and the file of its voxels if that is another.
+std::vector<std::filesystem::path> volume_files(const std::filesystem::path& output);
 
 void write_volume(const std::filesystem::path& path, const Volume& volume,
                   const OutputOptions& options = {});

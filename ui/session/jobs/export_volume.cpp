@@ -1,5 +1,6 @@
 #include "ui/session/jobs/export_volume.h"
 
+#include "recon/io/volumes/volume_file.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
 #include "ui/session/jobs/regions.h"
@@ -10,8 +11,10 @@ Notes export_volume(const Result& result, const ExportRequest& request, const st
                     const std::function<void(double)>& progress) {
   const Grid& whole = result.volume.grid();
   const Box box = request.region ? box_of_region(whole, *request.region) : Box{.size = whole.size};
-  if (result.volume.on_disk()) require_not_an_input(request.file, std::array{result.file});
+  if (result.volume.on_disk())
+    check_outputs(volume_files(request.file), {}, VolumeFile(result.file).files());
   OutputOptions output = request.output;
+  output.recipe_follows = result.recipe.has_value();
   output.given_hounsfield = result.volume.unit() == hounsfield_unit;
   const std::unique_ptr<VolumeSink> sink = open_volume_sink(request.file, output);
   copy_volume(result.volume, *sink,

@@ -5,6 +5,7 @@
 #include "recon/base/error.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
+#include "recon/io/volumes/volume_file.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/simulate/simulation.h"
 #include "ui/kit/qt_text.h"
@@ -46,10 +47,11 @@ Result open_result(const fs::path& path, std::optional<std::int64_t> memory_limi
   Result result{.name = qt_path(without_final_slash(path).filename()),
                 .volume = open_volume(path, volume_memory_bytes(memory_limit_bytes), stop),
                 .file = path};
+  result.warnings = qt_texts(volume_warnings(VolumeFile(path).notes()));
   if (!fs::exists(recipe_path_for(path))) return result;
   try {
     result.recipe = load_recipe(recipe_path_for(path));
-    result.warnings = qt_texts(result.recipe->warnings);
+    result.warnings += qt_texts(result.recipe->warnings);
     result.frame = open_scan(result.recipe->scan, result.recipe->options).frame;
   } catch (const Error&) {
     // A volume is worth showing when its scan is gone; only its rotation axis is then unknown.

@@ -120,7 +120,7 @@ Json pairs_json(const TextPairs& pairs) {
 }  // namespace
 
 std::vector<Measurement> load_measurements(const fs::path& file) {
-  const std::string text = read_text(file);
+  const std::string text = shallow(file, read_text(file));
   const auto unreadable = [&](const std::exception& cause) {
     return bad_file(file, fmt::format("cannot be read as measurements: {}", cause.what()),
                     "Mend or remove it.");

@@ -14,6 +14,8 @@
 #include "recon/check/scan_faults.h"
 #include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
+#include "recon/io/scan_files.h"
+#include "recon/io/volumes/volume_file.h"
 #include "recon/io/volumes/volume_reader.h"
 
 namespace feldspar {
@@ -102,7 +104,8 @@ QaSubject open_qa_subject(const fs::path& file, std::optional<std::int64_t> memo
                           const std::stop_token& stop) {
   QaSubject subject{.name = path_text(without_final_slash(file).filename()),
                     .volume = open_volume(file, volume_memory_bytes(memory_limit_bytes), stop),
-                    .file = fs::absolute(file)};
+                    .file = fs::absolute(file),
+                    .notes = VolumeFile(file).notes()};
   if (fs::exists(recipe_path_for(file))) subject.recipe = load_recipe(recipe_path_for(file));
   std::string ignored;
   if (const std::optional<Scan> scan = reopen(subject.recipe, ignored)) subject.frame = scan->frame;
@@ -125,6 +128,7 @@ QaReport assess(QaSubject subject, std::optional<double> height_mm, const std::s
   report.subject = std::move(subject);
   remeasure(report, height_mm);
   examine_scan(report, stop);
+  std::ranges::copy(report.subject.notes, std::back_inserter(report.scan_findings));
   add_run_warnings(report);
   return report;
 }
@@ -178,6 +182,17 @@ ReportFiles report_files(const fs::path& path, bool overwrite) {
     throw output_error(path_text(file) + " already exists.",
                        "Choose another name, or replace it with --overwrite.");
   }
+  if (files.pdf == path)
+    check_outputs({}, std::array{SideFile{files.json, "\"feldspar_version\""}}, {});
+  return files;
+}
+
+std::vector<fs::path> input_files(const QaSubject& subject) {
+  std::vector<fs::path> files = VolumeFile(subject.file).files();
+  files.insert(files.end(), {recipe_path_for(subject.file), measurements_path_for(subject.file)});
+  std::string ignored;
+  if (const std::optional<Scan> scan = reopen(subject.recipe, ignored))
+    std::ranges::copy(input_files(*scan, subject.recipe->options), std::back_inserter(files));
   return files;
 }
 

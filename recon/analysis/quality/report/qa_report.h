@@ -17,6 +17,7 @@ struct QaSubject {
   std::optional<Recipe> recipe;
   std::string device;  ///< What reconstructed it; empty if that is not known.
   std::vector<Measurement> measurements;
+  Notes notes;  ///< From reading the file.
 };
 
 enum class Verdict { open, accepted, rejected };
@@ -79,6 +80,9 @@ struct ReportFiles {
 /// "a", "a.pdf" and "a.json" all give a.pdf and a.json. Throws if one exists and must not be
 /// replaced.
 ReportFiles report_files(const std::filesystem::path& path, bool overwrite);
+/// All that assessing a volume's file reads.
+std::vector<std::filesystem::path> input_files(const QaSubject& subject);
+
 void save_qa_report(const QaReport& report, const ReportFiles& files);
 
 /// With four significant digits; a dash for nothing.

@@ -1,0 +1,101 @@
+#include "recon/io/images/dicom_lengths.h"
+
+#include "recon/base/size_limits.h"
+
+namespace feldspar {
+
+namespace {
+
+constexpr std::uint32_t undefined_length = 0xFFFF'FFFF;
+
+/// Walks through all elements up to the end of the pixels, and into every sequence that has no
+/// length.
+class ElementWalk {
+ public:
+  explicit ElementWalk(const fs::path& path)
+      : file_(File::open(path)), size_(file_.size()), at_(bytes(128, 4) == "DICM" ? 132 : 0) {}
+
+  void run() {
+    while (at_ < size_ && step()) {
+    }
+    if (in_pixels_) throw damaged_file(file_.path(), "its pixels end too soon");
+  }
+
+ private:
+  std::string_view bytes(std::int64_t at, std::int64_t count) {
+    if (at < window_at_ || at + count > window_at_ + std::ssize(window_))
+      window_ = file_.read_up_to(window_at_ = at, 8192);
+    return std::string_view(window_).substr(at - window_at_, count);
+  }
+
+  std::uint32_t number(std::int64_t at, int count, bool big_endian) {
+    require_bytes(file_.path(), size_, at + count);
+    const std::string_view stored = bytes(at, count);
+    std::uint32_t value = 0;
+    for (int i = 0; i < count; ++i)
+      value = value << 8U | static_cast<std::uint8_t>(stored[big_endian ? i : count - 1 - i]);
+    return value;
+  }
+
+  /// Returns whether there is more to check.
+  bool step() {
+    const bool meta = number(at_, 2, false) == 2;
+    if (!meta && syntax_ == "1.2.840.10008.1.2.1.99") return false;  // Deflated.
+    const bool big = !meta && syntax_ == "1.2.840.10008.1.2.2";
+    const std::uint32_t tag = number(at_, 2, big) << 16U | number(at_ + 2, 2, big);
+    const bool item = tag >> 16U == 0xFFFE;
+    // GDCM too takes an element without a known type for implicit, and the other way round.
+    const std::string type(bytes(at_ + 4, 2));
+    const auto among = [&](std::string_view types) {
+      return !item && type.size() == 2 && types.find(' ' + type + ' ') != types.npos;
+    };
+    const bool may_be_explicit =
+        meta || syntax_ != "1.2.840.10008.1.2" || number(at_ + 4, 4, big) > size_ - at_;
+    const bool wide = may_be_explicit && among(" OB OD OF OL OV OW SQ SV UC UN UR UT UV ");
+    const bool narrow = may_be_explicit &&
+                        among(" AE AS AT CS DA DS DT FD FL IS LO LT PN SH SL SS ST TM UI UL US ");
+    const std::uint32_t length =
+        narrow ? number(at_ + 6, 2, big) : number(at_ + (wide ? 8 : 4), 4, big);
+    at_ += wide ? 12 : 8;
+
+    if (tag == 0xFFFE'E0DD && std::exchange(in_pixels_, false) && depth_ == 1 &&
+        at_ > sequence_end_)
+      return false;
+    if (tag == 0xFFFE'E0DD || tag == 0xFFFE'E00D) {
+      --depth_;
+      return true;
+    }
+    if (length == undefined_length) {
+      in_pixels_ |= tag == 0x7FE0'0010;
+      if (++depth_ > max_nesting)
+        throw damaged_file(file_.path(), "its sequences are nested too deeply");
+      return true;
+    }
+    require_bytes(file_.path(), size_, at_ + length);
+    if (tag == 0x0002'0010) {
+      const std::string_view value = bytes(at_, std::min<std::uint32_t>(length, 64));
+      syntax_ = value.substr(0, value.find_first_not_of("0123456789."));
+    }
+    const bool holds_elements = (wide && type == "SQ") || (item && !in_pixels_);
+    if (holds_elements) sequence_end_ = std::max(sequence_end_, at_ + length);
+    at_ += holds_elements ? 0 : length;
+    // An icon's pixels are in a sequence.
+    return tag != 0x7FE0'0010 || depth_ > 0 || at_ <= sequence_end_;
+  }
+
+  File file_;
+  std::int64_t size_;
+  std::string window_;
+  std::int64_t window_at_ = 0;
+  std::int64_t at_;
+  std::string syntax_;
+  int depth_ = 0;
+  std::int64_t sequence_end_ = 0;
+  bool in_pixels_ = false;
+};
+
+}  // namespace
+
+void require_sound_lengths(const fs::path& path) { ElementWalk(path).run(); }
+
+}  // namespace feldspar

@@ -1,0 +1,1 @@
+feldspar_test(search feldspar::engine)

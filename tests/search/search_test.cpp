@@ -1,0 +1,93 @@
+// Random scans against analytic truth. FELDSPAR_SEARCH_DRAWS sets the draws of each part.
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "recon/base/error.h"
+#include "recon/engine/reconstructor.h"
+#include "tests/search/draw.h"
+
+namespace feldspar {
+namespace {
+
+/// As shares of water, in the voxels of the object that are clear of every edge.
+struct Errors {
+  double mean = 0, rms = 0;
+  int voxels = 0;
+  int blank = 0;  ///< Near the source's plane, where no mask may cut.
+};
+
+bool is_clear_of_edges(const Phantom& phantom, Vec3 point, double margin_mm) {
+  return std::ranges::all_of(phantom, [&](const Ellipsoid& part) {
+    const Vec3 p = rotated(point - part.centre_mm, {0, 0, 1}, -radians(part.turn_deg));
+    const double level =
+        length({p.x / part.radii_mm.x, p.y / part.radii_mm.y, p.z / part.radii_mm.z});
+    return std::abs(level - 1) * std::min(part.radii_mm.x, part.radii_mm.y) > margin_mm;
+  });
+}
+
+Errors errors_of(const testing::Draw& draw, const Volume& volume) {
+  const Grid& grid = volume.grid();
+  const double margin_mm = 2.5 * std::max({draw.pixel_mm, grid.spacing.x, grid.spacing.y});
+  Errors errors;
+  for (std::int64_t at = 0; at < grid.voxels(); at += 1 + 2 * (grid.voxels() / 6000)) {
+    const Index3 index{at % grid.size[0], at / grid.size[0] % grid.size[1],
+                       at / grid.size[0] / grid.size[1]};
+    const Vec3 point = draw.about_axis(grid.position(index[0], index[1], index[2]));
+    const double truth = attenuation_at(draw.phantom, point);
+    if (truth == 0 || !is_clear_of_edges(draw.phantom, point, margin_mm)) continue;
+    if (volume.voxels()[at] == 0) {
+      errors.blank += std::abs(point.z) < 0.1 * draw.row_mm ? 1 : 0;
+      continue;
+    }
+    const double error = (volume.voxels()[at] - truth) / water_attenuation;
+    errors.mean += error;
+    errors.rms += error * error;
+    ++errors.voxels;
+  }
+  errors.mean /= std::max(errors.voxels, 1);
+  errors.rms = std::sqrt(errors.rms / std::max(errors.voxels, 1));
+  return errors;
+}
+
+class Search : public ::testing::TestWithParam<int> {};
+constexpr int parts = 4;
+
+TEST_P(Search, FindsEveryVolumeRightOrWarnedOfOrRefused) {
+  const char* wanted = std::getenv("FELDSPAR_SEARCH_DRAWS");  // NOLINT(concurrency-mt-unsafe)
+  const int draws = wanted != nullptr ? std::stoi(wanted) : 100;
+  int judged = 0, warned = 0;
+  for (int seed = GetParam(); seed < draws * parts; seed += parts) {
+    const testing::Draw draw = testing::draw(seed);
+    std::string warnings;
+    MemorySink sink;
+    try {
+      for (const Note& note : Reconstructor().run_checked(draw.scan, draw.options, sink).notes) {
+        if (note.severity == Severity::warning) warnings += note.message + ' ';
+      }
+    } catch (const Error& error) {
+      warnings = error.what();
+    }
+    EXPECT_TRUE(warnings.empty() || !draw.sound)
+        << fmt::format("Sound draw {}: {}{}", seed, draw.story, warnings);
+    warned += warnings.empty() ? 0 : 1;
+    if (!warnings.empty()) continue;
+    const auto [mean, rms, voxels, blank] = errors_of(draw, *sink.volume());
+    // The faintest insert differs from water by 50%.
+    const bool fdk = draw.options.method == "fdk";
+    EXPECT_TRUE(blank == 0 && (voxels < 30 ||
+                               (std::abs(mean) < (fdk ? 0.01 : 0.02) && rms < (fdk ? 0.03 : 0.05))))
+        << fmt::format("Wrong draw {}: {}mean {:.4f}, RMS {:.4f}, {} of {} blank", seed, draw.story,
+                       mean, rms, blank, voxels);
+    judged += voxels >= 30 ? 1 : 0;
+  }
+  fmt::print("{} draws: {} judged against the truth, {} warned of or refused\n", draws, judged,
+             warned);
+  EXPECT_GT(judged, draws / 2);
+  EXPECT_GT(warned, draws / 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(Parts, Search, ::testing::Range(0, parts));
+
+}  // namespace
+}  // namespace feldspar
