@@ -141,6 +141,7 @@ class RivalSearch {
                                step / pi, &Hypothesis::arc_factor);
     const double factor = best.hypothesis.arc_factor;
     if (std::abs(factor - 1) < std::max(0.01, step / pi / 2)) return {};
+    if (direction < 0 && std::abs(factor - 1) < 0.025) return {gain(best), this->direction().doubt};
     const double sign = job_.options.direction == Direction::reversed ? -direction : direction;
     const double arc_deg =
         sign * factor * angle_step_deg(job_.facts).value_or(0) * job_.facts.views->value;

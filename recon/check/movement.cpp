@@ -14,9 +14,9 @@ constexpr double most_movement_px = 0.5;
 
 using Marginal = std::vector<float>;
 
-/// How far `to` is `from` moved toward higher indices. 0 for profiles with nothing to hold on to,
-/// as a long cylinder's rows are.
-double shift_px(const Marginal& from, const Marginal& to) {
+/// How far `to` is `from` moved toward higher indices. Empty for profiles with nothing to hold on
+/// to, as a long cylinder's rows are.
+std::optional<double> shift_px(const Marginal& from, const Marginal& to) {
   const int size = static_cast<int>(from.size()), reach = size / 8;
   std::vector<double> misfits;
   for (int shift = -reach; shift <= reach; ++shift) {
@@ -31,7 +31,7 @@ double shift_px(const Marginal& from, const Marginal& to) {
   }
   const auto best = std::ranges::min_element(misfits);
   const bool distinct = 5 * *best < std::min(misfits.front(), misfits.back());
-  if (!distinct) return 0;
+  if (!distinct) return std::nullopt;
   const double bend = best[-1] - 2 * *best + best[1];
   return best - misfits.begin() - reach + (bend > 0 ? 0.5 * (best[-1] - best[1]) / bend : 0);
 }
@@ -54,12 +54,21 @@ std::optional<std::array<double, 2>> movement_px(const Job& job, const Survey& s
     };
     return std::array{integrals(&Glimpse::column_means), integrals(&Glimpse::row_means)};
   };
-  const auto first = view(0), second = view(1), before_end = view(last - 1), end = view(last);
+
   std::array<double, 2> moved{};
   for (int axis = 0; axis < 2; ++axis) {
-    const double steps_px =
-        shift_px(first[axis], second[axis]) + shift_px(before_end[axis], end[axis]);
-    moved[axis] = shift_px(first[axis], end[axis]) + steps_px * gap_deg / steps_deg;
+    // Apart from what the geometry states of the detector's own shifts.
+    const auto between = [&](int from, int to) {
+      const auto origin = [&](int index) {
+        const DetectorPoint point =
+            project(projection_matrix(job.geometry, job.geometry.views[index]), {});
+        return axis == 0 ? point.column : point.row;
+      };
+      const std::optional<double> shift = shift_px(view(from)[axis], view(to)[axis]);
+      return shift ? *shift - (origin(to) - origin(from)) : 0;
+    };
+    const double steps_px = between(0, 1) + between(last - 1, last);
+    moved[axis] = between(0, last) + steps_px * gap_deg / steps_deg;
   }
   return moved;
 }

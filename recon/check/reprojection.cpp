@@ -1,6 +1,7 @@
 #include "recon/check/reprojection.h"
 
 #include "recon/base/parallel.h"
+#include "recon/methods/field_mask.h"
 
 namespace feldspar {
 
@@ -25,7 +26,14 @@ BandTap::BandTap(VolumeSink& sink, const Job& job, const Sinograms& sinograms, d
     slices_.push_back({k, weight});
     total += weight;
   }
-  if (total < 0.9 * std::min(slice_mm, sinograms.thickness_mm)) slices_.clear();
+  const FieldMask mask(job);
+  const auto is_cut = [&](const Slice& slice) {
+    return !mask.contains({0.99 * std::min(reach_mm, job.coverage.field_radius_mm), 0,
+                           grid_.position(0, 0, slice.index).z});
+  };
+  if (std::ranges::any_of(slices_, is_cut) ||
+      total < 0.9 * std::min(slice_mm, sinograms.thickness_mm))
+    slices_.clear();
   for (Slice& slice : slices_) slice.weight /= total;
   block_ = std::max(
       static_cast<std::int64_t>(reach_mm / std::max(grid_.spacing.x, grid_.spacing.y) / 40),

@@ -70,7 +70,8 @@ void weight_and_filter(const PassContext& context, const Preprocessing& preproce
       for (int i = 0; i < pair; ++i) {
         preprocess(preprocessing,
                    &stored[(static_cast<std::size_t>(view) * rows.count + row + i) * row_bytes],
-                   batch.first + view, rows.first + row + i, &filter.rows()[i]);
+                   batch.first + view, preprocessing.intensity.detector_row(rows.first + row + i),
+                   &filter.rows()[i]);
       }
       if (sampled) preprocess_s += now_s() - start_s;
       filter.apply(setup.ramp());
@@ -103,7 +104,7 @@ std::vector<float> line_integrals(const PassContext& context, std::span<const st
                                                .work = std::ssize(integrals)});
     parallel_for(lines, [&](std::int64_t line) {
       const int view = batch.first + static_cast<int>(line / rows.count);
-      const int row = rows.first + static_cast<int>(line % rows.count);
+      const int row = model.detector_row(rows.first + static_cast<int>(line % rows.count));
       const std::int64_t first = line * model.columns;
       for (int column = 0; column < model.columns; ++column) {
         integrals[first + column] = value_at(first, view, column, row);

@@ -10,13 +10,9 @@ FieldMask::FieldMask(const Job& job)
     : grid_(kernel_grid(job)),
       radius_mm_(job.coverage.field_radius_mm),
       bottom_mm_(job.coverage.field_bottom_mm),
-      top_mm_(job.coverage.field_top_mm) {
-  if (job.geometry.beam == Beam::parallel) return;
-  const Vec3 source = job.geometry.views.front().source;
-  const double distance = std::hypot(source.x, source.y);
-  bottom_slope_ = std::abs(bottom_mm_ - source.z) / distance;
-  top_slope_ = std::abs(top_mm_ - source.z) / distance;
-}
+      top_mm_(job.coverage.field_top_mm),
+      bottom_slope_(job.coverage.bottom_slope),
+      top_slope_(job.coverage.top_slope) {}
 
 bool FieldMask::contains(Vec3 point) const {
   const double radius = std::sqrt(point.x * point.x + point.y * point.y);

@@ -6,7 +6,8 @@
 
 namespace feldspar {
 
-/// The voxels that every view sees: a cylinder, with conical ends if the beam is a cone.
+/// The voxels that every view sees: a cylinder, with conical ends if the beam is a cone or the
+/// detector is tilted.
 class FieldMask {
  public:
   explicit FieldMask(const Job& job);
@@ -19,8 +20,7 @@ class FieldMask {
   Grid grid_;
   double radius_mm_;
   double bottom_mm_, top_mm_;
-  /// How far each end closes in per mm from the axis.
-  double bottom_slope_ = 0, top_slope_ = 0;
+  double bottom_slope_, top_slope_;
 };
 
 }  // namespace feldspar

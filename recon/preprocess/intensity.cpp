@@ -12,6 +12,7 @@ Intensity::Intensity(const Job& job, const Survey& survey)
     : corrections_(job.corrections ? job.corrections : std::make_shared<CorrectionTables>()) {
   const InputKind kind = job.facts.input_kind->value;
   model_.columns = job.geometry.columns;
+  model_.rows = job.geometry.rows;
   model_.take_logarithm = kind != InputKind::line_integrals && !corrections_->applied_by_source;
   if (!model_.take_logarithm) return;
 

@@ -27,8 +27,10 @@ void check_same_size(const ProjectionSource* references, const StackLayout& scan
 /// Either may be far smaller than the other, so points of each are looked for in the other.
 bool meets_field(const Grid& grid, const Coverage& field) {
   constexpr int steps = 8;
-  const double radius = field.field_radius_mm, bottom = field.field_bottom_mm,
-               top = field.field_top_mm;
+  const double radius = field.field_radius_mm;
+  // The very tips of the field's conical ends hold next to nothing.
+  const double bottom = field.field_bottom_mm + field.bottom_slope * radius / 4,
+               top = field.field_top_mm - field.top_slope * radius / 4;
   const auto in_field = [&](Vec3 p) {
     return std::hypot(p.x, p.y) <= radius && p.z >= bottom && p.z <= top;
   };

@@ -21,6 +21,12 @@ struct IntensityModel {
   /// Darker pixels are raised to this, which keeps the logarithm finite.
   float least_signal = 0;
   PixelCorrections corrections;
+  int rows = 0;
+
+  /// A slab's rows may run one past the detector, where they repeat its outer row.
+  FELDSPAR_HOST_DEVICE int detector_row(int row) const {
+    return row < 0 ? 0 : (row < rows ? row : rows - 1);
+  }
 };
 
 /// May be NaN or infinite.
@@ -188,7 +194,7 @@ FELDSPAR_HOST_DEVICE float filter_input(const Preprocessing& p, const Pixel* sto
 
 /// For rows of float32 that the first two passes have made.
 inline Preprocessing weighting_only(Preprocessing whole) {
-  whole.intensity = {.columns = whole.intensity.columns};
+  whole.intensity = {.columns = whole.intensity.columns, .rows = whole.intensity.rows};
   return whole;
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "recon/geometry/axis.h"
 #include "recon/geometry/circular.h"
 #include "recon/options/option_binding.h"
 #include "recon/scan/turned.h"
@@ -43,6 +44,7 @@ std::optional<Trajectory::Misfit> circle_misfit(const Geometry& geometry) {
     return Trajectory::Misfit{"describes a source that does not circle the rotation axis",
                               "State the geometry with z as that axis, or with y in RTK's XML."};
   }
+  if (find_axis(geometry).lean_rad != 0) return std::nullopt;
   // A tilted orbit comes back toward its first height; a helix ends farthest from it.
   const Vec3 first = geometry.views.front().source;
   const bool ends_farthest = std::abs(geometry.views.back().source.z - first.z) > 0.8 * travel_mm;

@@ -158,9 +158,15 @@ class CoverageAnalysis {
       const auto height_at = [&](double row) {
         return (row * m[2][3] - m[1][3]) / (m[1][2] - row * m[2][2]);
       };
-      const auto [bottom, top] = std::minmax({height_at(-0.5), height_at(geometry_.rows - 0.5)});
-      coverage_.field_bottom_mm = std::max(coverage_.field_bottom_mm, bottom);
-      coverage_.field_top_mm = std::min(coverage_.field_top_mm, top);
+      const auto slope_at = [&](double row) {
+        return std::hypot(m[1][0] - row * m[2][0], m[1][1] - row * m[2][1]) /
+               std::abs(m[1][2] - row * m[2][2]);
+      };
+      const auto [bottom, top] = std::ranges::minmax({-0.5, geometry_.rows - 0.5}, {}, height_at);
+      coverage_.field_bottom_mm = std::max(coverage_.field_bottom_mm, height_at(bottom));
+      coverage_.field_top_mm = std::min(coverage_.field_top_mm, height_at(top));
+      coverage_.bottom_slope = std::max(coverage_.bottom_slope, slope_at(bottom));
+      coverage_.top_slope = std::max(coverage_.top_slope, slope_at(top));
     }
   }
 
@@ -169,7 +175,7 @@ class CoverageAnalysis {
     std::vector<std::string> spans;
     for (const Station& gap : std::span(gaps_).first(std::min(gaps_.size(), most_named))) {
       spans.push_back(fmt::format("from {:.1f}° to {:.1f}°", degrees(gap.angle),
-                                  degrees(gap.angle + gap.step)));
+                                  degrees(wrapped(gap.angle + gap.step))));
     }
     if (gaps_.size() > most_named)
       spans.push_back(fmt::format("in {} more places", gaps_.size() - most_named));

@@ -64,6 +64,8 @@ struct Coverage {
   double field_radius_mm = 0;
   /// The stretch of the axis that every view sees.
   double field_bottom_mm = 0, field_top_mm = 0;
+  /// How far each of those ends closes in per mm from the axis.
+  double bottom_slope = 0, top_slope = 0;
 
   bool needs_redundancy_weights() const { return short_scan || offset_detector || !passes.empty(); }
 };

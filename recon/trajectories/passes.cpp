@@ -90,21 +90,30 @@ std::vector<Circuit> circuits_of(std::vector<Station> stations, bool split,
                                  std::optional<double> least_gap, double period) {
   for (Station& station : stations) station.angle = wrapped(station.angle, period);
   std::ranges::stable_sort(stations, {}, &Station::angle);
-  std::vector<Circuit> circuits;
-  for (const Station& station : stations) {
-    const auto distance = [&](const Circuit& circuit) {
-      return std::abs(middle_of(circuit.back()) - middle_of(station));
-    };
-    const auto nearest = std::ranges::min_element(circuits, {}, distance);
-    const bool apart =
-        nearest == circuits.end() || (split && distance(*nearest) > jitter_of(station));
-    (apart ? circuits.emplace_back() : *nearest).push_back(station);
-  }
-  for (Circuit& circuit : circuits) {
+  const auto start_after_widest = [&](Circuit& circuit) {
     for (std::size_t i = 0; i < circuit.size(); ++i)
       circuit[i].step = circuit[(i + 1) % circuit.size()].angle - circuit[i].angle;
     circuit.back().step += period;
     std::ranges::rotate(circuit, std::ranges::max_element(circuit, {}, &Station::step) + 1);
+  };
+  start_after_widest(stations);
+  // The pass that was added to last comes last.
+  std::vector<Circuit> circuits;
+  for (const Station& station : stations) {
+    const auto near = std::find_if(circuits.rbegin(), circuits.rend(), [&](const Circuit& circuit) {
+      return !split ||
+             std::abs(middle_of(circuit.back()) - middle_of(station)) <= jitter_of(station);
+    });
+    if (near == circuits.rend()) {
+      circuits.emplace_back();
+    } else {
+      std::rotate(near.base() - 1, near.base(), circuits.end());
+    }
+    circuits.back().push_back(station);
+  }
+  for (Circuit& circuit : circuits) {
+    std::ranges::stable_sort(circuit, {}, &Station::angle);
+    start_after_widest(circuit);
   }
   mark_gaps(circuits, least_gap);
   return circuits;

@@ -21,7 +21,7 @@ Sight Visibility::of(const Grid& grid, const Box& box) const {
     const auto [top, bottom] = std::ranges::minmax(rows);
     low = std::min(low, top);
     high = std::max(high, bottom);
-    if (bottom + slack < -1 || top - slack > rows_) continue;
+    if (bottom + slack < -2 || top - slack > rows_ + 1) continue;
     if (views.count == 0) views.first = view;
     views.count = view + 1 - views.first;
   }

@@ -54,8 +54,10 @@ class Drawer {
 
   void choose_detector() {
     circle_.beam = chance(0.2) ? Beam::parallel : Beam::cone;
-    circle_.columns = whole(56, 88);
-    circle_.rows = chance(0.1) ? 1 : whole(4, 12);
+    // Iterative methods take far longer, so their scans are smaller.
+    iterative_ = chance(0.07);
+    circle_.columns = whole(56, iterative_ ? 60 : 88);
+    circle_.rows = chance(0.1) ? 1 : whole(2, iterative_ ? 8 : 12);
     circle_.source_to_axis_mm = circle_.columns / 2.0 / std::tan(radians(between(4, 16)));
     const double magnification = circle_.beam == Beam::cone ? between(1.1, 4) : 1;
     circle_.source_to_detector_mm = magnification * circle_.source_to_axis_mm;
@@ -112,7 +114,8 @@ class Drawer {
     const bool cone = circle_.beam == Beam::cone;
     const double fan =
         cone ? degrees(std::asin(std::min(1.0, reach_ / circle_.source_to_axis_mm))) : 0;
-    const double kind = between(0, 1), step = between(1.8, 3.2);
+    const double kind = between(0, 1), step = between(iterative_ ? 3 : 1.8, 3.2) /
+                                              (offsets_ == Offsets::alternating ? 2 : 1);
     const bool one_sided = offsets_ == Offsets::steady || offsets_ == Offsets::swinging ||
                            offsets_ == Offsets::jittered;
     const bool needs_turn = one_sided && reach_ > 0.9 * narrow_;
@@ -157,10 +160,9 @@ class Drawer {
   }
 
   void choose_method() {
-    set("backend", "cpu");
     set("threads", "1");
-    if (chance(0.12)) {
-      const bool sart = chance(0.5);
+    if (iterative_) {
+      const bool sart = chance(0.75);
       set("method", sart ? "sart" : "cgls");
       set("iterations", sart ? "4" : "12");
       if (chance(0.2)) set("start", "fdk");
@@ -185,7 +187,8 @@ class Drawer {
     }
     if (chance(0.5)) return;
     const double voxel = between(0.6, 2);
-    const double slice = circle_.rows == 1 || chance(0.5) ? voxel : between(0.5, 4);
+    const double slice = std::min(chance(0.5) ? voxel : between(0.5, 4),
+                                  0.5 * circle_.rows * circle_.pixel_mm[1] / circle_.pixel_mm[0]);
     set("spacing",
         fmt::format("{:.3f},{:.3f},{:.3f}", voxel, chance(0.8) ? voxel : between(0.8, 1.6), slice));
     if (chance(0.6))
@@ -249,6 +252,7 @@ class Drawer {
   Draw draw_;
   CircularScan circle_;
   Exposure exposure_;
+  bool iterative_ = false;
   Offsets offsets_ = Offsets::steady;
   double offset_ = 0, narrow_ = 0, reach_ = 0, arc_ = 0;
 };

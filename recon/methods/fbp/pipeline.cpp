@@ -82,8 +82,10 @@ class Pipeline {
     });
   }
 
-  void read(ViewRange views, RowRange rows, std::span<std::byte> staging) const {
+  void read(ViewRange views, RowRange held, std::span<std::byte> staging) const {
     const ProjectionSource& source = *job_.projections;
+    const int above = held.first < 0 ? 1 : 0, below = held.end() > source.layout().rows ? 1 : 0;
+    const RowRange rows{held.first + above, held.count - above - below};
     const auto row_bytes = static_cast<std::int64_t>(source.layout().row_bytes());
     const std::int64_t view_bytes = row_bytes * rows.count;
     const Span span{.stage = Stage::read,
@@ -97,9 +99,13 @@ class Pipeline {
       const std::int64_t view = task / bands.count;
       const std::int64_t first = bands.first(task % bands.count);
       const std::int64_t count = bands.size(task % bands.count);
+      const auto out =
+          staging.subspan((view * held.count + above + first) * row_bytes, count * row_bytes);
       source.read(views.first + static_cast<int>(view),
-                  {rows.first + static_cast<int>(first), static_cast<int>(count)},
-                  staging.subspan(view * view_bytes + first * row_bytes, count * row_bytes));
+                  {rows.first + static_cast<int>(first), static_cast<int>(count)}, out);
+      if (above > 0 && first == 0) std::ranges::copy(out.first(row_bytes), out.data() - row_bytes);
+      if (below > 0 && first + count == rows.count)
+        std::ranges::copy(out.last(row_bytes), out.data() + out.size());
     };
     time_reading(context_.recorder, source, span,
                  [&] { parallel_for(views.count * bands.count, read_band); });

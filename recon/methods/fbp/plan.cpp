@@ -59,7 +59,8 @@ class Planner {
       const std::int64_t slices = std::min(thickness, grid_.size[2] - first);
       const Box box{{0, 0, first}, {grid_.size[0], grid_.size[1], slices}};
       const auto [views, rows] = visibility_.of(grid_, box);
-      slabs.push_back({first, slices, rows, views});
+      const int above = rows.first == 0 ? 1 : 0, below = rows.end() == stack_.rows ? 1 : 0;
+      slabs.push_back({first, slices, {rows.first - above, rows.count + above + below}, views});
     }
     return slabs;
   }

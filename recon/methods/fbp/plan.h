@@ -12,6 +12,8 @@ namespace feldspar {
 struct Slab {
   std::int64_t first_slice = 0;
   std::int64_t slices = 0;
+  /// With a repeat of the detector's first or last row, or the outer half of that row would fade to
+  /// zero.
   RowRange rows;
   ViewRange views{0, max_views};
 };
