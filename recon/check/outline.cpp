@@ -90,7 +90,8 @@ class Tracer {
   void finish() {
     if (outline_.truncated_views > 0) outline_.round_radius_mm = 1.03 * quantile(cut_, 0.9);
     if (air_.size() <= cut_.size() || saturated_) return;
-    const double air = quantile(air_, 0.5);
+    // Where the object leaves the field, it may also be what darkens a side.
+    const double air = quantile(air_, cut_.empty() ? 0.5 : 0.1);
     if (std::abs(air) > std::max(0.02, 0.05 * outline_.peak)) outline_.air_offset = air;
   }
 

@@ -4,6 +4,7 @@
 #include "recon/methods/fbp/ramp.h"
 #include "recon/methods/method.h"
 #include "recon/preprocess/steps/reduced_sources.h"
+#include "recon/preprocess/tables.h"
 #include "recon/scan/view_check.h"
 
 namespace feldspar {
@@ -89,7 +90,8 @@ Notes view_warnings(const Job& job, const std::stop_token& stop) {
   angles_deg.reserve(job.geometry.views.size());
   for (const View& view : job.geometry.views)
     angles_deg.push_back(degrees(source_angle_rad(job.geometry.beam, view)));
-  const SharedSource source = with_views(job.all_views, job.kept_views);
+  const bool stored = !job.corrections || !job.corrections->applied_by_source;
+  const SharedSource source = stored ? job.projections : with_views(job.all_views, job.kept_views);
   const std::vector<ViewCheck> checks =
       check_views(*source, angles_deg, stop, job.facts.input_kind->value);
 

@@ -176,7 +176,9 @@ struct Reconstructor::State {
                                : RunIdentity{.inputs = input_files(scan, options)};
       });
       Job job = run.job;
-      if (method.in_slabs && cache.decoded_bytes() == 0 && decodes_often(scan, run))
+      const bool checks_decode = checked && scan.projections->access() == Access::whole_images;
+      if (cache.decoded_bytes() == 0 &&
+          (checks_decode || (method.in_slabs && decodes_often(scan, run))))
         job.projections = spilled(job.projections);
       std::optional<SelfChecker> checker;
       if (checked) {

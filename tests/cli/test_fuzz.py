@@ -10,8 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pydicom
 import pytest
 import scanner_files as files
+import SimpleITK
 import tifffile
 from program import PROGRAM, feldspar
 
@@ -34,6 +36,28 @@ def volume(name):
     return Path(name)
 
 
+def by_itk(name):
+    pixels = np.random.default_rng(0).integers(0, 255, (3, 40, 50), np.uint8)
+    image = SimpleITK.GetImageFromArray(pixels if name.endswith(("mha", "nrrd")) else pixels[0])
+    SimpleITK.WriteImage(image, name, True)
+    return Path(name)
+
+
+def dicom_views(compressed):
+    folder = files.new_folder("dicom")
+    for number in range(2):
+        data = pydicom.Dataset()
+        data.SOPClassUID = pydicom.uid.XRayAngiographicImageStorage
+        data.SeriesInstanceUID, data.InstanceNumber = "1.2.3.4", number + 1
+        data.DistanceSourceToDetector, data.DistanceSourceToPatient = 600, 400
+        data.ImagerPixelSpacing, data.ReferencedImageSequence = [2, 2], [pydicom.Dataset()]
+        data.set_pixel_data(np.arange(256, dtype="u2").reshape(16, 16), "MONOCHROME2", 16)
+        if compressed:
+            data.compress(pydicom.uid.RLELossless)
+        data.save_as(folder / f"{number}.dcm", enforce_file_format=True)
+    return folder
+
+
 # What to write, and the file of it to damage.
 SCANS = {
     "xtekct": (files.nikon, "**/*.xtekct"),
@@ -52,12 +76,21 @@ SCANS = {
     "angles": (files.raw_with_angles, "**/*.csv"),
     "recipe": (files.raw_with_angles, "**/*.toml"),
     "rtk": (rtk_geometry, "*.xml"),
+    "nxtomo": (files.nxtomo, "scan.nx"),
+    "dicom": (partial(dicom_views, compressed=False), "dicom/0.dcm"),
+    "dicom-rle": (partial(dicom_views, compressed=True), "dicom/0.dcm"),
 }
 VOLUMES = {
     "tiff": (partial(volume, "v.tif"), "v.tif"),
     "tiled-tiff": (partial(tiff_stack, tile=(16, 16), compression="zlib"), "*.tif"),
     "vgi": (partial(volume, "v.vgi"), "v.vgi"),
     "zarr": (partial(volume, "v.zarr"), "v.zarr/0/.zarray"),
+    "dicom-volume": (partial(volume, "v.dcm"), "v.dcm/*1.dcm"),
+    **{name: (partial(volume, name), name) for name in ["v.mha", "v.nrrd", "v.nii", "v.nii.gz"]},
+    **{
+        name: (partial(by_itk, name), name)
+        for name in ["z.mha", "z.nrrd", "z.png", "z.jpg", "z.bmp"]
+    },
 }
 
 

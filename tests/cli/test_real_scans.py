@@ -1,5 +1,8 @@
 """Measured scans against the reference slices that come with them."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from program import listed, reconstruct
@@ -47,3 +50,33 @@ def test_slice_matches_the_reference(shared, backend, scan, flags, name, voxel_m
     print(f"{scan} {name} on {backend}: correlation {correlation:.5f}, mean {ratio - 1:+.2%}")
     assert correlation > 0.99
     assert ratio == pytest.approx(1, abs=0.02)
+
+
+GEOMETRIC = {"arc", "direction", "axis", "distances", "movement"}
+
+
+@pytest.mark.parametrize(
+    ("scan", "flags", "arc", "offset", "result"),
+    [
+        ("printed-cylinder", CYLINDER, -360, 1, "doubtful"),
+        ("fuse-axis-offset", FUSE, -360, -6.75, "ok"),
+        ("bones-short-scan", BONES, 240, 0.6, "ok"),
+    ],
+    ids=["cylinder", "fuse", "bones"],
+)
+def test_self_check_tells_right_geometry_from_wrong(shared, scan, flags, arc, offset, result):
+    def check(*more):
+        reconstruct(shared / "data" / scan, *flags.split(), *more, "--profile", "p.json")
+        return json.loads(Path("p.json").read_text())["self_check"]
+
+    right = check()
+    assert right["result"] == result
+    assert not GEOMETRIC & set(right["causes"])
+    for flag, cause in [
+        (f"--arc={1.05 * arc}", "arc"),
+        (f"--arc={0.95 * arc}", "arc"),
+        (f"--axis-offset={offset + 3}", "axis"),
+        (f"--axis-offset={offset - 3}", "axis"),
+        (f"--arc={-arc}", "direction"),
+    ]:
+        assert check(flag, "--size", 8)["causes"][0] == cause, flag

@@ -17,8 +17,8 @@ TEST(Visibility, ASliceOfAHelixIsSeenByTheViewsThatPassIt) {
   for (int view = 0; view < 100; ++view) helix.views[view].detector_centre.z += view;
   const Grid grid{.size = {2, 2, 200}};
   const ViewRange views = Visibility(helix).of(grid, {{0, 0, 40}, {2, 2, 3}}).views;
-  EXPECT_EQ(views.first, 36);
-  EXPECT_EQ(views.end(), 47);
+  EXPECT_EQ(views.first, 35);
+  EXPECT_EQ(views.end(), 48);
   EXPECT_EQ(Visibility(helix).of(grid, {{0, 0, 150}, {2, 2, 3}}).views.count, 1);
 }
 

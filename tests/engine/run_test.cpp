@@ -96,7 +96,7 @@ TEST_P(Runs, ImagesThatDoNotFitTheMemoryAreStillDecodedOnce) {
   options.memory_limit_bytes = options.gpu_memory_limit_bytes = 1 << 20;
   const Result result = reconstruct(scan, options);
   EXPECT_GE(result.profile.workload.slabs, 4);
-  EXPECT_LE(source->reads, 60 + 8);  // With those of the survey.
+  EXPECT_LE(source->reads, 60 + 13);  // With those of the survey.
   EXPECT_LT(largest_difference(result.volume, whole), 1e-4 * peak(whole));
 }
 

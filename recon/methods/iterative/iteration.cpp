@@ -19,18 +19,42 @@ struct IterationOptions {
   bool operator==(const IterationOptions&) const = default;
 };
 
+/// How many volumes an algorithm holds at once, and how many pixels.
+std::pair<int, std::int64_t> held_by(const Algorithm& algorithm, const Problem& problem,
+                                     const Capacity& capacity) {
+  // A GPU interpolates quickest from textures: two copies of the volume, and of a subset.
+  const int textures = algorithm.quickest_interpolation ? 2 : 0;
+  const std::int64_t views = algorithm.projection_sets * std::ssize(problem.source_views) +
+                             std::int64_t{textures} * problem.subsets.front().count;
+  return {algorithm.volumes + (capacity.separate_device_memory ? textures : 0),
+          views * problem.geometry.columns * problem.geometry.rows};
+}
+
+/// The detector and the margins change with the voxels, so only trying tells.
+std::optional<double> coarsening_that_fits(Job job, const Algorithm& algorithm,
+                                           const Capacity& capacity) {
+  const Grid wanted = job.grid;
+  for (int step = 1; step < 50; ++step) {
+    const double factor = std::pow(1.1, step);
+    job.grid.spacing = factor * wanted.spacing;
+    for (int axis = 0; axis < 3; ++axis)
+      job.grid.size[axis] = static_cast<std::int64_t>(std::ceil(wanted.size[axis] / factor)) + 1;
+    const Problem problem(job, algorithm);
+    const auto [volumes, pixels] = held_by(algorithm, problem, capacity);
+    if (fits(problem.grid, volumes, pixels + pixels / 20, capacity)) return 1.02 * factor;
+  }
+  return std::nullopt;
+}
+
 Plan plan_iterations(const Job& job, const Problem& problem, const Algorithm& algorithm,
                      const Capacity& capacity) {
   const bool gpu = capacity.separate_device_memory;
   const std::int64_t view_pixels = std::int64_t{problem.geometry.columns} * problem.geometry.rows;
   const std::int64_t views = std::ssize(problem.source_views);
-  // A GPU interpolates quickest from textures: two copies of the volume, and of a subset.
-  const int textures = algorithm.quickest_interpolation ? 2 : 0;
-  const int volumes = algorithm.volumes + (gpu ? textures : 0);
-  const std::int64_t pixels =
-      view_pixels *
-      (algorithm.projection_sets * views + std::int64_t{textures} * problem.subsets.front().count);
-  check_fit(problem.grid, volumes, pixels, capacity);
+  const auto [volumes, pixels] = held_by(algorithm, problem, capacity);
+  if (!fits(problem.grid, volumes, pixels, capacity))
+    check_fit(problem.grid, volumes, pixels, capacity,
+              coarsening_that_fits(job, algorithm, capacity));
 
   const std::int64_t bytes =
       std::int64_t{sizeof(float)} * (volumes * problem.grid.voxels() + pixels);

@@ -147,6 +147,17 @@ std::array<double, 2> continued_columns(const Job& job, double radius_mm) {
           offset && !axis_on_left ? last : std::max(last, std::ceil(right))};
 }
 
+double room_for_voxels(int volumes, std::int64_t pixels, const Capacity& capacity) {
+  const std::int64_t bytes =
+      capacity.separate_device_memory ? capacity.device_bytes : capacity.host_bytes;
+  return (static_cast<double>(bytes) / sizeof(float) - pixels) / volumes;
+}
+
+/// A texture has up to 2048 layers.
+double side_excess(const Grid& grid, const Capacity& capacity) {
+  return capacity.separate_device_memory ? std::max(grid.size[0], grid.size[1]) / 2048.0 : 0;
+}
+
 double voxels_of(const Grid& grid) {
   return static_cast<double>(grid.size[0]) * grid.size[1] * grid.size[2];
 }
@@ -203,13 +214,17 @@ Problem::Problem(const Job& job, const Algorithm& algorithm)
   grid.size = grown.size;
 }
 
-void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity) {
+bool fits(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity) {
+  return voxels_of(grid) <= room_for_voxels(volumes, pixels, capacity) &&
+         side_excess(grid, capacity) <= 1;
+}
+
+void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity,
+               std::optional<double> coarser) {
+  if (fits(grid, volumes, pixels, capacity)) return;
   const bool gpu = capacity.separate_device_memory;
   const std::int64_t bytes = gpu ? capacity.device_bytes : capacity.host_bytes;
-  const double room = (static_cast<double>(bytes) / sizeof(float) - pixels) / volumes;
-  const double longest_side = gpu ? 2048 : infinity;  // The layers of a texture.
-  const double side_excess = std::max(grid.size[0], grid.size[1]) / longest_side;
-  if (voxels_of(grid) <= room && side_excess <= 1) return;
+  const double room = room_for_voxels(volumes, pixels, capacity);
 
   const auto needed = static_cast<std::int64_t>(
       std::min(1e18, sizeof(float) * (voxels_of(grid) * volumes + pixels)));
@@ -217,12 +232,13 @@ void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacit
       fmt::format("Projecting {} voxels needs {} of {}memory at once; {} may be used{}.",
                   fmt::join(grid.size, " × "), bytes_text(needed), gpu ? "GPU " : "",
                   bytes_text(bytes), gpu ? ", for up to 2048 voxels across" : "");
-  if (room < 1000)
+  if (room < 1000 && !coarser)
     throw machine_error(cause,
                         "The projections alone are too large: bin them, or use fewer views.");
-  const double coarser = 1.05 * std::max(side_excess, std::cbrt(voxels_of(grid) / room));
+  if (!coarser)
+    coarser = 1.05 * std::max(side_excess(grid, capacity), std::cbrt(voxels_of(grid) / room));
   throw machine_error(cause, fmt::format("Voxels of {:.3g} mm, about {:.0f} across, would fit.",
-                                         coarser * grid.spacing.x, grid.size[0] / coarser));
+                                         *coarser * grid.spacing.x, grid.size[0] / *coarser));
 }
 
 }  // namespace feldspar

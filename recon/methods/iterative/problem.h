@@ -31,8 +31,12 @@ struct Problem {
   Box wanted;  ///< The job's own voxels, within `grid`.
 };
 
-/// Throws a machine error, with the voxel size that would fit, unless so many volumes on `grid` fit
-/// beside so many pixels.
-void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity);
+/// Whether so many volumes on `grid` fit beside so many pixels.
+bool fits(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity);
+
+/// Throws a machine error unless they do. It suggests voxels that are `coarser` times as large, if
+/// that is given, and else those with which the volumes alone would fit.
+void check_fit(const Grid& grid, int volumes, std::int64_t pixels, const Capacity& capacity,
+               std::optional<double> coarser = {});
 
 }  // namespace feldspar

@@ -207,7 +207,9 @@ TEST_F(Following, AResultWithWarningsLooksLikeOne) {
   };
   EXPECT_EQ(queue.index(0, 1).data(), "Done");
   EXPECT_EQ(mark(0), level_icon(Level::done).cacheKey());
-  EXPECT_EQ(queue.index(1, 1).data(), "1 warning");
+  EXPECT_TRUE(queue.index(0, 2).data().toString().contains("Self-check: ok"));
+  EXPECT_EQ(queue.index(1, 1).data(), "2 warnings");
+  EXPECT_TRUE(queue.index(1, 2).data().toString().contains("Self-check: doubtful"));
   EXPECT_EQ(mark(1), level_icon(Level::warning).cacheKey());
   EXPECT_EQ(window->banner().notice().level, Level::warning);
 
@@ -218,7 +220,8 @@ TEST_F(Following, AResultWithWarningsLooksLikeOne) {
   drop({path("sound")});
   reconstruct();
   EXPECT_FALSE(child("result warnings").isVisible());
-  EXPECT_FALSE(workspace->results().index(1, 1).data(Qt::DecorationRole).isValid());
+  EXPECT_TRUE(
+      workspace->results().index(1, 1).data(Qt::ToolTipRole).toString().contains("Self-check: ok"));
 }
 
 TEST_F(Following, ClosingAsksForAResultWhoseFileNoLongerHoldsIt) {
