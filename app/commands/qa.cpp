@@ -84,7 +84,7 @@ void qa(const QaArguments& arguments) {
   }
 
   const QaSubject subject = open_subject(arguments);
-  std::vector<fs::path> inputs = input_files(subject);
+  std::vector<fs::path> inputs = input_files(to_path(arguments.volume), subject.recipe);
   inputs.insert(inputs.end(), {to_path(arguments.limits), to_path(arguments.measurements)});
   check_outputs({files.pdf, files.json, to_path(arguments.csv)},
                 side_files_of_export(to_path(arguments.csv), subject.measurements), inputs);

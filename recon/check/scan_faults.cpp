@@ -120,7 +120,8 @@ Notes view_warnings(const Job& job, const std::stop_token& stop) {
   summarise(ViewFault::repeated, "repeated-views",
             ", or remove copies that were added to the series");
   if (!has_note(job, "saturation")) summarise(ViewFault::saturated, "saturation");
-  if (!has_note(job, "drift")) summarise(ViewFault::exposure, "exposure", ", or set --drift");
+  if (!has_note(job, "drift") && !has_note(job, "truncation"))
+    summarise(ViewFault::exposure, "exposure", ", or set --drift");
   return notes;
 }
 

@@ -210,13 +210,17 @@ void flag_exposures(const std::vector<Statistics>& found, bool air_is_bright,
     air.push_back(air_is_bright ? -std::log(std::max(one.bright, 1e-30)) : one.dark);
   std::vector<double> steps;
   for (int view = 1; view < views; ++view) steps.push_back(std::abs(air[view] - air[view - 1]));
-  // Where the object hides the air, this level varies by itself.
+  // Where the object hides the air, this level varies by itself, but not in one jump.
   const double least = std::max(0.1, 12 * median(steps));
   constexpr int reach = 15;
   for (int view = 0; view < views; ++view) {
     const double change = air[view] - median({air.begin() + std::max(0, view - reach),
                                               air.begin() + std::min(views, view + reach + 1)});
     if (checks[view].fault != ViewFault::none || !(std::abs(change) > least)) continue;
+    const auto around = std::span(steps)
+                            .first(std::min(views - 1, view + reach))
+                            .subspan(std::max(0, view - reach));
+    if (std::ranges::max(around) < 0.7 * std::abs(change)) continue;
     checks[view].fault = ViewFault::exposure;
     checks[view].reason =
         fmt::format("wrongly exposed: its air has {:.0f}% of the brightness of the views around it",

@@ -18,7 +18,7 @@ import tifffile
 from program import PROGRAM, feldspar, read_mha, reconstruct
 
 VALUES = np.random.default_rng(0).random((12, 20, 30)).astype("f4")
-SIZES = "sizes: 30 20 12\ntype: float\ndimension: 3\nendian: little\n"
+SIZES = "type: float\ndimension: 3\nsizes: 30 20 12\nendian: little\n"
 
 
 def exported(name):

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from interruptions import (
     wait_for_slices,
     work_files,
 )
-from program import ROOT, feldspar, read_mha
+from program import PROGRAM, ROOT, feldspar, read_mha
 
 
 @pytest.fixture(scope="module")
@@ -152,15 +153,22 @@ def test_a_header_of_its_own_counts_as_input():
     assert "file changed" in feldspar("reconstruct", *arguments, "--resume", status=2).stderr
 
 
-def test_a_missing_recipe_is_made_up_but_another_volume_is_not_taken_for_the_result(whole):
-    Path("v.mha.toml/in-the-way").mkdir(parents=True)
-    resume(status=4)
-    assert f"Resuming: {SLICES} of" in resume(status=4)
+def test_a_missing_recipe_is_made_up_but_another_volume_is_not_taken_for_the_result():
+    command = ["reconstruct", "scan", "-o", "v.mha", "--size", "6", "--resume"]
+
+    def with_no_room_for_the_recipe():
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4000, 4000))
+        result = subprocess.run([PROGRAM, *command], capture_output=True, preexec_fn=limit)
+        assert result.returncode == 4
+        return result.stderr.decode()
+
+    with_no_room_for_the_recipe()
+    volume = Path("v.mha").read_bytes()
+    assert "Resuming: 6 of" in with_no_room_for_the_recipe()
     Path("v.mha").write_text("another")
-    shutil.rmtree("v.mha.toml")
-    assert "already exists" in resume(status=4)
-    assert "Resuming" not in resume("--overwrite")
-    assert np.array_equal(read_mha("v.mha").values, whole)
+    assert "already exists" in feldspar(*command, status=4).stderr
+    assert "Resuming" not in feldspar(*command, "--overwrite").stderr
+    assert Path("v.mha").read_bytes() == volume
     assert work_files() == []
 
 

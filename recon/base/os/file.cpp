@@ -58,8 +58,10 @@ std::string File::read_up_to(std::int64_t offset, std::int64_t bytes) const {
 
 void replace_file(const std::filesystem::path& path, std::string_view contents, Flush flush) {
   static std::atomic<int> calls;
-  std::filesystem::path temporary = path;
-  temporary += fmt::format(".{}-{}.partial", process_id(), calls++);
+  // The name may be nearly as long as the system allows.
+  const std::string name = path_text(path.filename());
+  const fs::path temporary = fs::path(path).replace_filename(to_path(fmt::format(
+      "{}.{}-{}.partial", name.size() < 200 ? name : "feldspar", process_id(), calls++)));
   std::error_code error;
   try {
     const File file = File::open_for_writing(temporary);

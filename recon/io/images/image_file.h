@@ -45,6 +45,7 @@ ImageFile centred_image(SourcePointer pixels, std::array<double, 2> pixel_mm);
 // What open_image() chooses from.
 ImageFile open_tiff(const fs::path& path);
 ImageFile open_with_itk(const fs::path& path);
+ImageFile open_jpeg(const fs::path& path);
 ImageFile open_his(const fs::path& path);
 ImageFile open_pfm(const fs::path& path);
 

@@ -1,6 +1,5 @@
 // The one file that includes ITK.
 #include <itkBMPImageIO.h>
-#include <itkJPEGImageIO.h>
 #include <itkMetaDataObject.h>
 #include <itkMetaImageIO.h>
 #include <itkNiftiImageIO.h>
@@ -18,9 +17,7 @@ namespace {
 
 using Reader = itk::ImageIOBase::Pointer;
 
-bool is_picture(std::string_view format) {
-  return format == "PNG" || format == "BMP" || format == "JPEG";
-}
+bool is_picture(std::string_view format) { return format == "PNG" || format == "BMP"; }
 
 Reader new_reader(std::string_view format) {
   // ITK sets up its globals on first use, without a lock.
@@ -29,7 +26,7 @@ Reader new_reader(std::string_view format) {
   itk::Object::GlobalWarningDisplayOff();
   if (format == "PNG") return itk::PNGImageIO::New();
   if (format == "BMP") return itk::BMPImageIO::New();
-  if (format == "JPEG") return itk::JPEGImageIO::New();
+
   if (format == "MetaImage") return itk::MetaImageIO::New();
   if (format == "NRRD") return itk::NrrdImageIO::New();
   return itk::NiftiImageIO::New();

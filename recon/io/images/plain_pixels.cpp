@@ -178,7 +178,7 @@ void require_whole_file(const fs::path& path, std::string_view format) {
     }
   };
   if (format == "PNG") require_mark("IEND");
-  if (format == "JPEG") require_mark("\xFF\xD9");
+
   if (format == "BMP" && file.read_up_to(0, 2) == "BM") {
     require_bytes(path, file.size(), value_at<std::uint32_t>(file, 2));
   }

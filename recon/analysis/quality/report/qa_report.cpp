@@ -187,12 +187,12 @@ ReportFiles report_files(const fs::path& path, bool overwrite) {
   return files;
 }
 
-std::vector<fs::path> input_files(const QaSubject& subject) {
-  std::vector<fs::path> files = VolumeFile(subject.file).files();
-  files.insert(files.end(), {recipe_path_for(subject.file), measurements_path_for(subject.file)});
+std::vector<fs::path> input_files(const fs::path& volume, const std::optional<Recipe>& recipe) {
+  std::vector<fs::path> files = VolumeFile(volume).files();
+  files.insert(files.end(), {recipe_path_for(volume), measurements_path_for(volume)});
   std::string ignored;
-  if (const std::optional<Scan> scan = reopen(subject.recipe, ignored))
-    std::ranges::copy(input_files(*scan, subject.recipe->options), std::back_inserter(files));
+  if (const std::optional<Scan> scan = reopen(recipe, ignored))
+    std::ranges::copy(input_files(*scan, recipe->options), std::back_inserter(files));
   return files;
 }
 

@@ -81,7 +81,8 @@ struct ReportFiles {
 /// replaced.
 ReportFiles report_files(const std::filesystem::path& path, bool overwrite);
 /// All that assessing a volume's file reads.
-std::vector<std::filesystem::path> input_files(const QaSubject& subject);
+std::vector<std::filesystem::path> input_files(const std::filesystem::path& volume,
+                                               const std::optional<Recipe>& recipe);
 
 void save_qa_report(const QaReport& report, const ReportFiles& files);
 
