@@ -3,6 +3,7 @@
 For a long run, build the `sanitize` preset and set FELDSPAR_BIN and FELDSPAR_FUZZ_ROUNDS.
 """
 
+import io
 import json
 import os
 import subprocess
@@ -15,6 +16,7 @@ import pytest
 import scanner_files as files
 import SimpleITK
 import tifffile
+from PIL import Image
 from program import PROGRAM, feldspar
 
 ROUNDS = int(os.environ.get("FELDSPAR_FUZZ_ROUNDS", 60))
@@ -43,7 +45,7 @@ def by_itk(name):
     return Path(name)
 
 
-def dicom_views(compressed):
+def dicom_views(codec=None):
     folder = files.new_folder("dicom")
     for number in range(2):
         data = pydicom.Dataset()
@@ -52,8 +54,14 @@ def dicom_views(compressed):
         data.DistanceSourceToDetector, data.DistanceSourceToPatient = 600, 400
         data.ImagerPixelSpacing, data.ReferencedImageSequence = [2, 2], [pydicom.Dataset()]
         data.set_pixel_data(np.arange(256, dtype="u2").reshape(16, 16), "MONOCHROME2", 16)
-        if compressed:
+        if codec == "rle":
             data.compress(pydicom.uid.RLELossless)
+        elif codec == "jpeg":
+            pixels, stream = np.arange(256, dtype="u1").reshape(16, 16), io.BytesIO()
+            data.set_pixel_data(pixels, "MONOCHROME2", 8)
+            Image.fromarray(pixels).save(stream, "JPEG")
+            data.PixelData = pydicom.encaps.encapsulate([stream.getvalue()])
+            data.file_meta.TransferSyntaxUID = pydicom.uid.JPEGBaseline8Bit
         data.save_as(folder / f"{number}.dcm", enforce_file_format=True)
     return folder
 
@@ -77,8 +85,9 @@ SCANS = {
     "recipe": (files.raw_with_angles, "**/*.toml"),
     "rtk": (rtk_geometry, "*.xml"),
     "nxtomo": (files.nxtomo, "scan.nx"),
-    "dicom": (partial(dicom_views, compressed=False), "dicom/0.dcm"),
-    "dicom-rle": (partial(dicom_views, compressed=True), "dicom/0.dcm"),
+    "dicom": (dicom_views, "dicom/0.dcm"),
+    "dicom-rle": (partial(dicom_views, "rle"), "dicom/0.dcm"),
+    "dicom-jpeg": (partial(dicom_views, "jpeg"), "dicom/0.dcm"),
 }
 VOLUMES = {
     "tiff": (partial(volume, "v.tif"), "v.tif"),

@@ -37,6 +37,15 @@ class ElementWalk {
     return value;
   }
 
+  /// GDCM divides by a frame's number of segments.
+  void check_run_lengths(std::uint32_t length) {
+    constexpr std::uint32_t header_bytes = 64;
+    const std::uint32_t segments = number(at_, 4, false);
+    if (length < header_bytes || segments < 1 || segments > 15 ||
+        number(at_ + 4, 4, false) != header_bytes)
+      throw damaged_file(file_.path(), "a frame's header is wrong");
+  }
+
   /// Returns whether there is more to check.
   bool step() {
     const bool meta = number(at_, 2, false) == 2;
@@ -67,6 +76,7 @@ class ElementWalk {
     }
     if (length == undefined_length) {
       in_pixels_ |= tag == 0x7FE0'0010;
+      fragments_ = 0;
       if (++depth_ > max_nesting)
         throw damaged_file(file_.path(), "its sequences are nested too deeply");
       return true;
@@ -76,6 +86,9 @@ class ElementWalk {
       const std::string_view value = bytes(at_, std::min<std::uint32_t>(length, 64));
       syntax_ = value.substr(0, value.find_first_not_of("0123456789."));
     }
+    // The first fragment is a table of offsets.
+    if (in_pixels_ && fragments_++ > 0 && syntax_ == "1.2.840.10008.1.2.5")
+      check_run_lengths(length);
     const bool holds_elements = (wide && type == "SQ") || (item && !in_pixels_);
     if (holds_elements) sequence_end_ = std::max(sequence_end_, at_ + length);
     at_ += holds_elements ? 0 : length;
@@ -89,7 +102,7 @@ class ElementWalk {
   std::int64_t window_at_ = 0;
   std::int64_t at_;
   std::string syntax_;
-  int depth_ = 0;
+  int depth_ = 0, fragments_ = 0;
   std::int64_t sequence_end_ = 0;
   bool in_pixels_ = false;
 };
