@@ -21,6 +21,8 @@ else()
 endif()
 if(FELDSPAR_SANITIZE)
   add_compile_options(-fsanitize=${FELDSPAR_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  # With its checks in place, GCC doubts the code of std::regex.
+  add_compile_options(-Wno-maybe-uninitialized)
   add_link_options(-fsanitize=${FELDSPAR_SANITIZE})
 endif()
 
