@@ -21,24 +21,31 @@ struct Trial {
 
 struct Rival {
   double gain = 0;  ///< Over 1 if it is clearly better.
-  Doubt doubt;
+  std::vector<Doubt> doubts;
 };
 
 /// How clearly `other` is better. It must not owe that to leaving out the rays that disagree.
 double gain_over(const Misfit& own, const Misfit& other) {
-  if (other.pairs < least_pairs || other.energy / other.pairs < 0.2 * own.energy / own.pairs)
-    return 0;
-  const double floor = misfit_floor * own.energy / own.pairs;
+  if (other.pairs < least_pairs) return 0;
   const double of_share = (own.share() + misfit_floor) / (other.share() + misfit_floor);
-  const double of_difference =
-      (own.difference / own.pairs + floor) / (other.difference / other.pairs + floor);
-  return std::min(of_share, of_difference) /
-         (least_gain + 15 / std::sqrt(std::min(own.pairs, other.pairs)));
+  // Where the job's own pairs are few, or all in air, only a very good fit says anything.
+  if (own.pairs < least_pairs)
+    return other.pairs > 20 * least_pairs ? 0.04 / (other.share() + misfit_floor) : 0;
+  const double chance = least_gain + 15 / std::sqrt(std::min(own.pairs, other.pairs));
+  if (own.share() > 0.8 && other.share() < 0.1 && other.energy > own.energy)
+    return of_share / chance;
+  if (other.energy / other.pairs < 0.2 * own.energy / own.pairs) return 0;
+  // A handful of rays may agree by symmetry.
+  if (other.pairs < 0.1 * own.pairs && (own.share() < 0.1 || of_share < 10)) return 0;
+  const double floor = misfit_floor * own.energy / own.pairs;
+  return std::min(of_share,
+                  (own.difference / own.pairs + floor) / (other.difference / other.pairs + floor)) /
+         chance;
 }
 
 std::vector<double> ladder(double from, double to, double step) {
   std::vector<double> values;
-  for (double rung = std::ceil(from / step); rung * step <= to; ++rung)
+  for (auto rung = static_cast<int>(std::ceil(from / step)); rung * step <= to; ++rung)
     values.push_back(rung * step);
   return values;
 }
@@ -51,24 +58,50 @@ class RivalSearch {
 
   const Misfit& own() const { return own_; }
 
-  Rival best() const {
-    if (own_.pairs < least_pairs || gain_over(own_, {0, own_.energy, own_.pairs}) <= 1) return {};
-    const double reach = wide_ ? 0.4 * sinograms_.places : 8;
-    const auto shifted = [](double places) { return Hypothesis{.axis_places = places}; };
-    const std::vector<Trial> axes = tried(ladder(-reach, reach, 1), shifted);
+  /// Off the source's plane opposite rays differ anyway.
+  bool is_far_above_noise() const {
+    const Misfit middle = tried({.middle_band_only = true}).misfit;
+    return sinograms_.in_source_plane && middle.pairs > 20 * least_pairs &&
+           std::min(middle.share(), own_.share()) >
+               0.1 + 3 * tried({.neighbours = true, .middle_band_only = true}).misfit.share();
+  }
+
+  Rival best() {
+    const bool paired = own_.pairs >= least_pairs;
+    if (paired ? gain_over(own_, {0, own_.energy, own_.pairs}) <= 1
+               : !job_.coverage.offset_detector)
+      return {};
+    noise_ = paired ? tried({.neighbours = true}).misfit.share() : 0;
+    const std::vector<Trial> axes = with_axes({}, wide_ ? 0.5 * sinograms_.places : 8);
     const Trial axis = refined(axes, 1, &Hypothesis::axis_places);
+    if (!paired) return rival(axis);
+
+    std::vector<Rival> rivals{rival(cone() ? tried({.fan_factor = -1}) : Trial{}), rival(axis),
+                              rival(best_arc({})), rival(best_fan())};
+    if (wide_ && cone()) rivals.push_back(rival(best_arc({.fan_factor = -1})));
+    // A first run often has two mistakes, and mending either alone gains little.
+    if (wide_ && own_.share() > 0.05 + 2 * noise_) {
+      for (const double direction : {1, -1}) {
+        if (direction > 0 || cone()) rivals.push_back(rival(best_axis_and_arc(direction)));
+      }
+    }
+    rivals.push_back(movement(axes, axis));
     // Of causes that fit about equally, the one with fewer numbers to choose is the likelier.
-    Rival best = direction();
-    for (const Rival& rival :
-         {moved_axis(axis), arc(1), distances(), arc(-1), movement(axes, axis)}) {
-      if (rival.gain > std::max(1.0, 1.15 * best.gain) || (best.gain <= 1 && rival.gain > 1))
-        best = rival;
+    Rival best;
+    for (const Rival& other : rivals) {
+      if (other.gain > std::max(1.0, 1.15 * best.gain)) best = other;
     }
     return best;
   }
 
  private:
   bool cone() const { return sinograms_.beam == Beam::cone; }
+  /// The rim moves by two places from one trial arc to the next.
+  double arc_step() const { return 4.0 / sinograms_.places; }
+  /// A geometry that mends only a little of the misfit is not its cause.
+  bool explains(const Misfit& other) const {
+    return other.share() < std::max(0.03 + 2 * noise_, 0.3 * own_.share());
+  }
 
   Trial tried(const Hypothesis& hypothesis) const {
     throw_if_stopped(stop_);
@@ -77,10 +110,14 @@ class RivalSearch {
     return trial;
   }
 
-  std::vector<Trial> tried(const std::vector<double>& values,
-                           const std::function<Hypothesis(double)>& make) const {
+  std::vector<Trial> tried(const Hypothesis& start, double Hypothesis::* member,
+                           const std::vector<double>& values) const {
     std::vector<Trial> trials(values.size());
-    parallel_for(std::ssize(values), [&](std::int64_t i) { trials[i] = tried(make(values[i])); });
+    parallel_for(std::ssize(values), [&](std::int64_t i) {
+      Hypothesis hypothesis = start;
+      hypothesis.*member = values[i];
+      trials[i] = tried(hypothesis);
+    });
     return trials;
   }
 
@@ -91,12 +128,57 @@ class RivalSearch {
     if (trials.empty()) return {};
     Trial best = std::ranges::max(trials, {}, by_gain);
     if (gain(best) < 0.85) return best;
-    const auto around = [&](double share) {
-      Hypothesis hypothesis = best.hypothesis;
-      hypothesis.*member += share * step;
-      return hypothesis;
-    };
-    return std::ranges::max(tried(ladder(-0.8, 0.8, 0.125), around), {}, by_gain);
+    std::vector<double> around = ladder(-0.8 * step, 0.8 * step, step / 8);
+    for (double& value : around) value += best.hypothesis.*member;
+    return std::ranges::max(tried(best.hypothesis, member, around), {}, by_gain);
+  }
+
+  std::vector<Trial> with_axes(const Hypothesis& start, double reach) const {
+    return tried(start, &Hypothesis::axis_places,
+                 ladder(start.axis_places - reach, start.axis_places + reach, 1));
+  }
+
+  /// Over all arcs, or near that of `start`.
+  Trial best_arc(const Hypothesis& start, bool near = false) const {
+    if (!sinograms_.in_sequence) return tried(start);
+    const std::vector<double>& angles = sinograms_.angles;
+    const double step = arc_step(), span = angles.back() - angles.front() +
+                                           (cone() ? sinograms_.places * sinograms_.fan_step : 0);
+    const double more = pi / start.arc_factor - pi;
+    std::vector<double> factors = wide_ && !near
+                                      ? ladder(-0.56 * pi, std::min(span, 2.1 * pi) - pi, step)
+                                      : ladder(more - 6 * step, more + 6 * step, step);
+    for (double& factor : factors) factor = pi / (pi + factor);
+    return refined(tried(start, &Hypothesis::arc_factor, factors), step / pi,
+                   &Hypothesis::arc_factor);
+  }
+
+  Trial best_fan() const {
+    return cone() ? refined(tried({}, &Hypothesis::fan_factor, ladder(0.4, 3, 0.2)), 0.2,
+                            &Hypothesis::fan_factor)
+                  : Trial{};
+  }
+
+  /// Whatever the angles, the shadows of a whole scan lie about evenly around the axis.
+  double middle_of_shadows() const {
+    int first = sinograms_.places, last = 0;
+    float peak = 0;
+    for (const Sinograms::Rays& rays : sinograms_.rays) peak = std::fmax(peak, rays[0]);
+    for (std::size_t at = 0; at < sinograms_.rays.size(); ++at) {
+      if (!(sinograms_.rays[at][0] > 0.3 * peak)) continue;
+      first = std::min(first, static_cast<int>(at % sinograms_.places));
+      last = std::max(last, static_cast<int>(at % sinograms_.places));
+    }
+    return (first + last - (sinograms_.places - 1)) / 2.0;
+  }
+
+  Trial best_axis_and_arc(double direction) const {
+    Trial trial = best_arc({.axis_places = middle_of_shadows(), .fan_factor = direction});
+    for (int round = 0; round < 2; ++round) {
+      trial = refined(with_axes(trial.hypothesis, 5), 1, &Hypothesis::axis_places);
+      trial = best_arc(trial.hypothesis, round > 0);
+    }
+    return trial;
   }
 
   /// In the stored pixels that --axis-offset counts.
@@ -108,61 +190,47 @@ class RivalSearch {
     return places * sinograms_.columns_per_place * (turned ? down : across);
   }
 
-  Rival moved_axis(const Trial& axis) const {
-    const double places = axis.hypothesis.axis_places;
-    if (std::abs(places * sinograms_.columns_per_place) < 1.25 || std::abs(places) < 0.4) return {};
-    return {gain(axis),
-            {"axis", fmt::format("An axis offset of {:.1f} pixels fits the projections clearly "
-                                 "better. Try --axis-offset auto.",
-                                 job_.facts.axis_offset_px->value + pixels(places))}};
-  }
-
-  Rival direction() const {
-    if (!cone()) return {};
-    return {gain(tried({.fan_factor = -1})),
-            {"direction",
-             "The projections fit a turn in the other direction clearly better. Try --direction "
-             "auto, or change the sign of the arc."}};
-  }
-
-  Rival arc(double direction) const {
-    if (!sinograms_.in_sequence || (direction < 0 && !(cone() && wide_))) return {};
-    const std::vector<double>& angles = sinograms_.angles;
-    // The rim moves by two places from one trial to the next.
-    const double step = 4.0 / sinograms_.places,
-                 span = angles.back() - angles.front() +
-                        2 * sinograms_.fan_angle(sinograms_.places) * (cone() ? 1 : 0);
-    const auto scaled = [&](double more) {
-      return Hypothesis{.arc_factor = pi / (pi + more), .fan_factor = direction};
-    };
-    const Trial best = refined(tried(wide_ ? ladder(-0.56 * pi, std::min(span, 2.1 * pi) - pi, step)
-                                           : ladder(-6 * step, 6 * step, step),
-                                     scaled),
-                               step / pi, &Hypothesis::arc_factor);
-    const double factor = best.hypothesis.arc_factor;
-    if (std::abs(factor - 1) < std::max(0.01, step / pi / 2)) return {};
-    if (direction < 0 && std::abs(factor - 1) < 0.025) return {gain(best), this->direction().doubt};
-    const double sign = job_.options.direction == Direction::reversed ? -direction : direction;
-    const double arc_deg =
+  Doubt arc_doubt(double factor) const {
+    const double sign = job_.options.direction == Direction::reversed ? -1 : 1;
+    double arc_deg =
         sign * factor * angle_step_deg(job_.facts).value_or(0) * job_.facts.views->value;
-    return {gain(best),
-            {"arc", fmt::format("An arc of about {0:.0f}° fits the projections clearly better. Try "
-                                "--arc {0:.0f}, and look for missing or stray images.",
-                                arc_deg)}};
+    // The estimate is no better than this, and scanners turn through round angles.
+    if (std::abs(std::remainder(arc_deg, 30)) < 0.015 * std::abs(arc_deg))
+      arc_deg -= std::remainder(arc_deg, 30);
+    return {"arc", fmt::format("An arc of about {0:.0f}° fits the projections clearly better. Try "
+                               "--arc {0:.0f}, and look for missing or stray images.",
+                               arc_deg)};
   }
 
-  Rival distances() const {
-    if (!cone()) return {};
-    const Trial best = refined(
-        tried(ladder(0, 3, 0.25), [](double factor) { return Hypothesis{.fan_factor = factor}; }),
-        0.25, &Hypothesis::fan_factor);
-    const double factor = best.hypothesis.fan_factor;
-    if (std::abs(factor - 1) < 0.2) return {};
-    return {gain(best),
-            {"distances",
-             fmt::format("A fan {:.1f} times as wide fits the projections clearly better. Check "
-                         "--source-to-detector, and that --pixel is the pitch of the saved pixels.",
-                         factor)}};
+  /// With a doubt for each way in which the trial differs enough to matter.
+  Rival rival(const Trial& trial) const {
+    const Hypothesis& found = trial.hypothesis;
+    const bool reversed = found.fan_factor < 0;
+    std::vector<Doubt> doubts;
+    if (std::abs(found.axis_places * sinograms_.columns_per_place) >= 1.25 &&
+        std::abs(found.axis_places) >= 0.4) {
+      const double offset_px =
+          std::round(10 * (job_.facts.axis_offset_px->value + pixels(found.axis_places))) / 10 +
+          0.0;
+      doubts.push_back({"axis", fmt::format("An axis offset of {0:.1f} pixels fits the projections "
+                                            "clearly better. Try --axis-offset {0:.1f}, or auto.",
+                                            offset_px)});
+    }
+    if (std::abs(found.arc_factor - 1) >= std::max(reversed ? 0.025 : 0.01, arc_step() / pi / 2)) {
+      doubts.push_back(arc_doubt(reversed ? -found.arc_factor : found.arc_factor));
+    } else if (reversed) {
+      doubts.push_back({"direction",
+                        "The projections fit a turn in the other direction clearly better. Try "
+                        "--direction auto, or change the sign of the arc."});
+    }
+    if (std::abs(std::abs(found.fan_factor) - 1) >= 0.2) {
+      doubts.push_back(
+          {"distances",
+           fmt::format("A fan {:.1f} times as wide fits the projections clearly better. Check "
+                       "--source-to-detector, and that --pixel is the pitch of the saved pixels.",
+                       found.fan_factor)});
+    }
+    return doubts.empty() || !explains(trial.misfit) ? Rival{} : Rival{gain(trial), doubts};
   }
 
   /// An object that has moved between the two ends of a ray looks like an axis that depends on the
@@ -190,14 +258,14 @@ class RivalSearch {
       shifts.push_back(best->hypothesis.axis_places);
     }
     const auto [least, most] = std::ranges::minmax(shifts);
-    if (most - least < 1 || gain_over(axis.misfit, all) <= 1) return {};
+    if (most - least < 1 || gain_over(axis.misfit, all) <= 1 || !explains(all)) return {};
     return {
         gain_over(own_, all),
-        {"movement",
-         fmt::format(
-             "The projections fit clearly better if the object moved by about {:.0f} pixels during "
-             "the scan. Fix it more firmly and let the source warm up, or give --shifts.",
-             std::abs(pixels(most - least)))}};
+        {{"movement",
+          fmt::format(
+              "The projections fit clearly better if the object moved by about {:.1f} pixels "
+              "during the scan. Fix it more firmly and let the source warm up, or give --shifts.",
+              std::abs(pixels(most - least)))}}};
   }
 
   const Job& job_;
@@ -205,6 +273,7 @@ class RivalSearch {
   bool wide_;
   const std::stop_token& stop_;
   Misfit own_;
+  double noise_ = 0;  ///< The share of the misfit that neighbouring views have too.
 };
 
 }  // namespace
@@ -212,15 +281,17 @@ class RivalSearch {
 GeometryCheck check_geometry_fit(const Job& job, const Sinograms& sinograms,
                                  const std::stop_token& stop) {
   const bool small = sinograms.places <= 160;
-  const RivalSearch fine(job, sinograms, small, stop);
-  if (fine.own().pairs < least_pairs) return {};
+  RivalSearch fine(job, sinograms, small, stop);
+  GeometryCheck check;
+  if (fine.own().pairs >= least_pairs) check.misfit = fine.own().share();
   Rival best = fine.best();
-  if (!small) {
-    const Sinograms coarse = coarser(sinograms);
-    if (const Rival far = RivalSearch(job, coarse, true, stop).best(); far.gain > best.gain)
-      best = far;
-  }
-  return {fine.own().share(), best.gain > 1 ? std::optional(best.doubt) : std::nullopt};
+  // The coarse copy is rid of the detector's fixed pattern, which no two opposite rays share.
+  const Sinograms coarse = small ? Sinograms{} : coarser(sinograms);
+  RivalSearch wide(job, small ? sinograms : coarse, true, stop);
+  if (const Rival far = small ? Rival{} : wide.best(); far.gain > best.gain) best = far;
+  check.doubts = best.doubts;
+  check.unexplained = best.doubts.empty() && check.misfit > 0.1 && wide.is_far_above_noise();
+  return check;
 }
 
 }  // namespace feldspar

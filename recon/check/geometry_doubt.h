@@ -13,7 +13,9 @@ struct Doubt {
 struct GeometryCheck {
   /// Misfit::share() of the job's own geometry; empty if too few rays were measured from both ends.
   std::optional<double> misfit;
-  std::optional<Doubt> doubt;
+  std::vector<Doubt> doubts;
+  /// The misfit is far above the noise, and nothing that was tried explains it.
+  bool unexplained = false;
 };
 
 /// Asks whether another axis, arc, direction or fan, or a moving object, makes opposite rays agree

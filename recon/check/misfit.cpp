@@ -65,6 +65,8 @@ std::vector<Misfit> misfits(const Sinograms& sinograms, const Hypothesis& hypoth
 
   std::vector<Misfit> result(std::clamp(static_cast<int>(range / step), 1, places > 160 ? 96 : 48));
   RayFinder front(sinograms, step), back(sinograms, step);
+  const Eigen::Array4f bands =
+      hypothesis.middle_band_only ? Eigen::Array4f(1, 0, 0, 0) : Eigen::Array4f::Ones();
   std::vector<Eigen::Array4f> fronts(places), backs(places);
   for (std::size_t i = 0; i < result.size(); ++i) {
     // Uneven steps, so that the directions do not all fall on views, or all between them.
@@ -74,10 +76,14 @@ std::vector<Misfit> misfits(const Sinograms& sinograms, const Hypothesis& hypoth
     for (int place = 0; place < places; ++place) {
       fronts[place] = front(direction + turns[place], place + shifts[place]);
       backs[place] = back(direction + half_turn - turns[place], places - 1 - place + shifts[place]);
+      if (!hypothesis.neighbours || std::isnan(backs[place][0])) continue;
+      backs[place] = (front(direction + turns[place] - 1.5 * step, place) +
+                      front(direction + turns[place] + 1.5 * step, place)) /
+                     2;
     }
     for (int place = 1; place + 1 < places; ++place) {
-      const Eigen::Array4f a = fronts[place + 1] - fronts[place - 1],
-                           b = backs[place + 1] - backs[place - 1];
+      const Eigen::Array4f a = bands * (fronts[place + 1] - fronts[place - 1]),
+                           b = bands * (backs[place + 1] - backs[place - 1]);
       const float difference = (a - b).square().sum();
       if (std::isfinite(difference)) result[i] += {difference, (a.square() + b.square()).sum(), 1};
     }

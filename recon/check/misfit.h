@@ -9,6 +9,9 @@ struct Hypothesis {
   double axis_places = 0;  ///< How far the axis is from the sinograms' middle.
   double arc_factor = 1;
   double fan_factor = 1;  ///< Negative for the other direction of turn.
+  /// Compares the same rays with those of the views on either side instead, which shows the noise.
+  bool neighbours = false;
+  bool middle_band_only = false;
 };
 
 /// How rays differ from those that a hypothesis takes for their opposites. What is compared is

@@ -69,13 +69,15 @@ class Tracer {
     const bool air_is_known =
         !saturated_ && !(job_.facts.i0 && job_.facts.i0->from == Provenance::estimated);
     const bool climbs = rise > std::max(0.002, 0.012 * peak) + 5 * noise &&
-                        (!air_is_known || edge > 0.02 * peak + 3 * noise);
+                        (air_is_known ? edge > 0.02 * peak + 3 * noise : rise < 0.1 * peak);
     const bool level =
         std::abs(inner - edge) < 0.1 * std::abs(edge) + 3 * noise && edge < 0.5 * peak;
     const bool truncated =
         climbs || (!saturated_ && !level && edge > std::max(0.03, 0.15 * peak) + 3 * noise);
     if (outermost)
-      (truncated ? cut_ : air_).push_back(truncated ? round_radius(side, inward) : edge);
+      (truncated ? cut_ : air_)
+          .push_back(truncated ? round_radius(side, inward)
+                               : (edge + std::max(side[0], side[1])) / 2);
 
     const double shadow =
         (truncated || !outermost ? 0 : std::max(edge, 0.0)) + 0.02 * peak + 5 * noise;
@@ -91,8 +93,10 @@ class Tracer {
     if (outline_.truncated_views > 0) outline_.round_radius_mm = 1.03 * quantile(cut_, 0.9);
     if (air_.size() <= cut_.size() || saturated_) return;
     // Where the object leaves the field, it may also be what darkens a side.
-    const double air = quantile(air_, cut_.empty() ? 0.5 : 0.1);
-    if (std::abs(air) > std::max(0.02, 0.05 * outline_.peak)) outline_.air_offset = air;
+    double air = quantile(air_, 0.5);
+    if (air > 0 && outline_.truncated_views > 0) air = std::max(0.0, quantile(air_, 0.1));
+    if (std::abs(air) > std::max(0.02, 0.05 * outline_.peak) + outline_.noise / 2)
+      outline_.air_offset = air;
   }
 
  private:

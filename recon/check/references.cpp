@@ -1,6 +1,7 @@
 #include "recon/check/references.h"
 
 #include "recon/base/statistics.h"
+#include "recon/scan/view_check.h"
 
 namespace feldspar {
 
@@ -48,26 +49,26 @@ std::string reference_doubt(const Job& job, const Survey& survey, const Outline&
       return fmt::format(
           "The dark field {} reaches {:.5g}, where the views' air has {:.5g}, so it was not taken "
           "with the beam off. Move it away, or name another with --dark.",
-          job.darks->name(0), bright, survey.air_level);
+          short_name(*job.darks, 0), bright, survey.air_level);
     }
     if (const auto odd =
             odd_one(survey.dark_bands, [&](std::size_t) { return survey.air_level / 4; })) {
       return fmt::format(
           "The dark field {} is unlike the others. Move away the one that does not belong.",
-          job.darks->name(*odd));
+          short_name(*job.darks, *odd));
     }
   }
   if (flats) {
     if (const auto odd = odd_one(survey.flat_bands, [&](std::size_t at) { return flat[at]; })) {
       return fmt::format(
           "The flat field {} is unlike the others. Move away the one that does not belong.",
-          job.flats->name(*odd));
+          short_name(*job.flats, *odd));
     }
     if (flat_has_shadow(outline) || outline.peak < 0.002) {
       return fmt::format(
           "The flat field {} is no brighter than the views: it shows the object, is exposed less, "
           "or the images are inverted. Move it away, name another with --flat, or set --invert.",
-          job.flats->name(0));
+          short_name(*job.flats, 0));
     }
   }
   const bool levelled = job.late_flats || std::ranges::count(job.notes, "drift", &Note::id) > 0;

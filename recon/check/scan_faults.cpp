@@ -21,7 +21,8 @@ Note truncation_note(const Job& job, const Outline& outline) {
       ramp.extend_rows || ramp.truncation_padding > 0 || !method_of(job.options).in_slabs;
   return {Severity::warning, "truncation",
           fmt::format("The object reaches the side of the detector in {} of {} views examined{}. "
-                      "If those sides are air, the open-beam level is too high.",
+                      "If those sides are air, the beam is uneven or its level is set too high: "
+                      "give a flat field.",
                       outline.truncated_views, outline.bands.size(),
                       continued ? ". What lies beyond is estimated, so values are approximate"
                                 : ", which brightens the rim and shifts values. Lower the "
@@ -111,7 +112,7 @@ Notes view_warnings(const Job& job, const std::stop_token& stop) {
     notes.push_back(
         {Severity::warning, id,
          fmt::format(
-             "{} is {}{}. {}.", source->name(static_cast<int>(first - checks.begin())),
+             "{} is {}{}. {}.", short_name(*source, static_cast<int>(first - checks.begin())),
              first->reason,
              views.size() > 1 ? fmt::format(". So are {} more views", views.size() - 1) : "",
              remedy)});

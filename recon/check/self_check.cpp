@@ -2,6 +2,7 @@
 
 #include "recon/check/movement.h"
 #include "recon/check/scan_faults.h"
+#include "recon/check/view_order.h"
 #include "recon/methods/method.h"
 
 namespace feldspar {
@@ -27,7 +28,8 @@ constexpr auto known_doubts = std::to_array<KnownDoubt>({
     {"blank-views", "missing views", "Leave out the blank views."},
     {"repeated-views", "missing views", "Leave out the repeated views."},
     {"truncation", "truncation",
-     "Bring the whole object into the field, or trust only the shapes and not the values."},
+     "If the object is wider than the field, trust only the shapes and not the values; if not, "
+     "give a flat field."},
 });
 
 std::optional<Doubt> end_to_end_movement(const Job& job, const Survey& survey) {
@@ -46,7 +48,17 @@ SelfChecker::SelfChecker(const Job& job, const Survey& survey, VolumeSink& sink,
       sinograms_(read_sinograms(job, survey, outline_, stop)),
       geometry_(check_geometry_fit(job, sinograms_, stop)),
       tap_(sink, job, sinograms_, outline_.reach_mm) {
-  if (!geometry_.doubt && warnings_.empty()) geometry_.doubt = end_to_end_movement(job, survey);
+  // Faulty views spoil these tests, and are named already.
+  if (!geometry_.doubts.empty() || !warnings_.empty()) return;
+  std::optional<Doubt> doubt = order_doubt(job, sinograms_);
+  if (!doubt) doubt = end_to_end_movement(job, survey);
+  if (!doubt && geometry_.unexplained) {
+    doubt = {"movement",
+             "Opposite rays disagree far more than noise explains, and no one axis, arc or "
+             "direction mends that. Try --axis-offset auto with --tilt auto, and check the flat "
+             "field, that the object stayed still and that the stage turned evenly."};
+  }
+  if (doubt) geometry_.doubts.push_back(*doubt);
 }
 
 SelfCheck SelfChecker::verdict() const {
@@ -57,7 +69,7 @@ SelfCheck SelfChecker::verdict() const {
     check.causes.push_back(doubt.cause);
     check.advice += (check.advice.empty() ? "" : " ") + doubt.advice;
   };
-  if (geometry_.doubt) add(*geometry_.doubt);
+  std::ranges::for_each(geometry_.doubts, add);
   for (const KnownDoubt& known : known_doubts) {
     const auto warns = [&](const Note& note) {
       return note.id == known.note_id && note.severity == Severity::warning;

@@ -91,6 +91,15 @@ void smooth(std::span<const Sinograms::Rays> from, int factor, std::span<Sinogra
   }
 }
 
+double noise_of(std::span<const Sinograms::Rays> row) {
+  std::vector<float> bends{0};
+  for (std::size_t at = 1; at + 1 < row.size(); ++at) {
+    const float bend = std::abs(row[at - 1][0] - 2 * row[at][0] + row[at + 1][0]);
+    if (std::isfinite(bend)) bends.push_back(bend);
+  }
+  return quantile(bends, 0.7) / 2.5;
+}
+
 class BandReader {
  public:
   BandReader(const Job& job, const Survey& survey, const Sinograms& sinograms, double rows)
@@ -204,6 +213,8 @@ Sinograms read_sinograms(const Job& job, const Survey& survey, const Outline& ou
   sinograms.thickness_mm = rows * length(first.row_step) * matrix[2][3];
   const auto heights = band_heights(job, outline, sinograms.thickness_mm);
   sinograms.height_mm = heights.front();
+  sinograms.in_source_plane =
+      !cone || std::abs(heights.front() - first.source.z) < sinograms.thickness_mm;
 
   const BandReader reader(job, survey, sinograms, rows);
   const std::size_t places = sinograms.places;
@@ -212,6 +223,7 @@ Sinograms read_sinograms(const Job& job, const Survey& survey, const Outline& ou
     throw_if_stopped(stop);
     std::vector<Sinograms::Rays> sharp(places);
     reader.read(sinograms.views[i], heights, sharp);
+    if (i == 0) sinograms.noise = noise_of(sharp);
     smooth(sharp, 1, std::span(sinograms.rays).subspan(i * places, places));
   });
   return sinograms;
@@ -225,7 +237,8 @@ Sinograms coarser(const Sinograms& fine) {
                    .columns_per_place = factor * fine.columns_per_place,
                    .views = fine.views,
                    .angles = fine.angles,
-                   .in_sequence = fine.in_sequence};
+                   .in_sequence = fine.in_sequence,
+                   .in_source_plane = fine.in_source_plane};
   coarse.rays.resize(coarse.views.size() * coarse.places);
   parallel_for(std::ssize(coarse.views), [&](std::int64_t i) {
     smooth(std::span(fine.rays).subspan(i * fine.places, fine.places), factor,

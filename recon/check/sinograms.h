@@ -25,6 +25,8 @@ struct Sinograms {
   /// The angles rise as the views were taken, or against that, so a wrong arc only scales them.
   bool in_sequence = false;
   double height_mm = 0, thickness_mm = 0;  ///< Of the first band.
+  bool in_source_plane = false;            ///< The first band is.
+  double noise = 0;  ///< Of one ray before smoothing, as far as it differs from pixel to pixel.
   std::vector<Rays> rays;
 
   double fan_angle(double place) const { return (place - (places - 1) / 2.0) * fan_step; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recon/base/statistics.h"
 #include "recon/io/geometry/placement.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/images/raw_layout.h"
@@ -65,6 +66,41 @@ SourcePointer found_references(Scan& scan, const std::vector<fs::path>& files,
   return joined(std::move(parts));
 }
 
+/// The darkest and brightest parts of an image.
+std::array<float, 2> levels_of(const ProjectionSource& images) {
+  std::vector<float> pixels = read_image(images, 0).pixels;
+  std::erase_if(pixels, [](float value) { return !std::isfinite(value); });
+  if (pixels.empty()) return {};
+  return {quantile(pixels, 0.03), quantile(pixels, 0.97)};
+}
+
+/// Names such as "offset" or "bg" do not say enough, but the pixels do.
+void warn_of_unused_references(Scan& scan, std::span<const fs::path> files, const Opener& opener,
+                               const Options& options) {
+  const StackLayout layout = scan.projections->layout();
+  if (files.empty() || layout.full_scale == 0) return;
+  try {
+    const auto [shadow, air] = levels_of(*scan.projections);
+    for (const fs::path& file : files | std::views::take(8)) {
+      const SourcePointer image = opener.open({file}).pixels;
+      if (image->layout().columns != layout.columns || image->layout().rows != layout.rows ||
+          image->layout().full_scale != layout.full_scale)
+        continue;
+      const auto [low, high] = levels_of(*image);
+      const bool dark = high > 0 && high < 0.4 * air && high <= 1.1 * shadow && !scan.darks &&
+                        options.dark_files.empty();
+      const bool flat =
+          low > 0.6 * air && low > 1.2 * shadow && !scan.flats && options.flat_files.empty();
+      if (!dark && !flat) continue;
+      scan.notes.push_back({Severity::warning, "reference-unused",
+                            fmt::format("{0} looks like a {1} field, but its name does not say so, "
+                                        "and it is not used. If it is one, give it with --{1}.",
+                                        path_text(file), dark ? "dark" : "flat")});
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a stray file may be anything.
+  }
+}
+
 /// All images of a folder; their order does not matter to a mean.
 std::vector<fs::path> reference_files(const fs::path& folder, const Opener& opener) {
   std::vector<fs::path> files = files_in(folder);
@@ -83,6 +119,8 @@ void unstack_sinograms(ImageScan& result, const std::vector<fs::path>& files,
     scan.projections = views_of_sinograms(scan.projections);
     if (scan.facts.pixel_mm) scan.facts.pixel_mm->value[1] = scan.facts.pixel_mm->value[0];
     result.detector.reset();
+    if (files.size() == 1)
+      std::erase_if(scan.notes, [](const Note& note) { return note.id == "files-left-out"; });
     scan.notes.push_back({Severity::info, "sinograms",
                           "Each image is read as a sinogram, with a row for each view."});
   } else if (!options.images && named && files.size() > 1) {
@@ -150,6 +188,7 @@ ImageScan open_image_scan(const fs::path& path, const Options& options) {
   unstack_sinograms(result, found.views, options);
   if (options.flat_files.empty()) scan.flats = found_references(scan, found.flats, "flat", opener);
   if (options.dark_files.empty()) scan.darks = found_references(scan, found.darks, "dark", opener);
+  warn_of_unused_references(scan, found.left_out, opener, options);
   return result;
 }
 

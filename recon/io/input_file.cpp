@@ -14,6 +14,8 @@ namespace {
 /// Room for the geometry of max_views views.
 constexpr std::int64_t max_text_bytes = 128 << 20;
 
+thread_local TextFilesRead* text_files_read = nullptr;
+
 std::vector<fs::path> entries_in(const fs::path& folder, bool folders) {
   std::vector<fs::path> found;
   std::error_code error;
@@ -93,7 +95,11 @@ fs::path find_entry(const fs::path& folder, std::string_view name) {
   return {};
 }
 
+TextFilesRead::TextFilesRead() { text_files_read = this; }
+TextFilesRead::~TextFilesRead() { text_files_read = nullptr; }
+
 std::string read_text(const fs::path& path) {
+  if (text_files_read != nullptr) text_files_read->names.push_back(path_text(path));
   const File file = File::open(path);
   if (file.size() > max_text_bytes) {
     throw bad_file(

@@ -34,6 +34,16 @@ fs::path find_entry(const fs::path& folder, std::string_view name);
 /// The file as UTF-8. It may be UTF-8, UTF-16 or Windows-1252.
 std::string read_text(const fs::path& path);
 
+/// Lists the files that read_text() reads on this thread while it lives.
+struct TextFilesRead {
+  TextFilesRead();
+  TextFilesRead(const TextFilesRead&) = delete;
+  TextFilesRead& operator=(const TextFilesRead&) = delete;
+  ~TextFilesRead();
+
+  std::vector<std::string> names;
+};
+
 /// Returns `text`, which is JSON or TOML. Throws if it nests deeper than max_nesting, as parsers
 /// recurse.
 std::string shallow(const fs::path& path, std::string text);

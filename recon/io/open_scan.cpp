@@ -21,7 +21,11 @@ Options with_files_of(const Options& recipe, Options options) {
 
 ImageScan open_files(const fs::path& path, const Options& options) {
   if (options.raw_layout.empty()) {
-    if (std::optional<Scan> scan = read_scanner_files(path)) return {*std::move(scan)};
+    TextFilesRead read;  // NOLINT(misc-const-correctness): read_text() adds to it.
+    if (std::optional<Scan> scan = read_scanner_files(path)) {
+      std::ranges::copy(read.names, std::back_inserter(scan->other_files));
+      return {*std::move(scan)};
+    }
   }
   if (lower_extension(path) == ".txm" || lower_extension(path) == ".vgi") {
     throw bad_file(path, "is a reconstructed volume, not a scan", "Open the projections.");

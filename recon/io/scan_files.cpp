@@ -23,6 +23,7 @@ std::vector<fs::path> input_files(const Scan& scan, const Options& options) {
   for (const auto& [role, some] : files_by_role(scan)) {
     files.insert(files.end(), some.begin(), some.end());
   }
+  for (const std::string& name : scan.other_files) files.push_back(to_path(name));
   for (const std::string& name :
        {options.geometry_file, options.angles_file, options.shifts_file}) {
     if (!name.empty()) files.push_back(to_path(name));

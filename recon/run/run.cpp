@@ -86,7 +86,8 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
           : job.options;
   outcome.recipe.warnings = volume_warnings(outcome.report.profile.notes);
   if (const auto& check = outcome.report.profile.self_check)
-    outcome.recipe.self_check = check->result;
+    outcome.recipe.self_check =
+        check->causes.empty() && !check->opposite_misfit ? "untested" : check->result;
   if (stopped_early) {
     outcome.recipe.warnings.push_back(
         fmt::format("It was stopped during iteration {}. Its recipe completes that iteration, and "

@@ -66,6 +66,8 @@ struct Scan {
   std::shared_ptr<const ProjectionSource> late_flats;
   /// For each view, the columns and rows by which its picture has moved; empty if none has.
   std::vector<std::array<double, 2>> shifts_px;
+  /// Other files that were read for it, such as tables of angles. UTF-8.
+  std::vector<std::string> other_files;
   Notes notes;
 };
 

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "recon/base/error.h"
+#include "recon/base/os/file.h"
 #include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
 #include "recon/base/text.h"
@@ -197,7 +198,7 @@ void flag_repeats(const ProjectionSource& source, std::span<const double> angles
       continue;
     if (read_image(source, first).pixels != read_image(source, view).pixels) continue;
     checks[view] = {checks[view].mean, ViewFault::repeated,
-                    fmt::format("repeated: it is a copy of {}", source.name(first))};
+                    fmt::format("repeated: it is a copy of {}", short_name(source, first))};
   }
 }
 
@@ -234,7 +235,12 @@ double saturated_share(std::span<const float> pixels, const StackLayout& layout)
   if (layout.full_scale == 0) return 0;
   const float top = std::reduce(pixels.begin(), pixels.end(), 0.0F,
                                 [](float a, float b) { return std::max(a, b); });
-  return is_clipping_level(top, layout) ? 1.0 * std::ranges::count(pixels, top) / pixels.size() : 0;
+  if (!is_clipping_level(top, layout)) return 0;
+  // A stuck pixel or column has no neighbour in its row that is as bright.
+  const auto pairs = std::transform_reduce(
+      pixels.begin() + 1, pixels.end(), pixels.begin(), std::size_t{0}, std::plus{},
+      [&](float a, float b) { return a == top && b == top ? 1U : 0U; });
+  return 1.0 * pairs / pixels.size();
 }
 
 std::vector<ViewCheck> check_views(const ProjectionSource& source,
@@ -264,6 +270,10 @@ std::vector<ViewCheck> check_views(const ProjectionSource& source,
   flag_gaps(file_numbers(source), "file numbers", checks);
   flag_gaps(unwrapped(angles_deg), "angles", checks);
   return checks;
+}
+
+std::string short_name(const ProjectionSource& source, int view) {
+  return path_text(to_path(source.name(view)).filename());
 }
 
 }  // namespace feldspar

@@ -35,4 +35,7 @@ std::vector<ViewCheck> check_views(const ProjectionSource& source,
 /// The share of the pixels that are at the detector's limit.
 double saturated_share(std::span<const float> pixels, const StackLayout& layout);
 
+/// Without folders, so that a warning reads the same from wherever the scan is opened.
+std::string short_name(const ProjectionSource& source, int view);
+
 }  // namespace feldspar

@@ -31,8 +31,10 @@ void mark_gaps(std::vector<Circuit>& circuits, std::optional<double> least_gap) 
   for (Circuit& circuit : circuits) {
     for (Station& station : circuit) {
       const double step = station.step;
-      station.gap =
-          (step > radians(5) && step > 3.5 * usual) || (step >= radians(60) && step > 3.5 * median);
+      // Most rays of a half fan have no opposite to make up for a wide step.
+      const bool half_fan = std::abs(middle_of(station)) > (station.high - station.low) / 4;
+      station.gap = (step > radians(5) && step > (half_fan ? 2.5 : 3.5) * usual) ||
+                    (step >= radians(60) && step > 3.5 * median);
       if (least_gap)
         station.gap = step >= *least_gap && (station.gap || &station == &circuit.back());
     }

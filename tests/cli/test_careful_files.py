@@ -154,7 +154,7 @@ def test_no_output_replaces_an_input_another_output_or_a_stranger():
     Path("v.mha.measurements.json").write_text(
         json.dumps({"format_version": 1, "measurements": measurements})
     )
-    for name in ["m.profiles.csv", "w.raw", "x.mha.toml", "r.json"]:
+    for name in ["m.profiles.csv", "w.raw", "x.mha.toml", "r.json", "z.mha.partial"]:
         Path(name).write_text("mine")
     before = {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
     for command in [
@@ -169,6 +169,7 @@ def test_no_output_replaces_an_input_another_output_or_a_stranger():
         "reconstruct scan -o y.mha --profile scan/scan.toml",
         "reconstruct scan -o w.mhd",
         "reconstruct scan -o x.mha",
+        "reconstruct scan -o z.mha",
         "project v.mha --like scan -o p.mha --residuals p.mha",
         "export scan --projections scan",
     ]:
@@ -196,3 +197,15 @@ def test_exported_views_are_whole_or_absent():
     for step in [100, 200]:
         feldspar("export", "scan", "--projections", "views", "--view-step", step, "--overwrite")
         assert len(list(Path().glob("views*/*"))) == 6000 // step
+
+
+def test_files_that_a_scan_refers_to_are_inputs_too():
+    data = "entry1/tomo_entry/instrument/detector/data"
+    with h5py.File(files.nxtomo(), "r+") as scan, h5py.File("raw.h5", "w") as raw:
+        raw["frames"] = scan.pop(data)[:]
+        scan[data] = h5py.ExternalLink("raw.h5", "frames")
+    assert reconstruct("scan.nx", "--size", 8).values.any()
+    nikon = files.nikon(table="ctdata")
+    for scan, file in [("scan.nx", "raw.h5"), (nikon, next(Path().glob("**/_ctdata.txt")))]:
+        refused = feldspar("reconstruct", scan, "-o", "v.mha", "--profile", file, status=2)
+        assert "is an input" in refused.stderr

@@ -88,7 +88,7 @@ def spoiled(views, fault):
     ("fault", "words"),
     [
         ("blank-views", "--skip-views 50-55"),
-        ("repeated-views", "copy of scan/p_0050.tif"),
+        ("repeated-views", "copy of p_0050.tif"),
         ("exposure", "p_0050.tif"),
         ("saturation", "p_0050.tif"),
         ("truncation", "--extend-rows"),
@@ -162,3 +162,11 @@ def test_the_verdict_reaches_the_recipe_the_profile_and_the_report(sound):
         assert json.loads(report.stdout)["self_check"] == result
     assert warnings(*FLAGS, "--axis-offset", 3, "--no-self-check") == {}
     assert json.loads(Path("p.json").read_text())["self_check"] is None
+
+
+def test_a_dark_field_is_not_passed_over_in_silence(sound):
+    write_scan(sound + 3000, offset=3000)
+    assert "--dark" in warnings(*FLAGS)["reference-unused"]
+    files.write_images(files.new_folder("choc"), "dark_choc_{}.tif", sound + 3000)
+    shutil.copy("scan/offset.tif", "choc/dark_choc_dark.tif")
+    assert inspect("choc")["darks"] == 1

@@ -1,7 +1,10 @@
 #include "recon/check/self_check.h"
 
+#include <numeric>
+
 #include "recon/catalogue/option_table.h"
 #include "recon/check/scan_faults.h"
+#include "recon/preprocess/steps/reduced_sources.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {
@@ -72,6 +75,49 @@ TEST_P(SelfChecks, NoticeAnObjectThatMovedAndCameBack) {
   }
   scan.projections = phantom_source(lopsided(), moving, noisy);
   EXPECT_EQ(checked(scan, {.backend = GetParam()}).causes, Causes{"movement"});
+}
+
+TEST_P(SelfChecks, NameTwoMistakesAtOnce) {
+  const auto causes = [](const char* arc) {
+    return checked(lopsided_scan(),
+                   with_options({.backend = GetParam()}, {{"axis-offset", "4"}, {"arc", arc}}))
+        .causes;
+  };
+  EXPECT_EQ(causes("-360"), (Causes{"axis", "direction"}));
+  EXPECT_EQ(causes("300"), (Causes{"axis", "arc"}));
+}
+
+TEST_P(SelfChecks, DoubtViewsInTheWrongOrderAndAStageThatStalled) {
+  std::vector<int> in_order(180);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  std::vector<int> by_name = in_order, scrambled = in_order;
+  std::ranges::sort(by_name, {}, [](int view) { return std::to_string(view); });
+  for (int& view : scrambled) view = view * 67 % 180;
+  for (const std::vector<int>& views : {by_name, scrambled}) {
+    Scan scan = lopsided_scan();
+    scan.projections = with_views(scan.projections, views);
+    EXPECT_EQ(checked(scan, {.backend = GetParam()}).result, "doubtful");
+  }
+  CircularScan stalled = wide_circle();
+  for (double& angle : stalled.angles_deg) angle = std::min(angle, 270.0);
+  Scan scan = lopsided_scan();
+  scan.projections = phantom_source(lopsided(), circular_geometry(stalled), noisy);
+  EXPECT_EQ(checked(scan, {.backend = GetParam()}).causes, Causes{"movement"});
+}
+
+TEST_P(SelfChecks, FindTheAxisOfAHalfFanThatIsStatedWithNoOverlap) {
+  CircularScan half_fan = wide_circle();
+  half_fan.columns = 56;
+  half_fan.axis_offset_px = 18;
+  const Scan scan = simulated_scan(lopsided(), circular_geometry(half_fan), noisy);
+  EXPECT_EQ(checked(scan, {.backend = GetParam()}).result, "ok");
+  EXPECT_EQ(checked(scan, {.axis_offset_px = {25}, .backend = GetParam()}).causes, Causes{"axis"});
+}
+
+TEST_P(SelfChecks, PassASoundScanOfFewPhotons) {
+  const Scan scan =
+      simulated_scan(lopsided(), circular_geometry(wide_circle()), {.i0 = 100, .photons = 100});
+  EXPECT_EQ(checked(scan, {.backend = GetParam()}).causes, Causes{});
 }
 
 TEST(SelfCheck, DoubtsAVolumeThatIsNotWhatTheProjectionsShow) {

@@ -152,10 +152,12 @@ class Drawer {
   }
 
   void choose_exposure() {
+    exposure_.rays_per_side = 2;
     if (chance(0.5)) return;
     exposure_ = {.i0 = between(20'000, 30'000),
                  .photons = chance(0.6) ? between(3e5, 1e6) : 0,
-                 .seed = random_()};
+                 .seed = random_(),
+                 .rays_per_side = 2};
     tell("counts, {:.0f} photons", exposure_.photons);
   }
 

@@ -11,7 +11,7 @@
 namespace feldspar {
 namespace {
 
-enum class Role { none, views, flat, dark, by_product };
+enum class Role { none, views, flat, dark, by_product, unsure };
 
 struct RoleWord {
   Role role;
@@ -40,12 +40,14 @@ Role role_of(const fs::path& path, const fs::path& view = {}) {
       {Role::dark, std::regex("df|di|.*darkfields?|" + more + "dark" + more)},
       {Role::flat, std::regex("ff|air|ob|io|.*flatfields?|open.?beams?|references?|" + more +
                               "(flat|bright|white|gain|ref)" + more)},
+      {Role::unsure, std::regex("(offset|black|bg|background|blank|empty|calib.*)s?")},
       {Role::views, std::regex(".*(proj|radio|tomo).*")},
   });
   std::vector<std::string> words = words_of(path);
-  const std::vector<std::string> shared = words_of(view);
-  std::erase_if(words,
-                [&](const std::string& word) { return std::ranges::count(shared, word) > 0; });
+  for (const std::string& shared : words_of(view)) {
+    if (const auto found = std::ranges::find(words, shared); found != words.end())
+      words.erase(found);
+  }
   for (const RoleWord& entry : roles) {
     if (std::ranges::any_of(
             words, [&](const std::string& word) { return std::regex_match(word, entry.word); }))
@@ -72,7 +74,9 @@ std::vector<Series> series_in(const fs::path& folder, const FileFilter& is_image
 /// How likely a series is to be the views: long, and not named as something else.
 double likelihood(const Series& series) {
   const Role role = role_of(series.front().path);
-  const double weight = role == Role::views ? 1.01 : role == Role::none ? 1 : 0.05;
+  const double weight = role == Role::views                          ? 1.01
+                        : role == Role::none || role == Role::unsure ? 1
+                                                                     : 0.05;
   // Of a series and its previews, the lossless one.
   return weight * series.size() * (image_format(series.front().path) == "TIFF" ? 1.02 : 1);
 }
@@ -92,6 +96,10 @@ void add_reference_folders(ImageFolder& images, const fs::path& folder,
                            const FileFilter& is_image) {
   for (const fs::path& inner : folders_in(folder)) {
     const Role role = role_of(inner);
+    if (role == Role::unsure) {
+      for (const Series& series : series_in(inner, is_image))
+        images.left_out.push_back(series.front().path);
+    }
     if (role != Role::flat && role != Role::dark) continue;
     for (Series& series : series_in(inner, is_image))
       add_reference(images, role, std::move(series));
@@ -167,6 +175,7 @@ ImageFolder find_images(const fs::path& folder, const FileFilter& is_image,
       add_reference(images, role, series);
     } else {
       left_out.push_back(&series);
+      if (role != Role::by_product) images.left_out.push_back(series.front().path);
     }
   }
   note_left_out(images, left_out);

@@ -12,6 +12,7 @@ struct ImageFolder {
   std::vector<fs::path> views;  ///< In the order of their numbers.
   std::vector<fs::path> flats;
   std::vector<fs::path> darks;
+  std::vector<fs::path> left_out;  ///< The first of each other series.
   Notes notes;
 };
 

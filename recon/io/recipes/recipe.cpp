@@ -149,7 +149,8 @@ std::vector<std::string> volume_warnings(const Notes& notes) {
   std::vector<std::string> warnings;
   for (const Note& note : notes) {
     const bool of_machine = note.id == "cpu-fallback" || note.id == "replanned";
-    if (note.severity == Severity::warning && !of_machine) warnings.push_back(note.message);
+    if (note.severity == Severity::warning && !of_machine)
+      warnings.insert(note.id == "self-check" ? warnings.begin() : warnings.end(), note.message);
   }
   return warnings;
 }

@@ -18,7 +18,8 @@ struct Recipe {
 
   /// Why the volume that was made from it may be wrong. They have no effect on a new run.
   std::vector<std::string> warnings;
-  /// What the self-check made of that volume; empty if there was none.
+  /// "ok", "doubtful", or "untested" if the geometry could not be; empty if there was no
+  /// self-check.
   std::string self_check;
 
   bool operator==(const Recipe&) const = default;
@@ -27,7 +28,7 @@ struct Recipe {
 inline constexpr std::string_view warnings_key = "warnings";
 inline constexpr std::string_view self_check_key = "self-check-result";
 
-/// The messages of those warnings of a run that concern its volume, and not the machine.
+/// The messages of those warnings of a run that concern its volume, the self-check's first.
 std::vector<std::string> volume_warnings(const Notes& notes);
 
 /// The recipe that a scan's folder may hold.

@@ -72,14 +72,17 @@ std::string read_string(const fs::path& path, hid_t stored_type, hid_t space, Re
 }
 
 /// A virtual dataset reads as zeros, with no error, where one of its files is missing.
-void require_sources(const fs::path& path, hid_t dataset, hid_t creation) {
+void require_sources(const fs::path& path, hid_t dataset, hid_t creation,
+                     std::vector<std::string>& files) {
   std::size_t sources = 0;
   if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &sources);
   const fs::path holder = name_from([&](char* to, auto size) { H5Fget_name(dataset, to, size); });
+  files.push_back(path_text(holder));
   for (std::size_t index = 0; index < sources; ++index) {
     const fs::path source =
         name_from([&](char* to, auto size) { H5Pget_virtual_filename(creation, index, to, size); });
     const fs::path folder = folder_of(holder);
+    files.insert(files.end(), {path_text(folder / source), path_text(folder / source.filename())});
     if (source == "." || fs::exists(folder / source) || fs::exists(folder / source.filename())) {
       continue;
     }
@@ -209,7 +212,7 @@ std::vector<double> Hdf5File::numbers(const std::string& dataset) const {
   return values;
 }
 
-SourcePointer Hdf5File::frames(const std::string& dataset) const {
+SourcePointer Hdf5File::frames(const std::string& dataset, std::vector<std::string>& files) const {
   const auto lock = enter_library();
   const auto data = std::make_shared<Hdf5Id>(H5Dopen2(**file_, dataset.c_str(), H5P_DEFAULT));
   const Hdf5Id space(H5Dget_space(**data));
@@ -218,7 +221,7 @@ SourcePointer Hdf5File::frames(const std::string& dataset) const {
                    "If it links to another file, copy that file too.");
   }
   const Hdf5Id creation(H5Dget_create_plist(**data));
-  require_sources(path_, **data, *creation);
+  require_sources(path_, **data, *creation, files);
   require_filters(path_, *creation);
   std::array<hsize_t, 3> size{};
   H5Sget_simple_extent_dims(*space, size.data(), nullptr);

@@ -21,7 +21,8 @@ class Hdf5File {
   /// None if there is no such dataset.
   std::vector<double> numbers(const std::string& dataset) const;
   /// A dataset of (frame, row, column). Throws if its pixels are elsewhere and cannot be reached.
-  SourcePointer frames(const std::string& dataset) const;
+  /// Adds the files that may hold them to `files`.
+  SourcePointer frames(const std::string& dataset, std::vector<std::string>& files) const;
 
  private:
   fs::path path_;

@@ -132,7 +132,8 @@ Scan read_nxtomo(const fs::path& path) {
          fmt::format("The file holds {} scans; this is {}.", entries.size(), entries.front()));
   }
   const Entry entry{path, file, entries.front()};
-  const SourcePointer frames = file.frames(entry.group + "/instrument/detector/data");
+  const SourcePointer frames =
+      file.frames(entry.group + "/instrument/detector/data", scan.other_files);
   const std::vector<int> views = sort_frames(scan, entry, frames);
 
   const std::vector<double> turns_deg = entry.measured("sample/rotation_angle", degrees_per);

@@ -30,6 +30,23 @@ File locked(const fs::path& journal, const fs::path& output, double patience_s) 
   }
 }
 
+/// A run makes its journal first and removes it last, so work files without one are somebody
+/// else's.
+WorkFiles free_work_files(const fs::path& output) {
+  WorkFiles files(output);
+  std::error_code absent;
+  for (const fs::path* path : {&files.partial, &files.scratch, &files.header, &files.old}) {
+    if (!fs::exists(*path, absent) || fs::exists(files.journal, absent) ||
+        !fs::exists(*path, absent))
+      continue;
+    throw output_error(
+        fmt::format("{} is in the way of writing {}, and no run's journal accounts for it.",
+                    path_text(*path), path_text(output)),
+        "Remove it, or choose another name for the output.");
+  }
+  return files;
+}
+
 void remove_all_but_journal(const WorkFiles& files) {
   for (const fs::path* path : {&files.partial, &files.scratch, &files.header, &files.old}) {
     fs::remove_all(*path);
@@ -64,7 +81,7 @@ WorkFiles::WorkFiles(const fs::path& output)
 
 OutputClaim::OutputClaim(fs::path output, double patience_s)
     : output_(std::move(output)),
-      files_(output_),
+      files_(free_work_files(output_)),
       journal_(locked(files_.journal, output_, patience_s)),
       keep_(journal_.size() > 0) {}
 

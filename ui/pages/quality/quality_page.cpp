@@ -16,6 +16,7 @@
 #include "ui/pages/quality/assessment.h"
 #include "ui/pages/quality/quality_plots.h"
 #include "ui/pages/quality/sign_off_form.h"
+#include "ui/session/models/wording.h"
 #include "ui/viewer/actions.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/pane.h"
@@ -169,7 +170,7 @@ void QualityPage::show_findings() {
     const bool warning = note.severity == Severity::warning;
     findings_->addWidget(
         finding_line(warning ? icon("warning", Tone::warning) : icon("info", Tone::muted),
-                     qt_text(note.message)));
+                     in_window_words(qt_text(note.message))));
   }
 }
 

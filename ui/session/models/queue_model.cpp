@@ -122,11 +122,11 @@ void QueueModel::take_result(const Result& result) {
   item.state = State::done;
   item.warnings = result.warnings;
 
-  const QString passed = result.recipe->self_check == "ok" ? " Self-check: ok. " : " ";
   // The warnings come first, since a long path would push them out of sight.
-  item.detail = (in_window_words(item.warnings.join(' ')) + passed + qt_path(result.file) + " in " +
-                 duration_text(result.profile->wall_s) + ".")
-                    .trimmed();
+  item.detail = (in_window_words(item.warnings.join(' ')) + ' ' + self_check_text(result.recipe) +
+                 ' ' + qt_path(result.file) + " in " + duration_text(result.profile->wall_s) + ".")
+                    .trimmed()
+                    .replace(".  ", ". ");
   replace_row(running_, item);
   run_next();
 }

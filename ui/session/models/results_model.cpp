@@ -20,7 +20,7 @@ QString description(const Result& result) {
   QStringList lines{
       QString("%1 voxels of %2 mm").arg(size_text(grid.size)).arg(grid.spacing.x, 0, 'g', 4),
       result.exported() ? qt_path(result.file) : "Not exported"};
-  if (result.recipe && result.recipe->self_check == "ok") lines << "Self-check: ok";
+  if (const QString check = self_check_text(result.recipe); !check.isEmpty()) lines << check;
   for (const QString& warning : result.warnings) lines << "Warning: " + in_window_words(warning);
   if (result.volume.on_disk()) lines << "Too large for memory, so it is read from disk as needed";
   if (!result.recipe) return lines.join('\n');

@@ -101,4 +101,11 @@ QString command_line(const OpenedScan& opened, const std::filesystem::path& outp
   return words.join(' ');
 }
 
+QString self_check_text(const std::optional<Recipe>& recipe) {
+  if (!recipe) return {};
+  if (recipe->self_check == "untested")
+    return "Self-check: too few opposite rays to test the geometry.";
+  return recipe->self_check == "ok" ? "Self-check: ok." : "";
+}
+
 }  // namespace feldspar

@@ -29,4 +29,7 @@ QString failure_text(const Failure& failure);
 /// The shell line that does what the window would, writing `output`.
 QString command_line(const OpenedScan& opened, const std::filesystem::path& output);
 
+/// For a result with no doubt, which would be among its warnings; else empty.
+QString self_check_text(const std::optional<Recipe>& recipe);
+
 }  // namespace feldspar

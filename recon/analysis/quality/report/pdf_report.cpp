@@ -110,9 +110,10 @@ void write_summary(Flow& flow, const QaReport& report) {
                    grid.size[2], grid.spacing.x, grid.spacing.y, grid.spacing.z));
   const std::string check = report.self_check();
   line("Self-check",
-       check.empty()   ? "Not made"
-       : check == "ok" ? "OK"
-                       : "Doubtful: see the findings",
+       check.empty()         ? "Not made"
+       : check == "ok"       ? "OK"
+       : check == "untested" ? "Too few opposite rays to test the geometry"
+                             : "Doubtful: see the findings",
        emphasis(check == "ok", check == "doubtful"));
   constexpr std::array outcomes{"None were set", "All met", "Not met"};
   line("Limits", outcomes[static_cast<int>(judgement)], judgement_type(judgement));

@@ -49,7 +49,7 @@ struct QaReport {
   SignOff sign_off;
   TextPairs checksums;
 
-  /// "ok" or "doubtful"; empty if the volume was not checked.
+  /// See Recipe.
   std::string self_check() const { return subject.recipe ? subject.recipe->self_check : ""; }
   /// About the scan, and then about the figures.
   Notes findings() const;

@@ -1,0 +1,62 @@
+#include "recon/check/view_order.h"
+
+#include "recon/base/statistics.h"
+
+namespace feldspar {
+
+namespace {
+
+/// The mean square difference of two views' slopes over a few places, which drift does not change.
+double distance_between(const Sinograms& sinograms, int one, int other) {
+  const int reach = std::max(2, sinograms.places / 32);
+  double sum = 0, count = 0;
+  for (int place = reach; place < sinograms.places; place += reach / 2) {
+    const auto slope = [&](int view) {
+      return sinograms.at(view, place)[0] - sinograms.at(view, place - reach)[0];
+    };
+    const double difference = slope(one) - slope(other);
+    if (std::isnan(difference)) continue;
+    sum += difference * difference;
+    ++count;
+  }
+  return sum / std::max(count, 1.0);
+}
+
+}  // namespace
+
+std::optional<Doubt> order_doubt(const Job& job, const Sinograms& sinograms) {
+  const int views = static_cast<int>(sinograms.views.size());
+  if (views < 48 || job.coverage.moving_detector || job.coverage.step_rad > radians(6))
+    return std::nullopt;
+  std::vector<double> near, far, steps;
+  for (int view = 0; view + 1 < views; ++view) {
+    near.push_back(distance_between(sinograms, view, view + 1));
+    far.push_back(distance_between(sinograms, view, (view + views / 5) % views));
+    steps.push_back(sinograms.angles[view + 1] - sinograms.angles[view]);
+  }
+  const double unrelated = quantile(far, 0.5), usual_step = quantile(steps, 0.5),
+               usual = quantile(near, 0.5);
+  if (!(unrelated > 100 * std::pow(sinograms.noise, 2))) return std::nullopt;
+  if (usual > 0.6 * unrelated) {
+    return Doubt{"movement",
+                 "Neighbouring views are as unlike as distant ones. Check that the images are in "
+                 "the order of their angles, and that the object does not shake."};
+  }
+  for (int view = 2; view + 3 < views; ++view) {
+    // A plate changes quickly as it turns edge-on, but over several views.
+    const double around =
+        std::max({near[view - 2], near[view - 1], near[view + 1], near[view + 2]});
+    const double widening = std::pow(std::max(1.0, steps[view] / usual_step), 2);
+    if (near[view] < 0.2 * unrelated || near[view] < 20 * widening * std::max(around, usual))
+      continue;
+    return Doubt{
+        "movement",
+        fmt::format("The picture jumps between views {} and {}. Check that the images are in the "
+                    "order of their angles and that none is missing; if so, the object moved.",
+                    job.kept_views[sinograms.views[view]],
+                    job.kept_views[sinograms.views[view + 1]])};
+  }
+  return std::nullopt;
+}
+
+}  // namespace feldspar
