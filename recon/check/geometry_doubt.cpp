@@ -30,7 +30,7 @@ double gain_over(const Misfit& own, const Misfit& other) {
   const double of_share = (own.share() + misfit_floor) / (other.share() + misfit_floor);
   // Where the job's own pairs are few, or all in air, only a very good fit says anything.
   if (own.pairs < least_pairs)
-    return other.pairs > 20 * least_pairs ? 0.04 / (other.share() + misfit_floor) : 0;
+    return other.pairs > 6 * least_pairs ? 0.04 / (other.share() + misfit_floor) : 0;
   const double chance = least_gain + 15 / std::sqrt(std::min(own.pairs, other.pairs));
   if (own.share() > 0.8 && other.share() < 0.1 && other.energy > own.energy)
     return of_share / chance;
@@ -72,7 +72,7 @@ class RivalSearch {
                : !job_.coverage.offset_detector)
       return {};
     noise_ = paired ? tried({.neighbours = true}).misfit.share() : 0;
-    const std::vector<Trial> axes = with_axes({}, wide_ ? 0.5 * sinograms_.places : 8);
+    const std::vector<Trial> axes = with_axes({}, wide_ || !paired ? 0.5 * sinograms_.places : 8);
     const Trial axis = refined(axes, 1, &Hypothesis::axis_places);
     if (!paired) return rival(axis);
 
@@ -138,12 +138,11 @@ class RivalSearch {
                  ladder(start.axis_places - reach, start.axis_places + reach, 1));
   }
 
-  /// Over all arcs, or near that of `start`.
+  /// Over all arcs from half a turn, or near that of `start`.
   Trial best_arc(const Hypothesis& start, bool near = false) const {
     if (!sinograms_.in_sequence) return tried(start);
     const std::vector<double>& angles = sinograms_.angles;
-    const double step = arc_step(), span = angles.back() - angles.front() +
-                                           (cone() ? sinograms_.places * sinograms_.fan_step : 0);
+    const double step = arc_step(), span = 1.02 * (angles.back() - angles.front());
     const double more = pi / start.arc_factor - pi;
     std::vector<double> factors = wide_ && !near
                                       ? ladder(-0.56 * pi, std::min(span, 2.1 * pi) - pi, step)
@@ -154,9 +153,11 @@ class RivalSearch {
   }
 
   Trial best_fan() const {
-    return cone() ? refined(tried({}, &Hypothesis::fan_factor, ladder(0.4, 3, 0.2)), 0.2,
-                            &Hypothesis::fan_factor)
-                  : Trial{};
+    if (!cone()) return {};
+    const Trial best = refined(tried({}, &Hypothesis::fan_factor, ladder(0.4, 3, 0.2)), 0.2,
+                               &Hypothesis::fan_factor);
+    // A narrower fan also smooths over a shaking object.
+    return best.misfit.share() < 0.5 * own_.share() ? best : Trial{};
   }
 
   /// Whatever the angles, the shadows of a whole scan lie about evenly around the axis.

@@ -95,7 +95,7 @@ class Tracer {
     // Where the object leaves the field, it may also be what darkens a side.
     double air = quantile(air_, 0.5);
     if (air > 0 && outline_.truncated_views > 0) air = std::max(0.0, quantile(air_, 0.1));
-    if (std::abs(air) > std::max(0.02, 0.05 * outline_.peak) + outline_.noise / 2)
+    if (std::abs(air) > std::max(0.002, 0.05 * outline_.peak) + outline_.noise / 2)
       outline_.air_offset = air;
   }
 

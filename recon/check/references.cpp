@@ -74,7 +74,7 @@ std::string reference_doubt(const Job& job, const Survey& survey, const Outline&
   const bool levelled = job.late_flats || std::ranges::count(job.notes, "drift", &Note::id) > 0;
   if (!outline.air_offset || levelled) return {};
   return fmt::format(
-      "The air beside the object has {:.0f}% of the open beam's brightness, which shifts all "
+      "The air beside the object has {:.1f}% of the open beam's brightness, which shifts all "
       "values and adds a rim. {}",
       100 * std::exp(-*outline.air_offset),
       flats    ? "Check the flat field's exposure, or set --drift."

@@ -49,9 +49,11 @@ SelfChecker::SelfChecker(const Job& job, const Survey& survey, VolumeSink& sink,
       geometry_(check_geometry_fit(job, sinograms_, stop)),
       tap_(sink, job, sinograms_, outline_.reach_mm) {
   // Faulty views spoil these tests, and are named already.
-  if (!geometry_.doubts.empty() || !warnings_.empty()) return;
-  std::optional<Doubt> doubt = order_doubt(job, sinograms_);
-  if (!doubt) doubt = end_to_end_movement(job, survey);
+  if (!warnings_.empty()) return;
+  if (const auto order = order_doubt(job, sinograms_))
+    geometry_.doubts.insert(geometry_.doubts.begin(), *order);
+  if (!geometry_.doubts.empty()) return;
+  std::optional<Doubt> doubt = end_to_end_movement(job, survey);
   if (!doubt && geometry_.unexplained) {
     doubt = {"movement",
              "Opposite rays disagree far more than noise explains, and no one axis, arc or "

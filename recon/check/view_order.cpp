@@ -36,19 +36,21 @@ std::optional<Doubt> order_doubt(const Job& job, const Sinograms& sinograms) {
   }
   const double unrelated = quantile(far, 0.5), usual_step = quantile(steps, 0.5),
                usual = quantile(near, 0.5);
-  if (!(unrelated > 100 * std::pow(sinograms.noise, 2))) return std::nullopt;
+  if (!(unrelated > 30 * std::pow(sinograms.noise, 2) + 1e-8)) return std::nullopt;
   if (usual > 0.6 * unrelated) {
     return Doubt{"movement",
                  "Neighbouring views are as unlike as distant ones. Check that the images are in "
                  "the order of their angles, and that the object does not shake."};
   }
+  int jumps = 0;
   for (int view = 2; view + 3 < views; ++view) {
-    // A plate changes quickly as it turns edge-on, but over several views.
-    const double around =
-        std::max({near[view - 2], near[view - 1], near[view + 1], near[view + 2]});
-    const double widening = std::pow(std::max(1.0, steps[view] / usual_step), 2);
-    if (near[view] < 0.2 * unrelated || near[view] < 20 * widening * std::max(around, usual))
-      continue;
+    const double calm = near[view] / 20 / std::pow(std::max(1.0, steps[view] / usual_step), 2);
+    if (near[view] < 0.2 * unrelated || usual > calm) continue;
+    // A plate changes as quickly when it turns edge-on, but over several views, and only twice.
+    const bool before = std::max(near[view - 2], near[view - 1]) < calm,
+               after = std::max(near[view + 1], near[view + 2]) < calm;
+    jumps += before || after ? 1 : 0;
+    if (!(before && after) && jumps < 10) continue;
     return Doubt{
         "movement",
         fmt::format("The picture jumps between views {} and {}. Check that the images are in the "

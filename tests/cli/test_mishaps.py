@@ -61,7 +61,7 @@ def test_stray_pictures_are_left_out(sound):
         (lambda views: {"dark": views[7] // 2, "flat": I0}, "dark.tif"),
         (lambda views: {"flat_1": I0, "flat_2": views[0], "flat_3": I0}, "flat_2.tif"),
         (lambda views: {"flat": I0, "dark_1": 9000, "dark_2": 0, "dark_3": 0}, "dark_1.tif"),
-        (lambda views: {"flat": 1.25 * I0}, "80%"),
+        (lambda views: {"flat": 1.25 * I0}, "80.0%"),
     ],
 )
 def test_implausible_references_are_named(sound, others, named):

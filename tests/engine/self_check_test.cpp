@@ -96,7 +96,7 @@ TEST_P(SelfChecks, DoubtViewsInTheWrongOrderAndAStageThatStalled) {
   for (const std::vector<int>& views : {by_name, scrambled}) {
     Scan scan = lopsided_scan();
     scan.projections = with_views(scan.projections, views);
-    EXPECT_EQ(checked(scan, {.backend = GetParam()}).result, "doubtful");
+    EXPECT_EQ(checked(scan, {.backend = GetParam()}).result, "doubtful") << views[1];
   }
   CircularScan stalled = wide_circle();
   for (double& angle : stalled.angles_deg) angle = std::min(angle, 270.0);
@@ -112,6 +112,12 @@ TEST_P(SelfChecks, FindTheAxisOfAHalfFanThatIsStatedWithNoOverlap) {
   const Scan scan = simulated_scan(lopsided(), circular_geometry(half_fan), noisy);
   EXPECT_EQ(checked(scan, {.backend = GetParam()}).result, "ok");
   EXPECT_EQ(checked(scan, {.axis_offset_px = {25}, .backend = GetParam()}).causes, Causes{"axis"});
+}
+
+TEST_P(SelfChecks, PassThinPlates) {
+  const Phantom plates{{{0, 3, 0}, {35, 0.6, 300}, 0.1}, {{5, -9, 0}, {25, 0.6, 300}, 0.1, 40}};
+  const Scan scan = simulated_scan(plates, circular_geometry(wide_circle()), {.rays_per_side = 3});
+  EXPECT_EQ(checked(scan, {.backend = GetParam()}).causes, Causes{});
 }
 
 TEST_P(SelfChecks, PassASoundScanOfFewPhotons) {
