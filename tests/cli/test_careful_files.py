@@ -11,11 +11,12 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pydicom
 import pytest
 import scanner_files as files
 import SimpleITK
 import tifffile
-from program import PROGRAM, feldspar, read_mha, reconstruct
+from program import PROGRAM, feldspar, inspect, read_mha, reconstruct
 
 VALUES = np.random.default_rng(0).random((12, 20, 30)).astype("f4")
 SIZES = "type: float\ndimension: 3\nsizes: 30 20 12\nendian: little\n"
@@ -209,3 +210,16 @@ def test_files_that_a_scan_refers_to_are_inputs_too():
     for scan, file in [("scan.nx", "raw.h5"), (nikon, next(Path().glob("**/_ctdata.txt")))]:
         refused = feldspar("reconstruct", scan, "-o", "v.mha", "--profile", file, status=2)
         assert "is an input" in refused.stderr
+
+
+@pytest.mark.parametrize("implicit", [False, True])
+def test_dicom_sequences_and_icons_are_walked_through(implicit):
+    view = pydicom.dcmread(next(files.dicom().iterdir()))
+    icon = pydicom.Dataset()
+    icon.add_new("PixelData", "OW", bytes(8))
+    view.IconImageSequence, view.ReferencedImageSequence = [icon], [pydicom.Dataset(), icon]
+    view["ReferencedImageSequence"].is_undefined_length = True
+    if implicit:
+        view.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian
+    view.save_as(files.new_folder("one") / "v.dcm", enforce_file_format=True)
+    assert inspect("one")["detector_pixels"] == [72, 60]

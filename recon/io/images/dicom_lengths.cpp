@@ -1,5 +1,8 @@
 #include "recon/io/images/dicom_lengths.h"
 
+#include <climits>
+#include <optional>
+
 #include "recon/base/size_limits.h"
 
 namespace feldspar {
@@ -8,15 +11,15 @@ namespace {
 
 constexpr std::uint32_t undefined_length = 0xFFFF'FFFF;
 
-/// Walks through all elements up to the end of the pixels, and into every sequence that has no
-/// length.
+/// Walks through all elements up to plain pixels or the end of the file, and into every sequence
+/// that has no length.
 class ElementWalk {
  public:
   explicit ElementWalk(const fs::path& path)
       : file_(File::open(path)), size_(file_.size()), at_(bytes(128, 4) == "DICM" ? 132 : 0) {}
 
   void run() {
-    while (at_ < size_ && step()) {
+    while (at_ + 8 <= size_ && step()) {
     }
     if (in_pixels_) throw damaged_file(file_.path(), "its pixels end too soon");
   }
@@ -52,26 +55,32 @@ class ElementWalk {
     if (!meta && syntax_ == "1.2.840.10008.1.2.1.99") return false;  // Deflated.
     const bool big = !meta && syntax_ == "1.2.840.10008.1.2.2";
     const std::uint32_t tag = number(at_, 2, big) << 16U | number(at_ + 2, 2, big);
+    if (tag == 0 && fragments_ > 0 && !in_pixels_) return false;  // Padding.
     const bool item = tag >> 16U == 0xFFFE;
-    // GDCM too takes an element without a known type for implicit, and the other way round.
+
     const std::string type(bytes(at_ + 4, 2));
     const auto among = [&](std::string_view types) {
       return !item && type.size() == 2 && types.find(' ' + type + ' ') != types.npos;
     };
-    const bool may_be_explicit =
-        meta || syntax_ != "1.2.840.10008.1.2" || number(at_ + 4, 4, big) > size_ - at_;
-    const bool wide = may_be_explicit && among(" OB OD OF OL OV OW SQ SV UC UN UR UT UV ");
-    const bool narrow = may_be_explicit &&
-                        among(" AE AS AT CS DA DS DT FD FL IS LO LT PN SH SL SS ST TM UI UL US ");
+    const bool long_type = among(" OB OD OF OL OV OW SQ SV UC UN UR UT UV ");
+    const bool typed =
+        long_type || among(" AE AS AT CS DA DS DT FD FL IS LO LT PN SH SL SS ST TM UI UL US ");
+    // Like GDCM, it believes the first element rather than the stated syntax.
+    if (!meta && !explicit_) explicit_ = typed;
+    const bool has_type = !item && (meta ? typed : *explicit_ && depth_ < untyped_depth_);
+    if (has_type && !typed)
+      throw damaged_file(file_.path(), fmt::format("element {:08X} has no known type", tag));
+    const bool wide = has_type && long_type, narrow = has_type && !long_type;
     const std::uint32_t length =
         narrow ? number(at_ + 6, 2, big) : number(at_ + (wide ? 8 : 4), 4, big);
     at_ += wide ? 12 : 8;
 
-    if (tag == 0xFFFE'E0DD && std::exchange(in_pixels_, false) && depth_ == 1 &&
-        at_ > sequence_end_)
-      return false;
+    if (in_pixels_ && tag != 0xFFFE'E0DD && (tag != 0xFFFE'E000 || length == undefined_length))
+      throw damaged_file(file_.path(), "its compressed pixels are out of step");
+    // To decode these, GDCM reads on to the end of the file.
+    if (tag == 0xFFFE'E0DD) in_pixels_ = false;
     if (tag == 0xFFFE'E0DD || tag == 0xFFFE'E00D) {
-      --depth_;
+      if (--depth_ < untyped_depth_) untyped_depth_ = INT_MAX;
       return true;
     }
     if (length == undefined_length) {
@@ -79,6 +88,7 @@ class ElementWalk {
       fragments_ = 0;
       if (++depth_ > max_nesting)
         throw damaged_file(file_.path(), "its sequences are nested too deeply");
+      if (wide && type == "UN") untyped_depth_ = depth_;
       return true;
     }
     require_bytes(file_.path(), size_, at_ + length);
@@ -93,7 +103,8 @@ class ElementWalk {
     if (holds_elements) sequence_end_ = std::max(sequence_end_, at_ + length);
     at_ += holds_elements ? 0 : length;
     // An icon's pixels are in a sequence.
-    return tag != 0x7FE0'0010 || depth_ > 0 || at_ <= sequence_end_;
+    const bool plain = syntax_ == "1.2.840.10008.1.2" || syntax_ == "1.2.840.10008.1.2.1";
+    return tag != 0x7FE0'0010 || !plain || depth_ > 0 || at_ <= sequence_end_;
   }
 
   File file_;
@@ -105,6 +116,8 @@ class ElementWalk {
   int depth_ = 0, fragments_ = 0;
   std::int64_t sequence_end_ = 0;
   bool in_pixels_ = false;
+  std::optional<bool> explicit_;
+  int untyped_depth_ = INT_MAX;  ///< A sequence of unknown type holds implicit elements.
 };
 
 }  // namespace

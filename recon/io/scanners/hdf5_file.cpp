@@ -223,6 +223,11 @@ SourcePointer Hdf5File::frames(const std::string& dataset, std::vector<std::stri
   const Hdf5Id creation(H5Dget_create_plist(**data));
   require_sources(path_, **data, *creation, files);
   require_filters(path_, *creation);
+  // The library sets aside as much memory as a chunk claims to take.
+  hsize_t file_bytes = 0;
+  H5Fget_filesize(*Hdf5Id(H5Iget_file_id(**data)), &file_bytes);
+  if (H5Pget_nfilters(*creation) > 0 && H5Dget_storage_size(**data) > file_bytes)
+    throw damaged_file(path_, "its chunks claim more room than it has");
   std::array<hsize_t, 3> size{};
   H5Sget_simple_extent_dims(*space, size.data(), nullptr);
   const auto side = [&](int axis) { return static_cast<std::int64_t>(size[axis]); };
