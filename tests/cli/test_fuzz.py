@@ -110,8 +110,8 @@ def test_damage_is_survived(name):
     (target,) = Path().glob(pattern)
     fuzzer = PROGRAM.parents[1] / "test-bin/feldspar-fuzz"
     command = [fuzzer, "scan" if name in SCANS else "volume", path, target, "1", str(ROUNDS)]
-    # ITK itself leaks a few bytes for each header of these that it refuses.
-    leaks = int(not name.endswith(("mha", "nrrd")))
+    # ITK and GDCM themselves leak a little for each of these that they refuse.
+    leaks = int(not name.endswith(("mha", "nrrd", "rle", "jpeg")))
     sanitizer = {
         "ASAN_OPTIONS": f"max_allocation_size_mb=512:quarantine_size_mb=32:detect_leaks={leaks}"
     }

@@ -55,7 +55,8 @@ class ElementWalk {
     if (!meta && syntax_ == "1.2.840.10008.1.2.1.99") return false;  // Deflated.
     const bool big = !meta && syntax_ == "1.2.840.10008.1.2.2";
     const std::uint32_t tag = number(at_, 2, big) << 16U | number(at_ + 2, 2, big);
-    if (tag == 0 && fragments_ > 0 && !in_pixels_) return false;  // Padding.
+    if (tag == 0 && file_.read_up_to(at_, 1 << 20).find_first_not_of('\0') == std::string::npos)
+      return false;  // Padding.
     const bool item = tag >> 16U == 0xFFFE;
 
     const std::string type(bytes(at_ + 4, 2));
