@@ -125,9 +125,8 @@ std::string shallow(const fs::path& path, std::string text) {
     } else if (letter == '"' || letter == '\'' || letter == '#') {
       quote = letter;
     } else {
-      brackets +=
-          (letter == '[' || letter == '{' ? 1 : 0) - (letter == ']' || letter == '}' ? 1 : 0);
-      dots += letter == '.' ? 1 : 0;
+      brackets += int{letter == '[' || letter == '{'} - int{letter == ']' || letter == '}'};
+      dots += int{letter == '.'};
     }
     if (quote == 0 && (letter == ',' || letter == '\n')) dots = 0;
     if (brackets + dots > max_nesting) {

@@ -111,7 +111,7 @@ def test_damage_is_survived(name):
     fuzzer = PROGRAM.parents[1] / "test-bin/feldspar-fuzz"
     command = [fuzzer, "scan" if name in SCANS else "volume", path, target, "1", str(ROUNDS)]
     # ITK and GDCM themselves leak a little for each of these that they refuse.
-    leaks = int(not name.endswith(("mha", "nrrd", "rle", "jpeg")))
+    leaks = int(not name.endswith(("mha", "nrrd")) and "dicom" not in name)
     sanitizer = {
         "ASAN_OPTIONS": f"max_allocation_size_mb=512:quarantine_size_mb=32:detect_leaks={leaks}"
     }

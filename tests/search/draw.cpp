@@ -110,6 +110,23 @@ class Drawer {
          height);
   }
 
+  void open_gaps(bool needs_turn, double fan, double step) {
+    std::vector<double>& angles = circle_.angles_deg;
+    double first = 0;
+    for (int gaps = whole(1, 3), gap = 0; gap < gaps; ++gap) {
+      const double from = between(0, 360), width = between(0, 1) * between(6, 70);
+      std::erase_if(angles,
+                    [&](double angle) { return std::fmod(angle - from + 360, 360) < width; });
+      tell("gap of {:.0f} at {:.0f}", width, from);
+      // Gaps that face each other lose the same rays.
+      if (gap == 0) first = from + width / 2;
+      const bool faces =
+          gap == 2 || (gap == 1 && std::abs(std::remainder(from + width / 2 - first, 360)) >
+                                       180 - 2 * fan - 35 - width / 2 - 4 * step);
+      if (needs_turn || faces) draw_.sound = false;
+    }
+  }
+
   void choose_angles() {
     const bool cone = circle_.beam == Beam::cone;
     const double fan =
@@ -128,21 +145,7 @@ class Drawer {
         even_angles_deg(static_cast<int>(arc_ / step), arc_);
     tell("arc {:.1f}, step {:.1f}", arc_, step);
 
-    if (arc_ == 360 && chance(0.45)) {
-      double first = 0;
-      for (int gaps = whole(1, 3), gap = 0; gap < gaps; ++gap) {
-        const double from = between(0, 360), width = between(0, 1) * between(6, 70);
-        std::erase_if(angles,
-                      [&](double angle) { return std::fmod(angle - from + 360, 360) < width; });
-        tell("gap of {:.0f} at {:.0f}", width, from);
-        // Gaps that face each other lose the same rays.
-        if (gap == 0) first = from + width / 2;
-        const bool faces =
-            gap == 2 || (gap == 1 && std::abs(std::remainder(from + width / 2 - first, 360)) >
-                                         180 - 2 * fan - 35 - width / 2 - 4 * step);
-        if (needs_turn || faces) draw_.sound = false;
-      }
-    }
+    if (arc_ == 360 && chance(0.45)) open_gaps(needs_turn, fan, step);
     if (chance(0.15)) {
       for (double& angle : angles) angle += between(-0.3, 0.3) * step;
       tell("uneven");

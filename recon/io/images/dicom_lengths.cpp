@@ -10,6 +10,8 @@ namespace feldspar {
 namespace {
 
 constexpr std::uint32_t undefined_length = 0xFFFF'FFFF;
+constexpr std::uint32_t pixels_tag = 0x7FE0'0010, item_tag = 0xFFFE'E000;
+constexpr std::uint32_t item_end_tag = 0xFFFE'E00D, sequence_end_tag = 0xFFFE'E0DD;
 
 /// Walks through all elements up to plain pixels or the end of the file, and into every sequence
 /// that has no length.
@@ -49,63 +51,84 @@ class ElementWalk {
       throw damaged_file(file_.path(), "a frame's header is wrong");
   }
 
+  struct Element {
+    std::uint32_t tag = 0, length = 0;
+    std::string type;  ///< Empty if it is implicit.
+
+    bool is_item() const { return tag >> 16U == 0xFFFE; }
+  };
+
+  /// Moves on to its value.
+  Element read_head(bool meta) {
+    const bool big = !meta && syntax_ == "1.2.840.10008.1.2.2";
+    Element element{.tag = number(at_, 2, big) << 16U | number(at_ + 2, 2, big)};
+    const std::string type(bytes(at_ + 4, 2));
+    const auto among = [&](std::string_view types) {
+      return types.find(' ' + type + ' ') != types.npos;
+    };
+    const bool long_type = among(" OB OD OF OL OV OW SQ SV UC UN UR UT UV ");
+    const bool known =
+        long_type || among(" AE AS AT CS DA DS DT FD FL IS LO LT PN SH SL SS ST TM UI UL US ");
+    // Like GDCM, it believes the first element rather than the stated syntax.
+    if (!meta && !explicit_) explicit_ = known;
+    const bool typed = !element.is_item() && (meta ? known : *explicit_ && depth_ < untyped_depth_);
+    if (typed && !known)
+      throw damaged_file(file_.path(),
+                         fmt::format("element {:08X} has no known type", element.tag));
+    if (typed) element.type = type;
+    const bool wide = typed && long_type;
+    element.length =
+        typed && !wide ? number(at_ + 6, 2, big) : number(at_ + (wide ? 8 : 4), 4, big);
+    at_ += wide ? 12 : 8;
+    return element;
+  }
+
+  void enter(const Element& element) {
+    if (in_pixels_) throw damaged_file(file_.path(), "its compressed pixels are out of step");
+    if (++depth_ > max_nesting)
+      throw damaged_file(file_.path(), "its sequences are nested too deeply");
+    if (element.type == "UN") untyped_depth_ = depth_;
+    in_pixels_ = element.tag == pixels_tag;
+    fragments_ = 0;
+  }
+
+  void pass(const Element& element) {
+    require_bytes(file_.path(), size_, at_ + element.length);
+    if (element.tag == 0x0002'0010) {
+      const std::string_view value = bytes(at_, std::min<std::uint32_t>(element.length, 64));
+      syntax_ = value.substr(0, value.find_first_not_of("0123456789."));
+    }
+    if (in_pixels_ && element.tag != item_tag)
+      throw damaged_file(file_.path(), "its compressed pixels are out of step");
+    // The first fragment is a table of offsets.
+    if (in_pixels_ && fragments_++ > 0 && syntax_ == "1.2.840.10008.1.2.5")
+      check_run_lengths(element.length);
+    if (element.type == "SQ" || (element.is_item() && !in_pixels_)) {
+      sequence_end_ = std::max(sequence_end_, at_ + element.length);
+    } else {
+      at_ += element.length;
+    }
+  }
+
   /// Returns whether there is more to check.
   bool step() {
     const bool meta = number(at_, 2, false) == 2;
-    if (!meta && syntax_ == "1.2.840.10008.1.2.1.99") return false;  // Deflated.
-    const bool big = !meta && syntax_ == "1.2.840.10008.1.2.2";
-    const std::uint32_t tag = number(at_, 2, big) << 16U | number(at_ + 2, 2, big);
-    if (tag == 0 && file_.read_up_to(at_, 1 << 20).find_first_not_of('\0') == std::string::npos)
-      return false;  // Padding.
-    const bool item = tag >> 16U == 0xFFFE;
-
-    const std::string type(bytes(at_ + 4, 2));
-    const auto among = [&](std::string_view types) {
-      return !item && type.size() == 2 && types.find(' ' + type + ' ') != types.npos;
-    };
-    const bool long_type = among(" OB OD OF OL OV OW SQ SV UC UN UR UT UV ");
-    const bool typed =
-        long_type || among(" AE AS AT CS DA DS DT FD FL IS LO LT PN SH SL SS ST TM UI UL US ");
-    // Like GDCM, it believes the first element rather than the stated syntax.
-    if (!meta && !explicit_) explicit_ = typed;
-    const bool has_type = !item && (meta ? typed : *explicit_ && depth_ < untyped_depth_);
-    if (has_type && !typed)
-      throw damaged_file(file_.path(), fmt::format("element {:08X} has no known type", tag));
-    const bool wide = has_type && long_type, narrow = has_type && !long_type;
-    const std::uint32_t length =
-        narrow ? number(at_ + 6, 2, big) : number(at_ + (wide ? 8 : 4), 4, big);
-    at_ += wide ? 12 : 8;
-
-    if (in_pixels_ && tag != 0xFFFE'E0DD && (tag != 0xFFFE'E000 || length == undefined_length))
-      throw damaged_file(file_.path(), "its compressed pixels are out of step");
-    // To decode these, GDCM reads on to the end of the file.
-    if (tag == 0xFFFE'E0DD) in_pixels_ = false;
-    if (tag == 0xFFFE'E0DD || tag == 0xFFFE'E00D) {
+    const bool deflated = !meta && syntax_ == "1.2.840.10008.1.2.1.99";
+    const bool padding =
+        number(at_, 4, false) == 0 &&
+        file_.read_up_to(at_, 1 << 20).find_first_not_of('\0') == std::string::npos;
+    if (deflated || padding) return false;
+    const Element element = read_head(meta);
+    if (element.tag == sequence_end_tag || (element.tag == item_end_tag && !in_pixels_)) {
+      in_pixels_ = false;
       if (--depth_ < untyped_depth_) untyped_depth_ = INT_MAX;
-      return true;
+    } else {
+      element.length == undefined_length ? enter(element) : pass(element);
     }
-    if (length == undefined_length) {
-      in_pixels_ |= tag == 0x7FE0'0010;
-      fragments_ = 0;
-      if (++depth_ > max_nesting)
-        throw damaged_file(file_.path(), "its sequences are nested too deeply");
-      if (wide && type == "UN") untyped_depth_ = depth_;
-      return true;
-    }
-    require_bytes(file_.path(), size_, at_ + length);
-    if (tag == 0x0002'0010) {
-      const std::string_view value = bytes(at_, std::min<std::uint32_t>(length, 64));
-      syntax_ = value.substr(0, value.find_first_not_of("0123456789."));
-    }
-    // The first fragment is a table of offsets.
-    if (in_pixels_ && fragments_++ > 0 && syntax_ == "1.2.840.10008.1.2.5")
-      check_run_lengths(length);
-    const bool holds_elements = (wide && type == "SQ") || (item && !in_pixels_);
-    if (holds_elements) sequence_end_ = std::max(sequence_end_, at_ + length);
-    at_ += holds_elements ? 0 : length;
-    // An icon's pixels are in a sequence.
+    // GDCM reads on to the end of the file for pixels that it has to decode. An icon's are in a
+    // sequence.
     const bool plain = syntax_ == "1.2.840.10008.1.2" || syntax_ == "1.2.840.10008.1.2.1";
-    return tag != 0x7FE0'0010 || !plain || depth_ > 0 || at_ <= sequence_end_;
+    return element.tag != pixels_tag || !plain || depth_ > 0 || at_ <= sequence_end_;
   }
 
   File file_;
