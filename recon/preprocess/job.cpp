@@ -41,7 +41,9 @@ Grid output_grid(const Job& job, double native_mm) {
     for (int axis = 0; axis < 3; ++axis) {
       const double extent = std::abs(along[axis] * (field.field_top_mm - field.field_bottom_mm)) +
                             2 * field.field_radius_mm * std::sqrt(1 - along[axis] * along[axis]);
-      const double voxels = std::ceil(extent / grid.spacing[axis] - 1e-3);
+      const double spanned = extent / grid.spacing[axis];
+      // Two slices would lie at the field's very ends, where the cone leaves nothing.
+      const double voxels = spanned < 1.5 ? 1 : std::ceil(spanned - 1e-3);
       grid.size[axis] = static_cast<std::int64_t>(std::clamp(voxels, 1.0, 1e9));
     }
     centre = in_grid_frame(job, {0, 0, (field.field_top_mm + field.field_bottom_mm) / 2});

@@ -61,7 +61,7 @@ class CoverageAnalysis {
     }
     const double field = steady ? steady_field() : moving_field();
     measure_field(field);
-    find_shortfall(field);
+    find_shortfall(field, steady && parker);
     feather(field);
     if (steady && parker) use_parker();
     // A parallel ray and its opposite differ by half a turn, whatever their column.
@@ -182,12 +182,13 @@ class CoverageAnalysis {
     return fmt::format("{}", fmt::join(spans, " and "));
   }
 
-  void find_shortfall(double field) {
+  void find_shortfall(double field, bool parker) {
     if (coverage_.passes.empty()) return;
     // The field ends half a pixel past the last ray.
     const double last_ray = field * (1 - 2.0 / geometry_.columns);
-    const double complete =
-        first_fan_missing(std::max(radians(0.6), coverage_.step_rad / 2), last_ray);
+    double complete = first_fan_missing(std::max(radians(0.6), coverage_.step_rad / 2), last_ray);
+    // Parker's weights end at the first and the last view, not half a step beyond.
+    if (parker) complete = std::clamp((pi - gaps_[0].step) / 2 + radians(0.3), 0.0, complete);
     if (complete == last_ray) return;
     std::string message;
     if (gaps_.size() == 1 && circuits_.size() == 1 && !coverage_.offset_detector) {

@@ -154,7 +154,7 @@ TEST(AngleList, ReadsListsAsPeopleSaveThem) {
 
 TEST(AngleList, RefusesWhatItWouldHaveToGuess) {
   for (const char* text : {"", "0\n1O\n20\n30", "n,angle\n0,nan\n1,20.5\n2,41.0", "5 0\n7 10\n9 20",
-                           "0\n.7\n1.4\n2.1\n2.8\n3.5\n4.2\n4.9\n5.6"}) {
+                           "view,angle\n0,\n1,\n2,", "0\n.7\n1.4\n2.1\n2.8\n3.5\n4.2\n4.9\n5.6"}) {
     EXPECT_THROW(angles_in(text), Error) << text;
   }
 }

@@ -102,7 +102,9 @@ TEST(VolumeFiles, AnAbandonedRunLeavesTheOldResultAndNothingElse) {
 TEST(VolumeFiles, ASecondRunIsRefusedAndDoesNoHarm) {
   const ScratchFolder folder;
   const Volume volume = numbered_volume();
-  replace_file(folder / "a.mha.partial", std::string(100'000, 'x'));  // As a killed run leaves it.
+  // As a killed run leaves them.
+  replace_file(folder / "a.mha.journal.partial", "");
+  replace_file(folder / "a.mha.partial", std::string(100'000, 'x'));
   const auto sink = open_volume_sink(folder / "a.mha");
   write_in_boxes(*sink, volume, {{.size = volume.grid().size}});
   const Error error = error_of([&] { open_volume_sink(folder / "a.mha", {.overwrite = true}); });

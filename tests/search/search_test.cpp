@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "recon/base/error.h"
 #include "recon/engine/reconstructor.h"
 #include "tests/search/draw.h"
@@ -50,44 +52,67 @@ Errors errors_of(const testing::Draw& draw, const Volume& volume) {
   return errors;
 }
 
+enum class Verdict { warned, judged, too_small };
+
+Verdict expect_right_or_warned(int seed) {
+  const testing::Draw draw = testing::draw(seed);
+  std::string warnings;
+  MemorySink sink;
+  try {
+    for (const Note& note : Reconstructor().run_checked(draw.scan, draw.options, sink).notes) {
+      if (note.severity == Severity::warning && note.id != "cpu-fallback")
+        warnings += note.message + ' ';
+    }
+  } catch (const Error& error) {
+    warnings = error.what();
+  }
+  EXPECT_TRUE(warnings.empty() || !draw.sound)
+      << fmt::format("Sound draw {}: {}{}", seed, draw.story, warnings);
+  if (!warnings.empty()) return Verdict::warned;
+
+  const auto [mean, rms, voxels, blank] = errors_of(draw, *sink.volume());
+  // The faintest insert differs from water by 50%.
+  const bool fdk = draw.options.method == "fdk";
+  EXPECT_TRUE(blank == 0 &&
+              (voxels < 30 || (std::abs(mean) < (fdk ? 0.01 : 0.02) && rms < (fdk ? 0.03 : 0.05))))
+      << fmt::format("Wrong draw {}: {}mean {:.4f}, RMS {:.4f}, {} of {} blank", seed, draw.story,
+                     mean, rms, blank, voxels);
+  return voxels >= 30 ? Verdict::judged : Verdict::too_small;
+}
+
 class Search : public ::testing::TestWithParam<int> {};
+
 constexpr int parts = 16;
 
 TEST_P(Search, FindsEveryVolumeRightOrWarnedOfOrRefused) {
   const char* wanted = std::getenv("FELDSPAR_SEARCH_DRAWS");  // NOLINT(concurrency-mt-unsafe)
   const int draws = wanted != nullptr ? std::stoi(wanted) : 20;
-  int judged = 0, warned = 0;
-  for (int seed = GetParam(); seed < draws * parts; seed += parts) {
-    const testing::Draw draw = testing::draw(seed);
-    std::string warnings;
-    MemorySink sink;
-    try {
-      for (const Note& note : Reconstructor().run_checked(draw.scan, draw.options, sink).notes) {
-        if (note.severity == Severity::warning && note.id != "cpu-fallback")
-          warnings += note.message + ' ';
-      }
-    } catch (const Error& error) {
-      warnings = error.what();
-    }
-    EXPECT_TRUE(warnings.empty() || !draw.sound)
-        << fmt::format("Sound draw {}: {}{}", seed, draw.story, warnings);
-    warned += warnings.empty() ? 0 : 1;
-    if (!warnings.empty()) continue;
-    const auto [mean, rms, voxels, blank] = errors_of(draw, *sink.volume());
-    // The faintest insert differs from water by 50%.
-    const bool fdk = draw.options.method == "fdk";
-    EXPECT_TRUE(blank == 0 && (voxels < 30 ||
-                               (std::abs(mean) < (fdk ? 0.01 : 0.02) && rms < (fdk ? 0.03 : 0.05))))
-        << fmt::format("Wrong draw {}: {}mean {:.4f}, RMS {:.4f}, {} of {} blank", seed, draw.story,
-                       mean, rms, blank, voxels);
-    judged += voxels >= 30 ? 1 : 0;
-  }
-  fmt::print("{} draws: {} judged against the truth, {} warned of or refused\n", draws, judged,
-             warned);
-  EXPECT_GT(judged, draws / 4);
+  std::map<Verdict, int> counts;
+  for (int seed = GetParam(); seed < draws * parts; seed += parts)
+    ++counts[expect_right_or_warned(seed)];
+  fmt::print("{} draws: {} judged against the truth, {} warned of or refused\n", draws,
+             counts[Verdict::judged], counts[Verdict::warned]);
+  EXPECT_GT(counts[Verdict::judged], draws / 4);
 }
 
 INSTANTIATE_TEST_SUITE_P(Parts, Search, ::testing::Range(0, parts));
+
+TEST(RareDraws, AFieldOfOneSliceIsNotBlank) {
+  for (const int seed : {1047, 2612, 5249, 9477, 13776, 14390, 14924, 17130, 17903})
+    expect_right_or_warned(seed);
+}
+
+TEST(RareDraws, AnArcJustTooShortIsWarnedOf) {
+  for (const int seed : {1826, 8113, 11047, 13287}) expect_right_or_warned(seed);
+}
+
+TEST(RareDraws, ASoundOffsetDetectorIsNotDoubted) {
+  for (const int seed : {1835, 12735, 15028, 16120}) expect_right_or_warned(seed);
+}
+
+TEST(RareDraws, ASmallObjectIsRightOrWarnedOf) {
+  for (const int seed : {11495, 14045}) expect_right_or_warned(seed);
+}
 
 }  // namespace
 }  // namespace feldspar

@@ -13,6 +13,11 @@ std::size_t angle_column(const fs::path& path, const TextTable& table) {
   std::vector<std::size_t> titled = columns;
   std::erase_if(titled, [&](std::size_t column) { return !names_angles(table.title(column)); });
   if (!titled.empty()) columns = titled;
+  // Where the angles' own column is empty, the views' numbers must not stand in for them.
+  if (titled.empty() && columns.size() == 1 && names_angles(table.title(columns[0] + 1))) {
+    throw bad_file(path, fmt::format("has no numbers under \"{}\"", table.title(columns[0] + 1)),
+                   "Fill in one angle for each view.");
+  }
   if (columns.size() == 2 && counts_up(table.column(columns[0]))) columns.erase(columns.begin());
   if (columns.size() == 1) return columns.front();
   throw bad_file(path, fmt::format("has {} columns that could hold the angles", columns.size()),
