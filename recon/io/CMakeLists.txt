@@ -9,6 +9,7 @@ find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(zstd REQUIRED)  # It comes with libtiff too.
 find_library(ICONV_LIBRARY iconv REQUIRED)
 
 feldspar_library(io USES catalogue)
@@ -16,4 +17,4 @@ target_include_directories(feldspar_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(feldspar_io
   PRIVATE ${itk_readers} gdcmMSFF ITKniftiio itksys HDF5::HDF5 pugixml::pugixml TIFF::TIFF
           tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB
-          libjpeg-turbo::turbojpeg ${ICONV_LIBRARY})
+          libjpeg-turbo::turbojpeg zstd::libzstd_shared ${ICONV_LIBRARY})

@@ -108,6 +108,27 @@ def test_zarr_reads_the_pyramid():
     assert json.loads(Path("v.zarr/.zgroup").read_text()) == {"zarr_format": 2}
 
 
+@pytest.mark.parametrize("kind", ["float32", "uint16"])
+def test_compressed_zarr_holds_the_same_in_less_room(kind):
+    plain, packed = (export(name, "--type", kind) for name in ("v.zarr", "w.ZSTD.zarr"))
+    for level in "012":
+        assert np.array_equal(zarr.open_array(packed / level), zarr.open_array(plain / level))
+    assert (packed / "0/0/0/0").stat().st_size < (plain / "0/0/0/0").stat().st_size / 5
+    feldspar("export", plain, "-o", "plain.mha")
+    feldspar("export", packed, "-o", "packed.mha")
+    assert Path("packed.mha").read_bytes() == Path("plain.mha").read_bytes()
+
+
+def test_a_damaged_compressed_chunk_is_named():
+    chunk = export("v.zstd.zarr") / "0/0/1/2"
+    damaged = bytearray(chunk.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    chunk.write_bytes(damaged)
+    result = feldspar("export", "v.zstd.zarr", "-o", "v.mha", status=2)
+    assert "1/2 is a damaged chunk" in result.stderr.replace('"', "")
+    assert not Path("v.mha").exists()
+
+
 def test_vgi_describes_its_raw_data():
     lines = export("v.vgi").read_text().lower().splitlines()
     described = lines[lines.index("[file1]") :]

@@ -1,4 +1,6 @@
 // The finest level of an OME-Zarr volume as Feldspar writes it.
+#include <zstd.h>
+
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -44,14 +46,53 @@ void read_chunk_runs(const Chunks& chunks, int view, std::span<const PixelRun> r
   }
 }
 
+void unpack_chunk(const fs::path& path, std::span<std::byte> samples) {
+  const File file = File::open(path);
+  std::vector<std::byte> frame(
+      std::min<std::size_t>(file.size(), ZSTD_compressBound(samples.size())));
+  file.read_at(0, frame);
+  if (ZSTD_decompress(samples.data(), samples.size(), frame.data(), frame.size()) != samples.size())
+    throw bad_file(path, "is a damaged chunk", "Copy the volume again, or write it anew.");
+}
+
+/// A row of chunks at a time, so that each slice's part of it is stored in one piece.
+void unpack_level(const Chunks& chunks, StackSize size, const Store& store) {
+  const std::int64_t side = chunks.side, bytes = chunks.format.pixel_bytes();
+  const std::int64_t row_bytes = size.columns * bytes;
+  std::vector<std::byte> chunk(side * side * side * bytes), band;
+  for (std::int64_t front = 0; front < size.views; front += side) {
+    for (std::int64_t top = 0; top < size.rows; top += side) {
+      const std::int64_t slices = std::min(side, size.views - front),
+                         rows = std::min(side, size.rows - top);
+      band.resize(slices * rows * row_bytes);
+      for (std::int64_t left = 0; left < size.columns; left += side) {
+        unpack_chunk(chunks.folder / fmt::format("{}/{}/{}", front / side, top / side, left / side),
+                     chunk);
+        for (std::int64_t line = 0; line < slices * rows; ++line) {
+          std::copy_n(&chunk[(line / rows * side + line % rows) * side * bytes],
+                      std::min(side, size.columns - left) * bytes,
+                      &band[line * row_bytes + left * bytes]);
+        }
+      }
+      for (std::int64_t k = 0; k < slices; ++k) {
+        store(((front + k) * size.rows + top) * row_bytes,
+              std::span(band).subspan(k * rows * row_bytes, rows * row_bytes));
+      }
+    }
+  }
+}
+
 SourcePointer level_source(const fs::path& folder, const nlohmann::json& array) {
   const std::map<std::string, Scalar> scalars{
       {"<f4", Scalar::f32}, {"|u1", Scalar::u8}, {"<u2", Scalar::u16}, {"<i2", Scalar::i16}};
   const SampleFormat format{scalars.at(array.at("dtype"))};
   const nlohmann::json& shape = array.at("shape");
-  const StackLayout layout = checked_layout(
-      folder, {count_in(shape.at(2)), count_in(shape.at(1)), count_in(shape.at(0))}, format.scalar);
-  const std::int64_t side = std::clamp<std::int64_t>(count_in(array.at("chunks").at(0)), 1, 1024);
+  const StackSize size{count_in(shape.at(2)), count_in(shape.at(1)), count_in(shape.at(0))};
+  const StackLayout layout = checked_layout(folder, size, format.scalar);
+  const std::int64_t side = std::clamp<std::int64_t>(count_in(array.at("chunks").at(0)), 1, 256);
+  if (!array.at("compressor").is_null())
+    return unpacking_source(folder, size, format,
+                            std::bind_front(unpack_level, Chunks{folder, side, format}, size));
   const std::int64_t bytes = format.pixel_bytes();
 
   const auto read = [=](int view, RowRange rows, std::span<std::byte> out) {
@@ -86,7 +127,9 @@ ImageFile open_zarr(const fs::path& path) {
     const nlohmann::json own =
         nlohmann::json::parse(shallow(path, read_text(path / ".zattrs"))).at("feldspar");
     const auto array = nlohmann::json::parse(shallow(path, read_text(path / "0/.zarray")));
-    if (own.at("format_version") != 1 || !array.at("compressor").is_null()) throw refusal();
+    const nlohmann::json& compressor = array.at("compressor");
+    if (own.at("format_version") != 1 || !(compressor.is_null() || compressor.at("id") == "zstd"))
+      throw refusal();
     const KeyValues grid(path, "grid=" + own.at("grid_mm").get<std::string>());
     return {rescaled(level_source(path / "0", array), own.at("rescale_slope"),
                      own.at("rescale_intercept")),

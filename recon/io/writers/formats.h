@@ -35,6 +35,8 @@ void convert_to_dicom(const VoxelFile& volume, const Coding& coding,
                       const std::filesystem::path& target);
 void convert_to_zarr(const VoxelFile& volume, const Coding& coding,
                      const std::filesystem::path& target);
+void convert_to_zstd_zarr(const VoxelFile& volume, const Coding& coding,
+                          const std::filesystem::path& target);
 void convert_to_nifti_gz(const VoxelFile& volume, const Coding& coding,
                          const std::filesystem::path& target);
 

@@ -18,11 +18,13 @@ constexpr auto formats = std::to_array<VolumeFormat>({
     {{"VGStudio", ".vgi"}, vgi_header, ".vol"},
     {.name = {"DICOM CT series (a folder)", ".dcm"}, .convert = convert_to_dicom},
     {.name = {"OME-Zarr (a folder)", ".zarr"}, .convert = convert_to_zarr},
+    {.name = {"OME-Zarr, compressed (a folder)", ".zstd.zarr"}, .convert = convert_to_zstd_zarr},
 });
 
 const VolumeFormat& format_for(const fs::path& path) {
   std::string extension = lower_extension(path);
   if (extension == ".tiff") extension = ".tif";
+  if (extension == ".zarr" && lower_extension(path.stem()) == ".zstd") extension = ".zstd.zarr";
   std::string known;
   for (const VolumeFormat& format : formats) {
     if (format.name.extension == extension) return format;
@@ -99,7 +101,7 @@ FileHeader OutputLayout::file_header(const Grid& grid, const Coding& coding) con
 std::int64_t OutputLayout::converted_bytes(const Grid& grid) const {
   if (direct_coding) return 0;
   const auto sample_bytes = static_cast<std::int64_t>(Coding{.type = type}.sample_bytes());
-  if (format.convert == convert_to_zarr) return zarr_bytes(grid, sample_bytes);
+  if (format.name.extension.ends_with(".zarr")) return zarr_bytes(grid, sample_bytes);
   constexpr std::int64_t most_header_bytes_a_slice = 4096;
   return grid.voxels() * sample_bytes + most_header_bytes_a_slice * grid.size[2];
 }
