@@ -11,7 +11,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "recon/cpu/vectors-inl.h"
+#include "recon/base/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace feldspar::HWY_NAMESPACE {
@@ -63,16 +63,22 @@ struct Run {
   const float* line;
   float first_place, step;
   float last_usable;  ///< Beyond 0 and this, the line has left the detector.
+  float depth_per_k;  ///< As in RunShadow.
+  float longest_step;
 };
 
-template <int Tables>
+template <Attitude Kind, int Tables>
 HWY_INLINE void add_run(const Run run) {
   const int lanes = static_cast<int>(hn::Lanes(floats));
-  const float span = run.step * static_cast<float>(lanes - 1);
+  const float span = run.longest_step * static_cast<float>(lanes - 1);
   Vector k_vector = hn::Iota(floats, 0);
   for (int k = 0; k < run.voxels; k += lanes) {
-    Vector place =
-        hn::MulAdd(k_vector, hn::Set(floats, run.step), hn::Set(floats, run.first_place));
+    Vector step = hn::Set(floats, run.step);
+    if constexpr (Kind == Attitude::slanted) {
+      step =
+          hn::Div(step, hn::MulAdd(k_vector, hn::Set(floats, run.depth_per_k), hn::Set(floats, 1)));
+    }
+    Vector place = hn::MulAdd(k_vector, step, hn::Set(floats, run.first_place));
     k_vector = hn::Add(k_vector, hn::Set(floats, static_cast<float>(lanes)));
     const float first = hn::GetLane(place);
     if (HWY_UNLIKELY(first < 0 || first + span > run.last_usable)) {
@@ -91,77 +97,147 @@ HWY_INLINE void add_run(const Run run) {
   }
 }
 
-/// Column and weight are constant along the run, so the two detector columns are mixed once into
-/// `line`, which leaves one interpolation for each voxel. A run that misses the view is empty.
-HWY_INLINE Run prepare_run(const BackprojectionTask& task, int view, Index3 voxel, float* line) {
-  const FilteredViews& filtered = task.filtered;
-  const VoxelMatrix& matrix = task.views[view];
-  const auto i = static_cast<float>(voxel[0]);
-  const auto j = static_cast<float>(voxel[1]);
-  const auto k = static_cast<float>(voxel[2]);
-  const float magnify = 1 / matrix.depth(i, j, k);
-  const float column = matrix.column(i, j, k) * magnify + border;
-  const float row = matrix.row(i, j, k) * magnify + border;
-  const float step = matrix.row.per_k * magnify;
-  const int lanes = static_cast<int>(hn::Lanes(floats));
-  const int voxels = (static_cast<int>(task.box.size[2]) + lanes - 1) / lanes * lanes;
-  const float end_row = row + step * static_cast<float>(voxels);
-  const float bottom = static_cast<float>(filtered.rows()) + border;
-  if (column <= 0 || column >= static_cast<float>(filtered.columns()) + border) return {};
-  if (end_row <= 0 || row >= bottom) return {};
+/// The rows of a view that a run's shadow crosses, and where their weighted values go.
+struct Line {
+  const float* first_row;  ///< In the border's column.
+  std::ptrdiff_t column_stride;
+  int columns, rows;
+  float* values;
+};
 
+/// Column and weight are constant along the run.
+HWY_INLINE void mix_columns(const Line line, float column, float magnify) {
   const int left = static_cast<int>(column);
-  const int first_row = static_cast<int>(std::max(row, 0.0F));
-  const int line_length = static_cast<int>(std::min(end_row, bottom)) + 2 - first_row;
-  const float* left_column = filtered.corner(view) + left * filtered.column_stride() + first_row;
-  const float* right_column = left_column + filtered.column_stride();
+  const float* left_column = line.first_row + left * line.column_stride;
+  const float* right_column = left_column + line.column_stride;
   const float right_share = column - static_cast<float>(left);
   const Vector left_weight = hn::Set(floats, (1 - right_share) * magnify * magnify);
   const Vector right_weight = hn::Set(floats, right_share * magnify * magnify);
-  for (int r = 0; r < line_length; r += lanes) {
+  for (int r = 0; r < line.rows; r += static_cast<int>(hn::Lanes(floats))) {
     const Vector right = hn::Mul(right_weight, hn::LoadU(floats, right_column + r));
     hn::StoreU(hn::MulAdd(left_weight, hn::LoadU(floats, left_column + r), right), floats,
-               line + r);
+               line.values + r);
   }
+}
 
+/// Each row is read where the shadow crosses it, which is `column` at the first. Both that and the
+/// magnification are linear in the row. A piece between two columns overwrites what the piece
+/// before it wrote past its end.
+template <Attitude Kind>
+HWY_INLINE void mix_across_columns(const Line line, float column, float slope, float magnify,
+                                   float magnify_per_row) {
+  const int lanes = static_cast<int>(hn::Lanes(floats));
+  const float rows_per_column = 1 / std::max(std::abs(slope), 1e-9F);
+  const int direction = slope < 0 ? -1 : 1;
+  auto left = static_cast<int>(std::floor(column));
+  float first_share = column - static_cast<float>(left);
+  for (int first = 0; first < line.rows;
+       left += direction, first_share -= static_cast<float>(direction)) {
+    const float leaves = (slope < 0 ? first_share : 1 - first_share) * rows_per_column;
+    const int end = static_cast<int>(std::min(leaves + 1, static_cast<float>(line.rows)));
+    // Off the detector, the two columns of zeros after the last stand in.
+    const float* left_column =
+        line.first_row +
+        (left < 0 || left > line.columns ? line.columns + 1 : left) * line.column_stride;
+    const float* right_column = left_column + line.column_stride;
+    Vector row = hn::Iota(floats, first);
+    for (int r = first; r < end; r += lanes) {
+      const Vector share = hn::MulAdd(row, hn::Set(floats, slope), hn::Set(floats, first_share));
+      Vector weight = hn::Set(floats, magnify);
+      if constexpr (Kind == Attitude::slanted)
+        weight = hn::MulAdd(row, hn::Set(floats, magnify_per_row), weight);
+      const Vector value =
+          mix(hn::LoadU(floats, left_column + r), hn::LoadU(floats, right_column + r), share);
+      hn::StoreU(hn::Mul(value, hn::Mul(weight, weight)), floats, line.values + r);
+      row = hn::Add(row, hn::Set(floats, static_cast<float>(lanes)));
+    }
+    first = end;
+  }
+}
+
+/// The detector's values along the run's shadow are mixed once into `values`, which leaves one
+/// interpolation for each voxel. A run that misses the view is empty.
+template <Attitude Kind>
+HWY_INLINE Run prepare_run(const BackprojectionTask& task, int view, Index3 voxel, float* values) {
+  const FilteredViews& filtered = task.filtered;
+  VoxelMatrix matrix = task.views[view];
+  if constexpr (Kind != Attitude::slanted) matrix.depth.per_k = 0;
+  const RunShadow shadow = matrix.shadow(static_cast<float>(voxel[0]), static_cast<float>(voxel[1]),
+                                         static_cast<float>(voxel[2]));
+  const float column = shadow.column + border, row = shadow.row + border, step = shadow.rows_per_k;
+  const int lanes = static_cast<int>(hn::Lanes(floats));
+  const int voxels = (static_cast<int>(task.box.size[2]) + lanes - 1) / lanes * lanes;
+  const float shrink =
+      Kind == Attitude::slanted ? 1 / (1 + shadow.depth_per_k * static_cast<float>(voxels)) : 1;
+  const float end_row = row + step * static_cast<float>(voxels) * shrink;
+  const float bottom = static_cast<float>(filtered.rows()) + border;
+  const float drift =
+      Kind == Attitude::upright ? 0 : std::abs(shadow.columns_per_row) * (end_row - row + 1);
+  if (column + drift <= 0 || column - drift >= static_cast<float>(filtered.columns()) + border)
+    return {};
+  if (end_row <= 0 || row >= bottom) return {};
+
+  const int first_row = static_cast<int>(std::max(row, 0.0F));
+  const float first_place = row - static_cast<float>(first_row);
+  const Line line{filtered.corner(view) + first_row, filtered.column_stride(), filtered.columns(),
+                  static_cast<int>(std::min(end_row, bottom)) + 2 - first_row, values};
+  if constexpr (Kind == Attitude::upright) {
+    mix_columns(line, column, shadow.magnify);
+  } else {
+    const float magnify_per_row =
+        Kind == Attitude::slanted ? -shadow.magnify * shadow.depth_per_k / step : 0;
+    mix_across_columns<Kind>(line, column - first_place * shadow.columns_per_row,
+                             shadow.columns_per_row, shadow.magnify - first_place * magnify_per_row,
+                             magnify_per_row);
+  }
   return {.sums = task.slab + voxel[0] * task.strides[0] + voxel[1] * task.strides[1] + voxel[2],
           .voxels = voxels,
-          .line = line,
-          .first_place = row - static_cast<float>(first_row),
+          .line = values,
+          .first_place = first_place,
           .step = step,
-          .last_usable = bottom - static_cast<float>(first_row)};
+          .last_usable = bottom - static_cast<float>(first_row),
+          .depth_per_k = shadow.depth_per_k,
+          .longest_step = step * std::max(1.0F, shrink * shrink)};
 }
 
+template <Attitude Kind>
 HWY_INLINE void add_run_quickest_way(const Run& run) {
   const auto lanes = hn::Lanes(floats);
-  const float rows_per_vector = run.step * static_cast<float>(lanes - 1) + 1.01F;
+  const float rows_per_vector = run.longest_step * static_cast<float>(lanes - 1) + 1.01F;
   if (rows_per_vector < static_cast<float>(lanes)) {
-    add_run<1>(run);
+    add_run<Kind, 1>(run);
   } else if (rows_per_vector < static_cast<float>(2 * lanes)) {
-    add_run<2>(run);
+    add_run<Kind, 2>(run);
   } else {
-    add_run<0>(run);
+    add_run<Kind, 0>(run);
   }
 }
 
-void upright(const BackprojectionTask& task) {
+template <Attitude Kind>
+void add_runs(const BackprojectionTask& task) {
   const Box& box = task.box;
   const std::ptrdiff_t line_room = task.filtered.column_stride();
   thread_local std::vector<float> storage;
-  storage.resize(line_room * widest_upright_box + 16);
+  storage.resize(line_room * most_runs_abreast + 16);
   float* const lines =
       storage.data() + (16 - reinterpret_cast<std::uintptr_t>(storage.data()) / sizeof(float) % 16);
-  std::array<Run, widest_upright_box> runs{};
+  std::array<Run, most_runs_abreast> runs{};
   for (int view = 0; view < std::ssize(task.views); ++view) {
     for (std::int64_t j = box.first[1]; j < box.first[1] + box.size[1]; ++j) {
       // All lines are mixed before any is read: a load that straddles two fresh stores stalls.
       for (std::int64_t i = 0; i < box.size[0]; ++i) {
-        runs[i] =
-            prepare_run(task, view, {box.first[0] + i, j, box.first[2]}, lines + i * line_room);
+        runs[i] = prepare_run<Kind>(task, view, {box.first[0] + i, j, box.first[2]},
+                                    lines + i * line_room);
       }
-      for (std::int64_t i = 0; i < box.size[0]; ++i) add_run_quickest_way(runs[i]);
+      for (std::int64_t i = 0; i < box.size[0]; ++i) add_run_quickest_way<Kind>(runs[i]);
     }
   }
+}
+
+void in_runs(const BackprojectionTask& task, Attitude attitude) {
+  if (attitude == Attitude::upright) return add_runs<Attitude::upright>(task);
+  if (attitude == Attitude::tilted) return add_runs<Attitude::tilted>(task);
+  add_runs<Attitude::slanted>(task);
 }
 
 /// Voxels along i mostly fall within one vector's width of one row, where permuting beats
@@ -273,12 +349,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace feldspar {
 
-HWY_EXPORT(upright);
+HWY_EXPORT(in_runs);
 HWY_EXPORT(general);
 HWY_EXPORT(plain);
 HWY_EXPORT(target_name);
 
-void backproject_upright(const BackprojectionTask& task) { HWY_DYNAMIC_DISPATCH(upright)(task); }
+void backproject_runs(const BackprojectionTask& task, Attitude attitude) {
+  HWY_DYNAMIC_DISPATCH(in_runs)(task, attitude);
+}
 void backproject_general(const BackprojectionTask& task) { HWY_DYNAMIC_DISPATCH(general)(task); }
 void backproject_plain(const BackprojectionTask& task, const VoxelUpdate& update) {
   HWY_DYNAMIC_DISPATCH(plain)(task, update);

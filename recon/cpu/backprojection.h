@@ -18,13 +18,13 @@ struct BackprojectionTask {
   std::array<std::ptrdiff_t, 3> strides;  ///< Of the slab, along i, j and k.
 };
 
-inline constexpr int longest_upright_run = 256;
-inline constexpr int widest_upright_box = 8;
+inline constexpr int longest_run = 256;
+inline constexpr int most_runs_abreast = 8;
 
-/// For an upright slab, with k varying fastest and the views stored by columns. The box's k range
-/// starts at a multiple of 16 and is no longer than longest_upright_run; the slab has room for it
-/// to be rounded up to a multiple of 16.
-void backproject_upright(const BackprojectionTask& task);
+/// For a slab that is not oblique, with k varying fastest and the views stored by columns. The
+/// box's k range starts at a multiple of 16 and is no longer than longest_run; the slab has room
+/// for it to be rounded up to a multiple of 16.
+void backproject_runs(const BackprojectionTask& task, Attitude attitude);
 
 /// For any geometry, with i varying fastest and the views stored by rows.
 void backproject_general(const BackprojectionTask& task);

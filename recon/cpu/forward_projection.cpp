@@ -11,7 +11,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "recon/cpu/vectors-inl.h"
+#include "recon/base/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace feldspar::HWY_NAMESPACE {

@@ -10,17 +10,17 @@ namespace feldspar {
 namespace {
 
 // A tile's sums, and the pixels of one view that it reads, fit the fastest caches.
-constexpr Index3 upright_tile{widest_upright_box, 8, longest_upright_run};
+constexpr Index3 run_tile{most_runs_abreast, 8, longest_run};
 constexpr Index3 general_tile{32, 16, 16};
 
 }  // namespace
 
-HostSlab::HostSlab(SlabProjection projection)
+HostSlab::HostSlab(SlabProjection projection, std::int64_t most_slices)
     : projection_(std::move(projection)),
-      upright_(projection_.upright && projection_.size_k >= host_slice_group) {
+      in_runs_(projection_.attitude != Attitude::oblique && most_slices >= host_slice_group) {
   const std::ptrdiff_t width = projection_.size_i;
   std::ptrdiff_t slices = projection_.size_k;
-  if (upright_) {
+  if (in_runs_) {
     slices = (slices + host_slice_group - 1) / host_slice_group * host_slice_group;
     strides_ = {slices, width * slices, 1};
   } else {
@@ -29,14 +29,18 @@ HostSlab::HostSlab(SlabProjection projection)
   sums_ = LargeBuffer(sizeof(float) * slices * projection_.slice_voxels());
 }
 
+const char* HostSlab::kernel_name() const {
+  constexpr std::array names{"upright", "tilted", "slanted"};
+  return in_runs_ ? names.at(static_cast<int>(projection_.attitude)) : "general";
+}
+
 std::int64_t HostSlab::backproject(const FilteredViews& filtered, ViewRange batch,
                                    const std::stop_token& stop) {
   const Index3 size{projection_.size_i, projection_.size_j, projection_.size_k};
-  const Index3 tile = upright_ ? upright_tile : general_tile;
+  const Index3 tile = in_runs_ ? run_tile : general_tile;
   Index3 tiles{};
   for (int axis = 0; axis < 3; ++axis) tiles[axis] = (size[axis] + tile[axis] - 1) / tile[axis];
   const auto views = std::span(projection_.views).subspan(batch.first, batch.count);
-  const auto kernel = upright_ ? backproject_upright : backproject_general;
 
   std::atomic<std::int64_t> computed = 0;
   parallel_for(tiles[0] * tiles[1] * tiles[2], [&](std::int64_t index) {
@@ -49,7 +53,12 @@ std::int64_t HostSlab::backproject(const FilteredViews& filtered, ViewRange batc
     if (projection_.wanted.misses(box.first[0], box.first[1], box.first[2], box.size[0],
                                   box.size[1], box.size[2]))
       return;
-    kernel({filtered, views, box, sums_.as<float>().data(), strides_});
+    const BackprojectionTask task{filtered, views, box, sums_.as<float>().data(), strides_};
+    if (in_runs_) {
+      backproject_runs(task, projection_.attitude);
+    } else {
+      backproject_general(task);
+    }
     computed += box.voxels();
   });
   return computed;
@@ -60,7 +69,7 @@ void HostSlab::hand_over(const SliceConsumer& consume) {
   const std::int64_t slice_voxels = projection_.slice_voxels();
   const auto stored_k = [&](std::int64_t k) { return projection_.reversed ? slices - 1 - k : k; };
   const std::span<float> sums = sums_.as<float>();
-  if (!upright_) {
+  if (!in_runs_) {
     for (std::int64_t k = 0; k < slices; ++k) {
       consume(k, sums.subspan(stored_k(k) * slice_voxels, slice_voxels));
     }

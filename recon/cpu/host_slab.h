@@ -8,11 +8,12 @@ namespace feldspar {
 /// A slab being summed in host memory, in the order that its kernel wants.
 class HostSlab {
  public:
-  explicit HostSlab(SlabProjection projection);
+  /// The thickest slab of the plan chooses the kernel, so that one serves them all.
+  HostSlab(SlabProjection projection, std::int64_t most_slices);
 
-  bool upright() const { return upright_; }
+  const char* kernel_name() const;
   FilteredViews::Order view_order() const {
-    return upright_ ? FilteredViews::Order::by_columns : FilteredViews::Order::by_rows;
+    return in_runs_ ? FilteredViews::Order::by_columns : FilteredViews::Order::by_rows;
   }
 
   /// Returns the number of voxels that were computed.
@@ -22,7 +23,7 @@ class HostSlab {
 
  private:
   SlabProjection projection_;
-  bool upright_;
+  bool in_runs_;
   std::array<std::ptrdiff_t, 3> strides_{};
   LargeBuffer sums_;
 };

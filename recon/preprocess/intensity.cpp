@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "recon/base/error.h"
+#include "recon/preprocess/row_kernels.h"
 
 namespace feldspar {
 
@@ -52,17 +53,21 @@ IntensityModel Intensity::model() const {
   return model;
 }
 
-Image Intensity::line_integrals(const Image& stored, int view, int first_row) const {
+Image Intensity::line_integrals(Image image, int view, int first_row) const {
   const IntensityModel tables = model();
-  Image result = stored;
-  for (int row = 0; row < stored.rows; ++row) {
-    const std::size_t first = static_cast<std::size_t>(row) * stored.columns;
-    for (int column = 0; column < stored.columns; ++column) {
-      result.pixels[first + column] =
-          corrected_integral(tables, &stored.pixels[first], view, column, first_row + row);
+  std::vector<float> stored(image.columns);
+  for (int row = first_row; row < first_row + image.rows; ++row) {
+    float* integrals = &image.pixels[(row - first_row) * stored.size()];
+    std::copy_n(integrals, stored.size(), stored.begin());
+    if (measure_row(tables, stored.data(), row, integrals) && !tables.corrections.any) continue;
+    for (int column = 0; column < image.columns; ++column) {
+      float& value = integrals[column];
+      if (!is_usable(value)) value = line_integral(tables, stored.data(), column, row);
+      if (tables.corrections.any)
+        value = corrected(tables.corrections, value, view, row * stored.size() + column);
     }
   }
-  return result;
+  return image;
 }
 
 Image line_integrals(const Job& job, const Survey& survey, int view) {

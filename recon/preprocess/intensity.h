@@ -19,8 +19,8 @@ class Intensity {
   const std::vector<float>& gain() const { return gain_; }
   const CorrectionTables& corrections() const { return *corrections_; }
 
-  /// The corrected line integrals of some rows of a view.
-  Image line_integrals(const Image& stored, int view, int first_row = 0) const;
+  /// The corrected line integrals of some stored rows of a view.
+  Image line_integrals(Image image, int view, int first_row = 0) const;
 
  private:
   std::shared_ptr<const CorrectionTables> corrections_;

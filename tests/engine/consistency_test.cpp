@@ -1,5 +1,6 @@
 // Ways of computing one volume that must agree: slabs, kernels, back ends and pixel formats.
 
+#include <complex>
 #include <limits>
 #include <random>
 
@@ -34,7 +35,8 @@ Problem random_problem(int seed) {
   circle.source_to_detector_mm = 1.5 * circle.source_to_axis_mm;
   circle.axis_offset_px = seed % 3 == 0 ? within(-15, 15) : 0.3;
   circle.central_row_px = within(0, circle.rows);
-  circle.tilt_deg = seed % 5 == 0 ? 1.5 : 0;
+  circle.tilt_deg = seed % 5 == 0 ? 1.5 : seed % 6 == 2 ? -0.2 : seed == 4 ? 0.9 : 0;
+  circle.slant_deg = seed % 10 == 0 ? 0.3 : 0;
   if (seed % 7 == 0) circle.angles_deg = even_angles_deg(70, -220);
   const double voxel =
       circle.pixel_mm[0] / 1.5 * (seed % 2 == 0 ? within(0.85, 1.15) : within(0.33, 3));
@@ -44,6 +46,9 @@ Problem random_problem(int seed) {
   grid.origin = grid.origin + Vec3{within(-20, 20), within(-20, 20), within(-20, 20)};
   return {circle, grid};
 }
+
+/// Of the peak. Across a leaning shadow, kernels interpolate in different orders.
+double tolerance(const CircularScan& circle) { return circle.tilt_deg == 0 ? 1e-4 : 3e-3; }
 
 Volume slice_by_slice(const Scan& scan, const Grid& grid) {
   Volume volume(grid);
@@ -57,15 +62,17 @@ Volume slice_by_slice(const Scan& scan, const Grid& grid) {
   return volume;
 }
 
-TEST(CpuKernels, UprightRunsEqualSingleSlicesOfTheGeneralKernel) {
-  for (int seed = 1; seed <= 9; ++seed) {
+TEST(CpuKernels, RunsEqualSingleSlicesOfTheGeneralKernel) {
+  for (int seed = 1; seed <= 15; ++seed) {
     const auto [circle, grid] = random_problem(seed);
     const Scan scan = demo_scan(circle);
     const Result whole = reconstruct(scan, on_grid(grid, BackendChoice::cpu));
-    EXPECT_EQ(whole.profile.kernel, circle.tilt_deg == 0 ? "upright" : "general")
+    EXPECT_EQ(whole.profile.kernel, circle.slant_deg != 0  ? "slanted"
+                                    : circle.tilt_deg != 0 ? "tilted"
+                                                           : "upright")
         << "seed " << seed;
     EXPECT_LT(largest_difference(whole.volume, slice_by_slice(scan, grid)),
-              1e-4 * peak(whole.volume))
+              tolerance(circle) * peak(whole.volume))
         << "seed " << seed;
   }
 }
@@ -91,14 +98,55 @@ TEST(CudaKernels, EveryVariantEqualsTheCpu) {
       const Result result = reconstruct(scan, on_grid(grid, BackendChoice::cuda), gpu);
       SCOPED_TRACE(result.profile.kernel + ", seed " + std::to_string(seed));
       // Tiles interpolate exactly; the texture units' shares have 8 bits.
-      const bool tiles = result.profile.kernel.starts_with("shared");
+      const bool tiles = result.profile.kernel.find("tiles") != std::string::npos;
       tile_runs += tiles ? 1 : 0;
       EXPECT_LT(largest_difference(result.volume, expected),
-                (tiles ? 1e-4 : 3e-3) * peak(expected));
+                (tiles ? tolerance(circle) : 3e-3) * peak(expected));
       EXPECT_LT(rms_difference(result.volume, expected), 2e-4 * peak(expected));
     }
   }
   EXPECT_GT(tile_runs, 16);
+}
+
+/// Of a bead's image, in cycles a voxel.
+double mtf50_along(const Volume& volume, int axis) {
+  const Index3 size = volume.grid().size;
+  std::vector<double> line_spread(size[axis]);
+  for (std::int64_t at = 0; at < volume.grid().voxels(); ++at) {
+    const Index3 index{at % size[0], at / size[0] % size[1], at / size[0] / size[1]};
+    line_spread[index[axis]] += volume.voxels()[at];
+  }
+  const auto modulation = [&](double frequency) {
+    std::complex<double> sum;
+    for (int i = 0; i < size[axis]; ++i)
+      sum += line_spread[i] * std::polar(1.0, 2 * pi * frequency * i);
+    return std::abs(sum);
+  };
+  int step = 1;
+  while (step < 5000 && modulation(1e-4 * step) > 0.5 * modulation(0)) ++step;
+  return 1e-4 * step;
+}
+
+TEST_P(Consistency, ALeaningDetectorIsAsSharpAsInTheGeneralKernel) {
+  for (const auto& [tilt, slant] : {std::pair{0.2, 0.0}, {-0.9, 0.0}, {2.0, 0.2}}) {
+    CircularScan circle = test_circle(192, 120);
+    circle.tilt_deg = tilt;
+    circle.slant_deg = slant;
+    const double voxel = circle.pixel_mm[0] / 1.5;
+    const Vec3 centre{20, -10, 30};
+    const Scan scan = simulated_scan({{centre, voxel * Vec3{1, 1, 1}, 1}},
+                                     circular_geometry(circle), {.rays_per_side = 2});
+    Grid grid = centred_grid({16, 16, 32}, {voxel, voxel, voxel});
+    grid.origin = grid.origin + centre;
+    const Result quick = reconstruct(scan, options_for(grid));
+    const Volume general = slice_by_slice(scan, grid);
+    EXPECT_EQ(quick.profile.kernel.find("general"), std::string::npos) << "tilt " << tilt;
+    for (const int axis : {0, 2}) {
+      EXPECT_LT(mtf50_along(general, axis), 0.45);
+      EXPECT_NEAR(mtf50_along(quick.volume, axis) / mtf50_along(general, axis), 1, 0.01)
+          << "tilt " << tilt << ", axis " << axis;
+    }
+  }
 }
 
 TEST_P(Consistency, ManySlabsEqualOne) {
@@ -115,7 +163,8 @@ TEST_P(Consistency, ManySlabsEqualOne) {
     const Result many = reconstruct(scan, options);
     EXPECT_EQ(one.profile.workload.slabs, 1);
     EXPECT_GT(many.profile.workload.slabs, 2);
-    EXPECT_LT(largest_difference(one.volume, many.volume), 1e-4 * peak(one.volume));
+    EXPECT_LT(largest_difference(one.volume, many.volume),
+              (GetParam() == BackendChoice::cpu ? 1e-4 : tolerance(circle)) * peak(one.volume));
   }
 }
 

@@ -31,6 +31,13 @@ std::vector<BenchmarkCase> all_cases() {
   tilted.scan.tilt_deg = 1;
   tilted.scan.slant_deg = 1;
 
+  BenchmarkCase aligned = standard("aligned", {1024, 1024}, 1024, 1024);
+  aligned.scan.tilt_deg = 0.2;
+
+  BenchmarkCase askew = standard("askew", {1024, 1024}, 1024, 1024);
+  askew.scan.tilt_deg = 2;
+  askew.scan.slant_deg = 1;
+
   BenchmarkCase odd = standard("odd", {1001, 987}, 997, 1001);
   odd.scan.axis_offset_px = -313.3;
   odd.grid.size = {971, 1013, 899};
@@ -40,6 +47,8 @@ std::vector<BenchmarkCase> all_cases() {
           standard("clinical", {1248, 960}, 496, 512),
           tilted,
           standard("micro", {1024, 1024}, 1024, 1024),
+          aligned,
+          askew,
           odd,
           standard("industrial", {2048, 2048}, 2048, 2048)};
 }

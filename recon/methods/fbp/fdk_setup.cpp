@@ -44,18 +44,27 @@ ProjectionMatrix shifted(ProjectionMatrix matrix, double columns, double rows) {
   return matrix;
 }
 
-void classify(SlabProjection& slab, int columns) {
-  slab.upright = true;
+/// The bounds are ratios of linear functions, so they are reached at the slab's corners.
+void classify(SlabProjection& slab) {
   for (const VoxelMatrix& view : slab.views) {
-    const VoxelPlane& depth = view.depth;
-    const float nearest = depth.at_first + std::min(0.0F, depth.per_i * (slab.size_i - 1.0F)) +
-                          std::min(0.0F, depth.per_j * (slab.size_j - 1.0F));
-    const float columns_per_k =
-        (std::abs(view.column.per_k) + columns * std::abs(depth.per_k)) / nearest;
-    // Rounding leaves traces of tilt; a ten-thousandth of a pixel over the slab is none.
-    if (columns_per_k * slab.size_k > 1e-4F || view.row.per_k <= 0) slab.upright = false;
-    slab.most_rows_per_k = std::max(slab.most_rows_per_k, view.row.per_k / nearest);
+    for (int corner = 0; corner < 8; ++corner) {
+      const auto i = static_cast<float>(corner % 2 * (slab.size_i - 1));
+      const auto j = static_cast<float>(corner / 2 % 2 * (slab.size_j - 1));
+      const auto k = static_cast<float>(corner < 4 ? 0 : slab.size_k - 1);
+      const RunShadow shadow = view.shadow(i, j, k);
+      if (!(shadow.rows_per_k > 0 && shadow.magnify > 0)) return;
+      slab.most_rows_per_k = std::max(slab.most_rows_per_k, shadow.rows_per_k);
+      slab.most_columns_per_row =
+          std::max(slab.most_columns_per_row, std::abs(shadow.columns_per_row));
+      slab.most_depth_per_k = std::max(slab.most_depth_per_k, std::abs(shadow.depth_per_k));
+    }
   }
+  if (slab.most_columns_per_row > 0.1F || slab.most_depth_per_k > 1e-3F) return;
+  // Rounding leaves traces of tilt; a ten-thousandth of a pixel over the slab is none.
+  const float drift = slab.most_columns_per_row * slab.most_rows_per_k * slab.size_k;
+  slab.attitude = slab.most_depth_per_k > 1e-10F ? Attitude::slanted
+                  : drift > 1e-4F                ? Attitude::tilted
+                                                 : Attitude::upright;
 }
 
 }  // namespace
@@ -121,7 +130,7 @@ SlabProjection FdkSetup::project_slab(const Slab& slab) const {
   }
   result.wanted = {voxel_plane(grid, {1, 0, 0, 0}), voxel_plane(grid, {0, 1, 0, 0}),
                    static_cast<float>(wanted_radius_mm_)};
-  classify(result, layout_.filtered_columns);
+  classify(result);
   return result;
 }
 

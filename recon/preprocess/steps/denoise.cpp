@@ -1,35 +1,13 @@
 #include "recon/base/statistics.h"
 #include "recon/options/option_binding.h"
 #include "recon/preprocess/projection_step.h"
+#include "recon/preprocess/row_kernels.h"
 #include "recon/scan/source_filter.h"
 
 namespace feldspar {
 namespace {
 
 constexpr int halo = 2;
-
-/// `lines` are the five neighbours of each value, the middle one itself; `closeness` is 1 / reach².
-void blend(const std::array<const float*, 5>& lines, const float* __restrict closeness,
-           float* __restrict out, int count) {
-  const auto [far_before, before, own, after, far_after] = lines;
-  for (int i = 0; i < count; ++i) {
-    float change = 0;
-    float weights = 1;
-    const auto take = [&](float neighbour, float nearness) {
-      const float difference = neighbour - own[i];
-      const float likeness = 1 - difference * difference * closeness[i];
-      // max(likeness, 0), in a form that compilers vectorise.
-      const float kept = 0.5F * (likeness + std::abs(likeness));
-      change += nearness * kept * kept * difference;
-      weights += nearness * kept * kept;
-    };
-    take(far_before[i], 0.4F);
-    take(before[i], 0.8F);
-    take(after[i], 0.8F);
-    take(far_after[i], 0.4F);
-    out[i] = own[i] + change / weights;
-  }
-}
 
 /// Finished line integrals, through a bilateral filter of five pixels along rows and then along
 /// columns. Neighbours count less as they differ more, and not at all past `reach_in_air`.
@@ -49,9 +27,7 @@ class DenoisedSource final : public SourceFilter {
     Image image = intensity_.line_integrals(read_rows(source(), view, held), view, held.first);
     const std::size_t columns = image.columns;
     std::vector<float> closeness(image.pixels.size());
-    std::ranges::transform(image.pixels, closeness.begin(), [&](float integral) {
-      return closeness_in_air_ * std::exp(-std::max(integral, 0.0F));
-    });
+    dimmed(closeness_in_air_, image.pixels, closeness.data());
     const auto row_at = [&](int row) {
       return &image.pixels[std::clamp(row, 0, image.rows - 1) * columns];
     };
@@ -62,12 +38,12 @@ class DenoisedSource final : public SourceFilter {
       std::fill_n(padded.begin(), halo, line[0]);
       std::fill_n(std::copy_n(line, columns, &padded[halo]), halo, line[columns - 1]);
       blend({&padded[0], &padded[1], &padded[2], &padded[3], &padded[4]}, &closeness[row * columns],
-            line, image.columns);
+            {line, columns});
     }
     for (int i = 0; i < rows.count; ++i) {
       const int row = rows.first - held.first + i;
       blend({row_at(row - 2), row_at(row - 1), row_at(row), row_at(row + 1), row_at(row + 2)},
-            &closeness[row * columns], &as_pixels<float>(out)[i * columns], image.columns);
+            &closeness[row * columns], as_pixels<float>(out).subspan(i * columns, columns));
     }
   }
 

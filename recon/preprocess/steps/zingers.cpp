@@ -3,6 +3,7 @@
 
 #include "recon/options/option_binding.h"
 #include "recon/preprocess/projection_step.h"
+#include "recon/preprocess/row_kernels.h"
 #include "recon/scan/source_filter.h"
 
 namespace feldspar {
@@ -15,10 +16,10 @@ class ZingerFilter final : public SourceFilter {
   ZingerFilter(SharedSource source, InputKind kind, double percent)
       : SourceFilter(std::move(source), "zingers") {
     if (kind == InputKind::line_integrals) {
-      sign_ = -1;
-      margin_ = static_cast<float>(std::log1p(percent / 100));
+      glare_.sign = -1;
+      glare_.margin = static_cast<float>(std::log1p(percent / 100));
     } else {
-      factor_ = static_cast<float>(1 + percent / 100);
+      glare_.factor = static_cast<float>(1 + percent / 100);
     }
   }
 
@@ -26,20 +27,20 @@ class ZingerFilter final : public SourceFilter {
     const RowRange held = with_halo(rows, 1);
     const Image image = read_rows(source(), view, held);
     with_pixels(stored().type, out, [&]<typename Pixel>(std::span<Pixel> pixels) {
-      auto next = pixels.begin();
+      const std::size_t columns = image.columns;
       for (int row = rows.first - held.first; row < rows.end() - held.first; ++row) {
-        for (int column = 0; column < image.columns; ++column) {
-          *next++ = static_cast<Pixel>(cleaned(image, column, row));
-        }
+        const std::span values = std::span(image.pixels).subspan(row * columns, columns);
+        std::ranges::transform(values, pixels.begin(),
+                               [](float value) { return static_cast<Pixel>(value); });
+        for (int column = 0; column < image.columns;
+             column = next_glare(glare_, values, column + 1))
+          pixels[column] = static_cast<Pixel>(cleaned(image, column, row));
+        pixels = pixels.subspan(columns);
       }
     });
   }
 
  private:
-  bool outshines(float value, float other) const {
-    return sign_ * value > sign_ * other * factor_ + margin_;
-  }
-
   /// The image's edge is a mirror.
   static int inside(int index, int count) {
     return std::clamp(index < 0 ? 1 : (index < count ? index : count - 2), 0, count - 1);
@@ -50,19 +51,19 @@ class ZingerFilter final : public SourceFilter {
     const auto neighbour = [&](int right, int down) {
       return image.at(inside(column + right, image.columns), inside(row + down, image.rows));
     };
-    if (!outshines(value, neighbour(-1, 0)) && !outshines(value, neighbour(1, 0))) return value;
+    if (!glare_.outshines(value, neighbour(-1, 0)) && !glare_.outshines(value, neighbour(1, 0)))
+      return value;
     std::array ring{neighbour(-1, -1), neighbour(0, -1), neighbour(1, -1), neighbour(-1, 0),
                     neighbour(1, 0),   neighbour(-1, 1), neighbour(0, 1),  neighbour(1, 1)};
-    const auto darker =
-        std::ranges::partition(ring, [&](float other) { return outshines(value, other); }).begin();
+    const auto darker = std::ranges::partition(ring, [&](float other) {
+                          return glare_.outshines(value, other);
+                        }).begin();
     if (darker - ring.begin() < 7) return value;
     std::nth_element(ring.begin(), ring.begin() + 3, darker);
     return ring[3];
   }
 
-  float sign_ = 1;
-  float factor_ = 1;
-  float margin_ = 0;
+  Glare glare_;
 };
 
 struct ZingerOptions {
