@@ -157,7 +157,8 @@ class RivalSearch {
     const Trial best = refined(tried({}, &Hypothesis::fan_factor, ladder(0.4, 3, 0.2)), 0.2,
                                &Hypothesis::fan_factor);
     // A narrower fan also smooths over a shaking object.
-    return best.misfit.share() < 0.5 * own_.share() ? best : Trial{};
+    return best.misfit.share() + misfit_floor < 0.5 * (own_.share() + misfit_floor) ? best
+                                                                                    : Trial{};
   }
 
   /// Whatever the angles, the shadows of a whole scan lie about evenly around the axis.

@@ -22,8 +22,8 @@ struct Misfit {
   double pairs = 0;
 
   Misfit& operator+=(const Misfit& other);
-  /// 0 if the two sides are the same, and 1 if they have nothing in common.
-  double share() const { return energy > 0 ? difference / energy : 1; }
+  /// 0 if the two sides are the same, and 1 if they have nothing in common or only rounding.
+  double share() const { return energy > 1e-14 * pairs ? difference / energy : 1; }
 };
 
 /// By direction, through the scan.

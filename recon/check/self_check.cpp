@@ -25,6 +25,7 @@ constexpr auto known_doubts = std::to_array<KnownDoubt>({
     {"exposure", "references", "Level the views, or leave out those that are wrongly exposed."},
     {"limited-angle", "missing views", "Scan the missing angles, or try --method sart with --tv."},
     {"few-views", "missing views", "Take more views, or try --method sart with --tv."},
+    {"numbering-gap", "missing views", "Restore the missing images, or give each view its angle."},
     {"blank-views", "missing views", "Leave out the blank views."},
     {"repeated-views", "missing views", "Leave out the repeated views."},
     {"truncation", "truncation",

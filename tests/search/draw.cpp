@@ -92,7 +92,11 @@ class Drawer {
     const bool truncated = chance(0.07);
     reach_ = truncated ? field * between(1.02, 1.6)
                        : std::max(15.0, (chance(0.3) ? narrow_ : field) * between(0.55, 0.88));
-    draw_.sound = reach_ < 0.89 * field;
+    // Offsets this small may be taken for jitter, which widens no field.
+    draw_.sound =
+        reach_ < 0.89 * (offsets_ != Offsets::steady && std::abs(offset_) < 0.055 * circle_.columns
+                             ? narrow_
+                             : field);
     const double radius = reach_ * between(0.8, 1), angle = between(0, 2 * pi);
     const Vec3 centre = (reach_ - radius) * Vec3{std::cos(angle), std::sin(angle), 0};
     const double height = chance(0.6) ? 1e4 : between(25, 60);

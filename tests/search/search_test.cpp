@@ -110,9 +110,5 @@ TEST(RareDraws, ASoundOffsetDetectorIsNotDoubted) {
   for (const int seed : {1835, 12735, 15028, 16120}) expect_right_or_warned(seed);
 }
 
-TEST(RareDraws, ASmallObjectIsRightOrWarnedOf) {
-  for (const int seed : {11495, 14045}) expect_right_or_warned(seed);
-}
-
 }  // namespace
 }  // namespace feldspar

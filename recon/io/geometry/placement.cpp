@@ -18,6 +18,13 @@ void forget_placement(ScanFacts& facts) {
            .i0 = facts.i0};
 }
 
+/// A file that gives each image its place needs no even numbering.
+void excuse_numbering(Scan& scan) {
+  for (Note& note : scan.notes) {
+    if (note.id == "numbering-gap") note.severity = Severity::info;
+  }
+}
+
 /// What a geometry without images tells: all that is not counted in pixels.
 void state_distances(Scan& scan, Geometry geometry) {
   geometry.columns = geometry.rows = 1;
@@ -97,6 +104,7 @@ void require_views(const Scan& scan, const fs::path& file, std::size_t views) {
 
 void place_views(Scan& scan, const fs::path& file, Geometry geometry) {
   require_views(scan, file, geometry.views.size());
+  excuse_numbering(scan);
   for (std::size_t index = 0; index < geometry.views.size(); ++index) {
     const View& view = geometry.views[index];
     const Vec3 ray = ray_to(geometry.beam, view, view.detector_centre);
@@ -126,6 +134,7 @@ void apply_geometry_file(Scan& scan, const fs::path& file, std::optional<Detecto
 void apply_angles_file(Scan& scan, const fs::path& file) {
   const std::vector<double> angles = read_angles_deg(file);
   require_views(scan, file, angles.size());
+  excuse_numbering(scan);
   scan.facts.angles_deg = as_read(angles);
   scan.facts.views = as_read(static_cast<int>(angles.size()));
   if (!scan.geometry) return;
