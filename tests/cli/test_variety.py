@@ -113,6 +113,12 @@ def test_a_gap_in_the_numbering_is_reported():
     (folder / "p9.tif").unlink()
     result = feldspar("reconstruct", folder, "-o", "v.mha", *BY_HAND)
     assert "gap between p8.tif and p10.tif" in result.stderr
+    assert "missing views" in result.stderr
+    np.savetxt("angles.txt", np.delete(np.arange(0, 360, 30), 9))
+    listed = inspect(folder, "--angles", "angles.txt", *BY_HAND)
+    assert [note["severity"] for note in listed["notes"] if note["id"] == "numbering-gap"] == [
+        "info"
+    ]
 
 
 def in_values(pattern, replacement):

@@ -40,7 +40,8 @@ bool commas_are_decimal(const std::vector<Line>& lines) {
   std::vector<std::string_view> fractions;
   bool title_has_comma = false;
   for (const Line& line : lines) {
-    const std::vector<std::string_view> parts = split(trimmed(line.text), ",");
+    std::vector<std::string_view> parts = split(trimmed(line.text), ",");
+    if (parts.size() == 1 && trimmed(line.text).ends_with(',')) parts.emplace_back();
     if (!cell_number(line.text)) {
       title_has_comma = parts.size() == 2;
     } else if (parts.size() != 2) {
