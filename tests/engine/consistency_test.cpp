@@ -49,18 +49,6 @@ Problem random_problem(int seed) {
 /// Of the peak. Across a leaning shadow, kernels interpolate in different orders.
 double tolerance(const CircularScan& circle) { return circle.tilt_deg == 0 ? 1e-4 : 3e-3; }
 
-Volume slice_by_slice(const Scan& scan, const Grid& grid) {
-  Volume volume(grid);
-  for (int k = 0; k < grid.size[2]; ++k) {
-    Grid slice = grid;
-    slice.size[2] = 1;
-    slice.origin = grid.position(0, 0, k);
-    const Result result = reconstruct(scan, on_grid(slice, BackendChoice::cpu));
-    std::ranges::copy(result.volume.voxels(), &volume.voxels()[volume.offset(0, 0, k)]);
-  }
-  return volume;
-}
-
 TEST(CpuKernels, RunsEqualSingleSlicesOfTheGeneralKernel) {
   for (int seed = 1; seed <= 15; ++seed) {
     auto [circle, grid] = random_problem(seed);

@@ -30,7 +30,7 @@ TEST_P(HugeVolume, IsRightAtTheFarCorner) {
   CircularScan circle = test_circle(768, 96);
   circle.tilt_deg = GetParam();
   const Scan scan = simulated_scan({{centre, {7.5, 7.5, 7.5}, water}}, circular_geometry(circle));
-  const Volume expected = reconstruct(scan, on_grid(corner, BackendChoice::cpu)).volume;
+  const Volume expected = slice_by_slice(scan, corner);
 
   // All in one slab, which no plan would choose, so that the kernels' own indices pass 2³² too.
   const Job job = Reconstructor().prepare(scan, on_grid(grid, BackendChoice::cuda));

@@ -40,6 +40,19 @@ inline Result reconstruct(const Scan& scan, const Options& options) {
   return reconstruct(scan, options, shared);
 }
 
+/// By the CPU's general kernel, which single slices take.
+inline Volume slice_by_slice(const Scan& scan, const Grid& grid) {
+  Volume volume(grid);
+  for (int k = 0; k < grid.size[2]; ++k) {
+    Grid slice = grid;
+    slice.size[2] = 1;
+    slice.origin = grid.position(0, 0, k);
+    const Result result = reconstruct(scan, on_grid(slice, BackendChoice::cpu));
+    std::ranges::copy(result.volume.voxels(), &volume.voxels()[volume.offset(0, 0, k)]);
+  }
+  return volume;
+}
+
 /// Runs each test once on the CPU and once on CUDA.
 class OnBackend : public ::testing::TestWithParam<BackendChoice> {
  protected:
