@@ -129,6 +129,11 @@ def test_a_damaged_compressed_chunk_is_named():
     assert not Path("v.mha").exists()
 
 
+def test_a_missing_zarr_is_not_called_foreign():
+    result = feldspar("export", "absent.zarr", "-o", "v.mha", status=2)
+    assert "absent.zarr does not exist" in result.stderr
+
+
 def test_vgi_describes_its_raw_data():
     lines = export("v.vgi").read_text().lower().splitlines()
     described = lines[lines.index("[file1]") :]

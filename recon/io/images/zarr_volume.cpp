@@ -122,6 +122,7 @@ ImageFile open_zarr(const fs::path& path) {
     return bad_file(path, "is not an OME-Zarr volume as Feldspar writes it",
                     "Convert it to MetaImage, NRRD or TIFF.");
   };
+  if (!fs::exists(path)) throw bad_file(path, "does not exist", "Check the name.");
   if (!fs::exists(path / ".zattrs") || !fs::exists(path / "0/.zarray")) throw refusal();
   try {
     const nlohmann::json own =
