@@ -72,7 +72,7 @@ Box crossed_voxels(const Grid& grid, const Geometry& geometry, double radius_mm)
   return {first, {end[0] - first[0], end[1] - first[1], end[2] - first[2]}};
 }
 
-Geometry resampled(Geometry geometry, const Sampling& across, const Sampling& down) {
+Geometry resampled(Geometry geometry, const Raster& across, const Raster& down) {
   for (View& view : geometry.views) {
     view = {view.source,
             pixel_position(geometry, view, across((across.count - 1) / 2.0),
@@ -113,7 +113,7 @@ std::array<double, 2> rows_seeing(const Geometry& geometry, double radius_mm,
   return {inside(std::floor(first + 1e-3)), inside(std::ceil(last - 1e-3))};
 }
 
-Sampling sampling_of(std::array<double, 2> span, double step) {
+Raster raster_of(std::array<double, 2> span, double step) {
   // Finer pixels fill the outer ones, and coarser ones reach past them.
   const int count = static_cast<int>(std::ceil((span[1] - span[0]) / step - 1e-6)) + 1;
   return {(span[0] + span[1] - step * (count - 1)) / 2, step, count};
@@ -182,11 +182,11 @@ Problem::Problem(const Job& job, const Algorithm& algorithm)
     return algorithm.ray_driven ? 1 / std::ceil(std::max(pixel / voxel - 0.1, 1.0)) : 1.0;
   };
   const double radius_mm = modelled_radius_mm(job);
-  across = sampling_of(continued_columns(job, radius_mm),
-                       step_for(voxel_mm, length(view.column_step) * at_axis));
+  across = raster_of(continued_columns(job, radius_mm),
+                     step_for(voxel_mm, length(view.column_step) * at_axis));
 
   const auto [low, high] = std::ranges::minmax(corners(grid, {.size = grid.size}), {}, &Vec3::z);
-  down = sampling_of(rows_seeing(geometry, radius_mm, {low.z, high.z}, 0), 1);
+  down = raster_of(rows_seeing(geometry, radius_mm, {low.z, high.z}, 0), 1);
   if (crossed_voxels(grid, resampled(geometry, across, down), radius_mm).size[2] > 1) {
     // The outermost slices are ill determined, so they must not share rays with the wanted ones.
     const auto [bottom, top] = heights_crossed(resampled(geometry, across, down), radius_mm);
@@ -198,7 +198,7 @@ Problem::Problem(const Job& job, const Algorithm& algorithm)
     // Rows halfway between slices cannot tell them apart, which matters only near the ends.
     if (algorithm.ray_driven && span[1] - span[0] < 48)
       step = std::min(step, step_for(slice_mm / 2, row_mm));
-    down = sampling_of(span, step);
+    down = raster_of(span, step);
   }
   const auto row = [&](double place) {
     return std::clamp(static_cast<int>(place), 0, geometry.rows - 1);

@@ -5,7 +5,7 @@
 namespace feldspar {
 
 /// Where the pixels of a problem's detector lie among the job's, along one side.
-struct Sampling {
+struct Raster {
   double first = 0, step = 1;
   int count = 0;
 
@@ -20,7 +20,7 @@ struct Algorithm;
 struct Problem {
   Problem(const Job& job, const Algorithm& algorithm);
 
-  Sampling across, down;
+  Raster across, down;
   RowRange rows;  ///< Of the job's detector, that `down` is made from.
   /// With the views in the order of `source_views`.
   Geometry geometry;

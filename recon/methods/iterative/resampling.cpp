@@ -9,7 +9,7 @@ namespace feldspar {
 namespace {
 
 /// Linear interpolation, which widens to a mean where the new rows are taller.
-Image with_rows(const Image& image, const Sampling& down, int first_row) {
+Image with_rows(const Image& image, const Raster& down, int first_row) {
   Image result{image.columns, down.count,
                std::vector<float>(static_cast<std::size_t>(image.columns) * down.count)};
   const double reach = std::max(down.step, 1.0);
@@ -27,7 +27,7 @@ Image with_rows(const Image& image, const Sampling& down, int first_row) {
   return result;
 }
 
-Image with_columns(const Image& image, const Sampling& across, double axis_column) {
+Image with_columns(const Image& image, const Raster& across, double axis_column) {
   const ViewWeights weights{.lateral = {static_cast<float>(-axis_column), 1, 0}};
   const Preprocessing plain{.intensity = {.columns = image.columns}, .views = &weights};
   const int last = image.columns - 1;
