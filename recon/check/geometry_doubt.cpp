@@ -10,6 +10,9 @@ namespace {
 
 /// What interpolation leaves of the misfit of exact data.
 constexpr double misfit_floor = 0.002;
+/// The other direction has no number to fit to those leavings, and in a narrow fan it differs
+/// little.
+constexpr double direction_floor = 0.0003;
 constexpr double least_gain = 1.25;
 constexpr double least_pairs = 24;
 
@@ -25,21 +28,21 @@ struct Rival {
 };
 
 /// How clearly `other` is better. It must not owe that to leaving out the rays that disagree.
-double gain_over(const Misfit& own, const Misfit& other) {
+double gain_over(const Misfit& own, const Misfit& other, double floor = misfit_floor) {
   if (other.pairs < least_pairs) return 0;
-  const double of_share = (own.share() + misfit_floor) / (other.share() + misfit_floor);
+  const double of_share = (own.share() + floor) / (other.share() + floor);
   // Where the job's own pairs are few, or all in air, only a very good fit says anything.
   if (own.pairs < least_pairs)
-    return other.pairs > 6 * least_pairs ? 0.04 / (other.share() + misfit_floor) : 0;
+    return other.pairs > 6 * least_pairs ? 0.04 / (other.share() + floor) : 0;
   const double chance = least_gain + 15 / std::sqrt(std::min(own.pairs, other.pairs));
   if (own.share() > 0.8 && other.share() < 0.1 && other.energy > own.energy)
     return of_share / chance;
   if (other.energy / other.pairs < 0.2 * own.energy / own.pairs) return 0;
   // A handful of rays may agree by symmetry.
   if (other.pairs < 0.1 * own.pairs && (own.share() < 0.1 || of_share < 10)) return 0;
-  const double floor = misfit_floor * own.energy / own.pairs;
-  return std::min(of_share,
-                  (own.difference / own.pairs + floor) / (other.difference / other.pairs + floor)) /
+  const double of_pair = floor * own.energy / own.pairs;
+  return std::min(of_share, (own.difference / own.pairs + of_pair) /
+                                (other.difference / other.pairs + of_pair)) /
          chance;
 }
 
@@ -68,16 +71,19 @@ class RivalSearch {
 
   Rival best() {
     const bool paired = own_.pairs >= least_pairs;
-    if (paired ? gain_over(own_, {0, own_.energy, own_.pairs}) <= 1
-               : !job_.coverage.offset_detector)
-      return {};
+    if (!paired && !job_.coverage.offset_detector) return {};
+    // Where even a perfect fit would gain little, only the direction can still be told.
+    if (paired && gain_over(own_, {0, own_.energy, own_.pairs}) <= 1) {
+      const Rival reversed = other_direction();
+      return reversed.gain > 1 ? reversed : Rival{};
+    }
     noise_ = paired ? tried({.neighbours = true}).misfit.share() : 0;
     const std::vector<Trial> axes = with_axes({}, wide_ || !paired ? 0.5 * sinograms_.places : 8);
     const Trial axis = refined(axes, 1, &Hypothesis::axis_places);
     if (!paired) return rival(axis);
 
-    std::vector<Rival> rivals{rival(cone() ? tried({.fan_factor = -1}) : Trial{}), rival(axis),
-                              rival(best_arc({})), rival(best_fan())};
+    std::vector<Rival> rivals{other_direction(), rival(axis), rival(best_arc({})),
+                              rival(best_fan())};
     if (wide_ && cone()) rivals.push_back(rival(best_arc({.fan_factor = -1})));
     // A first run often has two mistakes, and mending either alone gains little.
     if (wide_ && own_.share() > 0.05 + 2 * noise_) {
@@ -233,6 +239,14 @@ class RivalSearch {
                        found.fan_factor)});
     }
     return doubts.empty() || !explains(trial.misfit) ? Rival{} : Rival{gain(trial), doubts};
+  }
+
+  Rival other_direction() const {
+    if (!cone()) return {};
+    const Trial trial = tried({.fan_factor = -1});
+    Rival other = rival(trial);
+    if (!other.doubts.empty()) other.gain = gain_over(own_, trial.misfit, direction_floor);
+    return other;
   }
 
   /// An object that has moved between the two ends of a ray looks like an axis that depends on the

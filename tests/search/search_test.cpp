@@ -32,7 +32,7 @@ Errors errors_of(const testing::Draw& draw, const Volume& volume) {
   const Grid& grid = volume.grid();
   const double margin_mm = 2.5 * std::max({draw.pixel_mm, grid.spacing.x, grid.spacing.y});
   Errors errors;
-  for (std::int64_t at = 0; at < grid.voxels(); at += 1 + 2 * (grid.voxels() / 6000)) {
+  for (std::int64_t at = 0; at < grid.voxels(); ++at) {
     const Index3 index{at % grid.size[0], at / grid.size[0] % grid.size[1],
                        at / grid.size[0] / grid.size[1]};
     const Vec3 point = draw.about_axis(grid.position(index[0], index[1], index[2]));
@@ -104,6 +104,14 @@ TEST(RareDraws, AFieldOfOneSliceIsNotBlank) {
 
 TEST(RareDraws, AnArcJustTooShortIsWarnedOf) {
   for (const int seed : {1826, 8113, 11047, 13287}) expect_right_or_warned(seed);
+}
+
+TEST(RareDraws, TheWrongDirectionShowsInANarrowFan) {
+  EXPECT_EQ(expect_right_or_warned(11495), Verdict::warned);
+}
+
+TEST(RareDraws, CoarseVoxelsInASmallObjectAreRight) {
+  EXPECT_EQ(expect_right_or_warned(14045), Verdict::judged);
 }
 
 TEST(RareDraws, ASoundOffsetDetectorIsNotDoubted) {
