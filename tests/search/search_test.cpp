@@ -4,8 +4,10 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <set>
 
 #include "recon/base/error.h"
+#include "recon/catalogue/option_table.h"
 #include "recon/engine/reconstructor.h"
 #include "tests/search/draw.h"
 
@@ -16,7 +18,8 @@ namespace {
 struct Errors {
   double mean = 0, rms = 0;
   int voxels = 0;
-  int blank = 0;  ///< Near the source's plane, where no mask may cut.
+  int columns = 0;  ///< Of voxels along the axis.
+  int blank = 0;    ///< Near the source's plane, where no mask may cut.
 };
 
 bool is_clear_of_edges(const Phantom& phantom, Vec3 point, double margin_mm) {
@@ -32,6 +35,7 @@ Errors errors_of(const testing::Draw& draw, const Volume& volume) {
   const Grid& grid = volume.grid();
   const double margin_mm = 2.5 * std::max({draw.pixel_mm, grid.spacing.x, grid.spacing.y});
   Errors errors;
+  std::set<std::int64_t> columns;
   for (std::int64_t at = 0; at < grid.voxels(); ++at) {
     const Index3 index{at % grid.size[0], at / grid.size[0] % grid.size[1],
                        at / grid.size[0] / grid.size[1]};
@@ -46,7 +50,9 @@ Errors errors_of(const testing::Draw& draw, const Volume& volume) {
     errors.mean += error;
     errors.rms += error * error;
     ++errors.voxels;
+    columns.insert(index[0] + grid.size[0] * index[1]);
   }
+  errors.columns = static_cast<int>(columns.size());
   errors.mean /= std::max(errors.voxels, 1);
   errors.rms = std::sqrt(errors.rms / std::max(errors.voxels, 1));
   return errors;
@@ -70,11 +76,12 @@ Verdict expect_right_or_warned(int seed) {
       << fmt::format("Sound draw {}: {}{}", seed, draw.story, warnings);
   if (!warnings.empty()) return Verdict::warned;
 
-  const auto [mean, rms, voxels, blank] = errors_of(draw, *sink.volume());
+  const auto [mean, rms, voxels, columns, blank] = errors_of(draw, *sink.volume());
   // The faintest insert differs from water by 50%.
   const bool fdk = draw.options.method == "fdk";
-  EXPECT_TRUE(blank == 0 &&
-              (voxels < 30 || (std::abs(mean) < (fdk ? 0.01 : 0.02) && rms < (fdk ? 0.03 : 0.05))))
+  // Sharp edges leave a ripple that every slice repeats, so a mean needs many columns.
+  EXPECT_TRUE(blank == 0 && (columns < 30 || std::abs(mean) < (fdk ? 0.01 : 0.02)) &&
+              (voxels < 30 || rms < (fdk ? 0.03 : 0.05)))
       << fmt::format("Wrong draw {}: {}mean {:.4f}, RMS {:.4f}, {} of {} blank", seed, draw.story,
                      mean, rms, blank, voxels);
   return voxels >= 30 ? Verdict::judged : Verdict::too_small;
@@ -110,8 +117,18 @@ TEST(RareDraws, TheWrongDirectionShowsInANarrowFan) {
   EXPECT_EQ(expect_right_or_warned(11495), Verdict::warned);
 }
 
-TEST(RareDraws, CoarseVoxelsInASmallObjectAreRight) {
-  EXPECT_EQ(expect_right_or_warned(14045), Verdict::judged);
+TEST(RareDraws, TheRippleThatAFewCoarseVoxelsSampleHasNoMean) {
+  for (const int seed : {647, 11223, 12358, 14045}) {
+    EXPECT_EQ(expect_right_or_warned(seed), Verdict::judged);
+    testing::Draw draw = testing::draw(seed);
+    set_option(draw.options, *find_option("spacing"), "0.3,0.3,1");
+    set_option(draw.options, *find_option("size"), "140,140,1");
+    MemorySink sink;
+    Reconstructor().run_checked(draw.scan, draw.options, sink);
+    const Errors errors = errors_of(draw, *sink.volume());
+    EXPECT_GT(errors.columns, 1000) << seed;
+    EXPECT_NEAR(errors.mean, 0, 0.001) << seed;
+  }
 }
 
 TEST(RareDraws, ASoundOffsetDetectorIsNotDoubted) {
