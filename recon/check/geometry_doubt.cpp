@@ -211,7 +211,7 @@ class RivalSearch {
   }
 
   /// With a doubt for each way in which the trial differs enough to matter.
-  Rival rival(const Trial& trial) const {
+  Rival rival(const Trial& trial, double floor = misfit_floor) const {
     const Hypothesis& found = trial.hypothesis;
     const bool reversed = found.fan_factor < 0;
     std::vector<Doubt> doubts;
@@ -238,15 +238,12 @@ class RivalSearch {
                        "--source-to-detector, and that --pixel is the pitch of the saved pixels.",
                        found.fan_factor)});
     }
-    return doubts.empty() || !explains(trial.misfit) ? Rival{} : Rival{gain(trial), doubts};
+    if (doubts.empty() || !explains(trial.misfit)) return {};
+    return {gain_over(own_, trial.misfit, floor), doubts};
   }
 
   Rival other_direction() const {
-    if (!cone()) return {};
-    const Trial trial = tried({.fan_factor = -1});
-    Rival other = rival(trial);
-    if (!other.doubts.empty()) other.gain = gain_over(own_, trial.misfit, direction_floor);
-    return other;
+    return cone() ? rival(tried({.fan_factor = -1}), direction_floor) : Rival{};
   }
 
   /// An object that has moved between the two ends of a ray looks like an axis that depends on the
