@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "recon/preprocess/pixel_math.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "recon/cpu/faulty_pixels.cpp"
 #include <hwy/foreach_target.h>
@@ -54,7 +56,6 @@ PixelGlance glance_counts(std::span<const std::uint16_t> pixels) { return glance
 
 FaultyPixels faulty_floats(std::span<const float> pixels) {
   constexpr hn::ScalableTag<float> tag;
-  constexpr float usable_below = 1e20F;
   FaultyPixels faulty;
   for_each_vector(tag, pixels, [&](auto values) HWY_ATTR {
     const auto usable = hn::Lt(hn::Abs(values), hn::Set(tag, usable_below));

@@ -39,8 +39,11 @@ FELDSPAR_HOST_DEVICE float measured_line_integral(const IntensityModel& model, f
   return -logf(signal * (model.gain != nullptr ? model.gain[pixel] : model.uniform_gain));
 }
 
-/// False for NaN too. The bound keeps sums over a row finite.
-FELDSPAR_HOST_DEVICE bool is_usable(float value) { return fabsf(value) < 1e20F; }
+/// It keeps sums over a row finite.
+inline constexpr float usable_below = 1e20F;
+
+/// False for NaN too.
+FELDSPAR_HOST_DEVICE bool is_usable(float value) { return fabsf(value) < usable_below; }
 
 /// `stored` is one whole row. An unusable pixel takes its nearest usable neighbour's value.
 template <typename Pixel>

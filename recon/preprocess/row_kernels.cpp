@@ -37,7 +37,7 @@ bool measure(const IntensityModel& shared, const float* stored, int row, float* 
   auto faulty = hn::MaskFalse(floats);
   fill({integrals, static_cast<std::size_t>(model.columns)}, [&](const auto& load) HWY_ATTR {
     Vector value = load(stored);
-    auto usable = hn::Lt(hn::Abs(value), hn::Set(floats, 1e20F));
+    auto usable = hn::Lt(hn::Abs(value), hn::Set(floats, usable_below));
     if (model.take_logarithm) {
       if (model.dark != nullptr) value = hn::Sub(value, load(model.dark + first));
       const Vector least = hn::Set(floats, model.least_signal);
