@@ -35,7 +35,8 @@ Problem random_problem(int seed) {
   circle.source_to_detector_mm = 1.5 * circle.source_to_axis_mm;
   circle.axis_offset_px = seed % 3 == 0 ? within(-15, 15) : 0.3;
   circle.central_row_px = within(0, circle.rows);
-  circle.tilt_deg = seed % 5 == 0 ? 1.5 : 0;
+  circle.tilt_deg = seed % 5 == 0 ? 1.5 : seed % 6 == 2 ? -0.2 : seed == 4 ? 0.9 : 0;
+  circle.slant_deg = seed % 10 == 0 ? 0.3 : 0;
   if (seed % 7 == 0) circle.angles_deg = even_angles_deg(70, -220);
   const double voxel =
       circle.pixel_mm[0] / 1.5 * (seed % 2 == 0 ? within(0.85, 1.15) : within(0.33, 3));
@@ -51,9 +52,7 @@ double tolerance(const CircularScan& circle) { return circle.tilt_deg == 0 ? 1e-
 
 TEST(CpuKernels, RunsEqualSingleSlicesOfTheGeneralKernel) {
   for (int seed = 1; seed <= 15; ++seed) {
-    auto [circle, grid] = random_problem(seed);
-    if (seed > 10) circle.tilt_deg = 0.3 * (seed - 13.5);
-    if (seed % 5 == 0 && seed > 5) circle.slant_deg = 0.3;
+    const auto [circle, grid] = random_problem(seed);
     const Scan scan = demo_scan(circle);
     const Result whole = reconstruct(scan, on_grid(grid, BackendChoice::cpu));
     EXPECT_EQ(whole.profile.kernel, circle.slant_deg != 0  ? "slanted"
@@ -83,16 +82,14 @@ TEST(CudaKernels, EveryVariantEqualsTheCpu) {
       auto [circle, grid] = random_problem(seed);
       if (seed % 4 == 0) grid.size[2] = 128;
       const Scan scan = demo_scan(circle, {.i0 = seed % 2 * 60'000.0, .photons = 1e5});
-      const Volume expected = circle.tilt_deg == 0
-                                  ? reconstruct(scan, on_grid(grid, BackendChoice::cpu)).volume
-                                  : slice_by_slice(scan, grid);
+      const Volume expected = reconstruct(scan, on_grid(grid, BackendChoice::cpu)).volume;
       const Result result = reconstruct(scan, on_grid(grid, BackendChoice::cuda), gpu);
       SCOPED_TRACE(result.profile.kernel + ", seed " + std::to_string(seed));
       // Tiles interpolate exactly; the texture units' shares have 8 bits.
-      const bool tiles = result.profile.kernel.starts_with("shared");
+      const bool tiles = result.profile.kernel.find("tiles") != std::string::npos;
       tile_runs += tiles ? 1 : 0;
       EXPECT_LT(largest_difference(result.volume, expected),
-                (tiles ? 1e-4 : 3e-3) * peak(expected));
+                (tiles ? tolerance(circle) : 3e-3) * peak(expected));
       EXPECT_LT(rms_difference(result.volume, expected), 2e-4 * peak(expected));
     }
   }
@@ -118,7 +115,7 @@ double mtf50_along(const Volume& volume, int axis) {
   return 1e-4 * step;
 }
 
-TEST(CpuKernels, ALeaningDetectorIsAsSharpAsInTheGeneralKernel) {
+TEST_P(Consistency, ALeaningDetectorIsAsSharpAsInTheGeneralKernel) {
   for (const auto& [tilt, slant] : {std::pair{0.2, 0.0}, {-0.9, 0.0}, {2.0, 0.2}}) {
     CircularScan circle = test_circle(192, 120);
     circle.tilt_deg = tilt;
@@ -129,9 +126,9 @@ TEST(CpuKernels, ALeaningDetectorIsAsSharpAsInTheGeneralKernel) {
                                      circular_geometry(circle), {.rays_per_side = 2});
     Grid grid = centred_grid({16, 16, 32}, {voxel, voxel, voxel});
     grid.origin = grid.origin + centre;
-    const Result quick = reconstruct(scan, on_grid(grid, BackendChoice::cpu));
+    const Result quick = reconstruct(scan, options_for(grid));
     const Volume general = slice_by_slice(scan, grid);
-    EXPECT_NE(quick.profile.kernel, "general") << "tilt " << tilt;
+    EXPECT_EQ(quick.profile.kernel.find("general"), std::string::npos) << "tilt " << tilt;
     for (const int axis : {0, 2}) {
       EXPECT_LT(mtf50_along(general, axis), 0.45);
       EXPECT_NEAR(mtf50_along(quick.volume, axis) / mtf50_along(general, axis), 1, 0.01)
@@ -154,7 +151,8 @@ TEST_P(Consistency, ManySlabsEqualOne) {
     const Result many = reconstruct(scan, options);
     EXPECT_EQ(one.profile.workload.slabs, 1);
     EXPECT_GT(many.profile.workload.slabs, 2);
-    EXPECT_LT(largest_difference(one.volume, many.volume), 1e-4 * peak(one.volume));
+    EXPECT_LT(largest_difference(one.volume, many.volume),
+              (GetParam() == BackendChoice::cpu ? 1e-4 : tolerance(circle)) * peak(one.volume));
   }
 }
 

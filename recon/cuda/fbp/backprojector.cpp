@@ -18,9 +18,9 @@ float steepest_slope(const SlabProjection& volume, const VoxelPlane& coordinate,
   float nearest = depth.at_first;
   for (const int i : {0, volume.size_i - 1}) {
     for (const int j : {0, volume.size_j - 1}) {
-      nearest = std::min(nearest, depth(i, j, 0));
       for (const int k : {0, end_k}) {
-        const float place = coordinate(i, j, k) / depth(i, j, 0);
+        nearest = std::min(nearest, depth(i, j, k));
+        const float place = coordinate(i, j, k) / depth(i, j, k);
         numerator = std::max(numerator, std::abs(coordinate.per_i - place * depth.per_i) +
                                             std::abs(coordinate.per_j - place * depth.per_j));
       }
@@ -29,11 +29,24 @@ float steepest_slope(const SlabProjection& volume, const VoxelPlane& coordinate,
   return numerator / nearest;
 }
 
-/// The tiles that any block of `volume` needs, with runs of `slices` voxels. Empty if the geometry
-/// is not upright, or its voxels are too coarse for tiles to pay or to fit.
+/// The longest span within which a shadow strays no more than 0.045 pixel from its middle.
+std::optional<int> column_span(const SlabProjection& volume) {
+  if (volume.attitude == Attitude::upright) return 0;
+  // Past this slant, a group's rows lie more than 1/500 of a pixel off their tangent.
+  if (volume.attitude == Attitude::oblique || volume.most_depth_per_k > 3.5e-5F)
+    return std::nullopt;
+  for (const int span : column_spans) {
+    if (volume.most_columns_per_row * static_cast<float>(span - 1) / 2 <= 0.045F) return span;
+  }
+  return std::nullopt;
+}
+
+/// The tiles that any block of `volume` needs, with runs of `slices` voxels. Empty if the detector
+/// leans too far, or the voxels are too coarse for tiles to pay or to fit.
 std::optional<TileShape> tile_shape_for(const SlabProjection& volume, int slices,
                                         std::size_t most_shared_bytes) {
-  if (volume.attitude != Attitude::upright || volume.size_k < slices / 2) return std::nullopt;
+  const std::optional<int> span = column_span(volume);
+  if (!span || volume.size_k < slices / 2) return std::nullopt;
   // A slab's last run reaches past its end.
   const int end_k = volume.size_k + slices;
   float column_slope = 0;
@@ -46,10 +59,11 @@ std::optional<TileShape> tile_shape_for(const SlabProjection& volume, int slices
   // Rounding outward, to pairs of cells and for the rows on either side of a group, adds these.
   constexpr float spare_columns = 4.1F;
   constexpr float spare_rows = 6;
-  if (across * column_slope + spare_columns > tile_pitch) return std::nullopt;
-  const float rows =
-      across * row_slope + static_cast<float>(slices - 1) * volume.most_rows_per_k + spare_rows;
-  const TileShape shape{.slices = slices, .rows = static_cast<int>(rows)};
+  const float height = static_cast<float>(slices - 1) * volume.most_rows_per_k + spare_rows;
+  if (across * column_slope + height * volume.most_columns_per_row + spare_columns > tile_pitch)
+    return std::nullopt;
+  const TileShape shape{
+      .slices = slices, .rows = static_cast<int>(across * row_slope + height), .span = *span};
   if (shape.rows > most_border_rows || shape.shared_bytes() > most_shared_bytes)
     return std::nullopt;
   return shape;
@@ -73,13 +87,18 @@ std::optional<TileShape> choose_tiles(const SlabProjection& volume, const Plan& 
     for (const Slab& slab : plan.slabs) count += blocks_for(slab.slices, length);
     return count;
   };
-  // Two blocks must fit a multiprocessor, beside their tables and the driver's share.
-  const std::size_t shared_bytes =
-      device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / 2 - 6144;
+  if (slices == 0) return std::nullopt;
+  // Beside the blocks' tables and the driver's share.
+  const auto room_of = [&](int blocks) {
+    return device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / blocks -
+           TileShape::table_bytes - 1024;
+  };
   if (slices == 64 && 2 * runs(64) < 1.1 * runs(32)) {
-    if (const auto shape = tile_shape_for(volume, 64, shared_bytes)) return shape;
+    if (const auto shape = tile_shape_for(volume, 64, room_of(2))) return shape;
   }
-  return slices > 0 ? tile_shape_for(volume, 32, shared_bytes) : std::nullopt;
+  // Turing's multiprocessors have room for only one block at one voxel a pixel.
+  const std::size_t block_limit = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  return tile_shape_for(volume, 32, std::min(room_of(1), block_limit - TileShape::table_bytes));
 }
 
 }  // namespace
@@ -103,7 +122,10 @@ Backprojector::Backprojector(const FdkSetup& setup, const Plan& plan, const GpuT
 }
 
 std::string Backprojector::kernel_name() const {
-  if (tiles_) return fmt::format("shared-memory tiles, {} slices a thread", tiles_->slices);
+  if (tiles_) {
+    return fmt::format("{}shared-memory tiles, {} slices a thread",
+                       tiles_->span > 0 ? "leaning " : "", tiles_->slices);
+  }
   return fmt::format("{} texture, {} slices a thread",
                      volume_.attitude == Attitude::upright ? "upright" : "general",
                      tuning_.texture_slices);

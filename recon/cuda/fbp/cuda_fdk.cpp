@@ -36,7 +36,7 @@ class CudaFdk final : public FdkPass {
 
   void begin_slab(const Slab& slab) override {
     slab_ = slab;
-    sums_ = &slabs_[slab_count_++ % slabs_.size()];
+    sums_ = &slabs_[slab_count_++ % context_.plan.slab_buffers];
     check(cudaMemsetAsync(sums_->memory.as<void>(), 0, sizeof(float) * slice_voxels_ * slab.slices,
                           resources_.compute),
           "clearing a slab");
@@ -109,7 +109,7 @@ class CudaFdk final : public FdkPass {
     const std::size_t slice_bytes = sizeof(float) * slice_voxels_;
 
     for (Handover& batch : batches_) batch.memory.resize(view_bytes * plan.batch_views);
-    for (std::size_t i = 0; i < std::min(slabs_.size(), plan.slabs.size()); ++i) {
+    for (std::size_t i = 0; i < std::min<std::size_t>(plan.slab_buffers, plan.slabs.size()); ++i) {
       slabs_[i].memory.resize(slice_bytes * plan.most_slices());
     }
     backprojector_.emplace(context_.setup, plan, resources_.tuning, resources_.updates_per_s);

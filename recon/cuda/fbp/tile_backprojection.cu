@@ -11,6 +11,7 @@ namespace feldspar {
 namespace {
 
 constexpr int threads = tile_block_side * tile_block_side;
+constexpr int whole_group = column_spans[0];
 
 /// A plane over a block's voxels, with a fourth number to fill the 16 bytes that one read fetches.
 template <typename Extra>
@@ -32,10 +33,12 @@ struct alignas(16) Tile {
 /// A view's matrix from a block's own voxels to its tile, worked out once for all its threads.
 struct BlockView {
   Tile tile;
-  BlockPlane<float> row;   ///< And its step along k.
-  BlockPlane<int> column;  ///< And how many voxels along k may share their rows.
-  BlockPlane<int> depth;
+  BlockPlane<float> row;    ///< And its step along k.
+  BlockPlane<int> column;   ///< And how many voxels along k may share their rows.
+  BlockPlane<float> depth;  ///< And its step along k.
+  float column_per_k;
 };
+static_assert(sizeof(BlockView) * most_views_per_launch == TileShape::table_bytes);
 
 template <int Slices>
 __device__ BlockView block_view(const BackprojectionLaunch& launch, const FilteredCells& filtered,
@@ -45,15 +48,18 @@ __device__ BlockView block_view(const BackprojectionLaunch& launch, const Filter
   for (int corner = 0; corner < 4; ++corner) {
     const int i = min(block_i + corner % 2 * (tile_block_side - 1), launch.size_i - 1);
     const int j = min(block_j + corner / 2 * (tile_block_side - 1), launch.size_j - 1);
-    const float magnify = reciprocal(level(matrix.depth, i, j));
-    const float column = level(matrix.column, i, j) * magnify;
-    const float row = matrix.row(i, j, k) * magnify;
-    const float step = matrix.row.per_k * magnify;
-    left = fminf(left, column);
-    right = fmaxf(right, column);
-    top = fminf(top, row);
-    bottom = fmaxf(bottom, row + (Slices - 1) * step);
-    drift = fmaxf(drift, fabsf(step - 1));
+    const RunShadow run = matrix.shadow(i, j, k);
+    const float shrink = reciprocal(fmaf(Slices - 1, run.depth_per_k, 1));
+    const float height = (Slices - 1) * run.rows_per_k * shrink;
+    const float lean = height * run.columns_per_row;
+    // A column is looked up as far as three rows past the run's ends.
+    const float beyond = 3 * fabsf(run.columns_per_row);
+    left = fminf(left, run.column + fminf(lean, 0) - beyond);
+    right = fmaxf(right, run.column + fmaxf(lean, 0) + beyond);
+    top = fminf(top, run.row);
+    bottom = fmaxf(bottom, run.row + height);
+    drift =
+        fmaxf(drift, fmaxf(fabsf(run.rows_per_k - 1), fabsf(run.rows_per_k * shrink * shrink - 1)));
   }
   constexpr float rounding_slack = 0.02F;
   const int first_column = __float2int_rd(left - rounding_slack) & ~1;
@@ -65,20 +71,20 @@ __device__ BlockView block_view(const BackprojectionLaunch& launch, const Filter
                              filtered.view_rows - filtered.top_border);
 
   const VoxelPlane& depth = matrix.depth;
-  const float first_depth = level(depth, block_i, block_j);
-  const auto from = [&](float origin, const VoxelPlane& plane, float first, auto extra) {
-    return BlockPlane<decltype(extra)>{fmaf(-origin, depth.per_i, plane.per_i),
-                                       fmaf(-origin, depth.per_j, plane.per_j),
-                                       fmaf(-origin, first_depth, first), extra};
+  const float first_depth = depth(block_i, block_j, k);
+  const auto from = [&](float origin, const VoxelPlane& plane, auto extra) {
+    return BlockPlane<decltype(extra)>{
+        fmaf(-origin, depth.per_i, plane.per_i), fmaf(-origin, depth.per_j, plane.per_j),
+        fmaf(-origin, first_depth, plane(block_i, block_j, k)), extra};
   };
   const int group = 15 * drift <= 1 ? 16 : 7 * drift <= 1 ? 8 : 3 * drift <= 1 ? 4 : 1;
-  return {
-      .tile = {.cells = filtered.cells + filtered.index(view, stored_column, stored_row),
-               .pairs = (__float2int_rd(right + rounding_slack) - first_column) / 2 + 1,
-               .rows = __float2int_rd(bottom + rounding_slack) + 3 - first_row},
-      .row = from(first_row, matrix.row, matrix.row(block_i, block_j, k), matrix.row.per_k),
-      .column = from(first_column, matrix.column, level(matrix.column, block_i, block_j), group),
-      .depth = {depth.per_i, depth.per_j, first_depth}};
+  return {.tile = {.cells = filtered.cells + filtered.index(view, stored_column, stored_row),
+                   .pairs = (__float2int_rd(right + rounding_slack) - first_column) / 2 + 1,
+                   .rows = __float2int_rd(bottom + rounding_slack) + 3 - first_row},
+          .row = from(first_row, matrix.row, fmaf(-first_row, depth.per_k, matrix.row.per_k)),
+          .column = from(first_column, matrix.column, group),
+          .depth = {depth.per_i, depth.per_j, first_depth, depth.per_k},
+          .column_per_k = fmaf(-first_column, depth.per_k, matrix.column.per_k)};
 }
 
 __device__ void start_filling(float2* shared, const Tile tile, int pitch) {
@@ -101,34 +107,100 @@ __device__ void start_filling(float2* shared, const Tile tile, int pitch) {
 
 /// Where a thread's run of voxels meets a tile.
 struct Shadow {
-  const float2* column;
-  float right_share;
+  const float2* cells;  ///< Of the tile's first row: its first, or if upright the run's own.
+  float column;         ///< From there.
   float first_row, rows_per_voxel;
   float weight;
+  /// Unless upright. At voxel n, the row is further on by bend n².
+  float columns_per_row, bend, weight_per_voxel;
 };
+
+template <bool Upright>
+__device__ Shadow shadow_of(const BlockView& view, const float2* tile, float x, float y) {
+  const float magnify = reciprocal(view.depth(x, y));
+  const float column = view.column(x, y) * magnify;
+  const float row = view.row(x, y) * magnify;
+  const float weight = magnify * magnify;
+  if constexpr (Upright) {
+    const int whole_columns = __float2int_rd(column);
+    return {tile + whole_columns, column - whole_columns, row, view.row.extra * magnify, weight};
+  } else {
+    const float rise = fmaf(-row, view.depth.extra, view.row.extra);
+    const float slope = fmaf(-column, view.depth.extra, view.column_per_k) * reciprocal(rise);
+    const float shrink = -view.depth.extra * magnify;
+    return {tile,
+            fmaf(-row, slope, column),
+            row,
+            rise * magnify,
+            weight,
+            slope,
+            shrink * rise * magnify,
+            2 * shrink * weight};
+  }
+}
+
+/// The rows from `first_row` on, each where the shadow crosses it. The cell is looked up once for
+/// `Span` rows, and its slope carries on for the little that the shadow then strays from it.
+template <int Span, int Rows>
+__device__ void read_rows(float (&values)[Rows], const Shadow& shadow, int first_row) {
+  const float2* cells = shadow.cells + first_row * tile_pitch;
+  if constexpr (Span == 0) {
+#pragma unroll
+    for (int n = 0; n < Rows; ++n) {
+      const float2 cell = cells[n * tile_pitch];
+      values[n] = fmaf(shadow.column, cell.y, cell.x);
+    }
+  } else {
+    constexpr int span = Span < Rows ? Span : Rows;
+    constexpr float middle = (span - 1) / 2.0F;
+    const float slope = shadow.columns_per_row;
+    // From 64 to 128, a float's whole part ends at bit 17; conversions are four times as slow.
+    constexpr unsigned bits_of_64 = 0x42800000;
+    const float first_column = fmaf(first_row, slope, fmaf(middle, slope, shadow.column + 64));
+#pragma unroll
+    for (int start = 0; start < Rows; start += span) {
+      const float column = start == 0 ? first_column : fmaf(start, slope, first_column);
+      const unsigned whole = __float_as_uint(column) & 0xFFFE0000;
+      const float share = column - __uint_as_float(whole);
+      const auto* own = reinterpret_cast<const float2*>(reinterpret_cast<const char*>(cells) +
+                                                        (whole >> 14) - (bits_of_64 >> 14));
+#pragma unroll
+      for (int n = start; n < start + span && n < Rows; ++n) {
+        // At the slightest tilts, two rows share a place that is off by less than 1/256 pixel.
+        const float rows_on = (Span == whole_group ? n / 2 * 2 + 0.5F : n) - start - middle;
+        const float2 cell = own[n * tile_pitch];
+        values[n] = fmaf(rows_on == 0 ? share : fmaf(rows_on, slope, share), cell.y, cell.x);
+      }
+    }
+  }
+}
 
 /// With about one row for each voxel, voxel n of a group lies between rows n and n + 2 from the
 /// group's first, wherever the group starts. So all indices are fixed, each row is read once, and
 /// two saturated shares select the segment: exact bilinear interpolation from Group + 2 reads.
-template <int Group, int Slices>
+template <int Group, int Span, int Slices>
 __device__ void accumulate(float (&sums)[Slices], const Shadow& shadow) {
-  constexpr int rows = Group == 1 ? 2 : Group + 2;
-  const float drift = shadow.rows_per_voxel - 1;
-  const float lead = Group == 1 ? 0 : fminf(0, (Group - 1) * drift);
+  const float first_drift = shadow.rows_per_voxel - 1;
+  const float least_drift =
+      Span == 0 ? first_drift : fmaf(2 * Slices, fminf(shadow.bend, 0), first_drift);
+  const float lead = Group == 1 ? 0 : fminf(0, (Group - 1) * least_drift);
 #pragma unroll
   for (int first = 0; first < Slices; first += Group) {
-    const float row = fmaf(first, shadow.rows_per_voxel, shadow.first_row + lead);
-    const int whole_rows = __float2int_rd(row);
-    const float2* cells = shadow.column + whole_rows * tile_pitch;
-    float share = row - whole_rows;
-    float values[rows];
-#pragma unroll
-    for (int n = 0; n < rows; ++n) {
-      const float2 cell = cells[n * tile_pitch];
-      values[n] = fmaf(shadow.right_share, cell.y, cell.x);
+    float row = fmaf(first, shadow.rows_per_voxel, shadow.first_row + lead);
+    float drift = first_drift, weight = shadow.weight;
+    if constexpr (Span > 0) {
+      // Along the tangent at the group's middle.
+      const float middle = first + (Group - 1) / 2.0F;
+      row = fmaf(middle * (2 * first - middle), shadow.bend, row);
+      drift = fmaf(2 * middle, shadow.bend, drift);
+      weight = fmaf(middle, shadow.weight_per_voxel, weight);
     }
+    const int whole_rows = __float2int_rd(row);
+    float share = row - whole_rows;
+    float values[Group == 1 ? 2 : Group + 2];
+    read_rows<Span>(values, shadow, whole_rows);
     if constexpr (Group == 1) {
-      sums[first] = fmaf(shadow.weight, fmaf(share, values[1] - values[0], values[0]), sums[first]);
+      sums[first] = fmaf(weight, fmaf(share, values[1] - values[0], values[0]), sums[first]);
     } else {
       share -= lead;
 #pragma unroll
@@ -137,13 +209,13 @@ __device__ void accumulate(float (&sums)[Slices], const Shadow& shadow) {
         const float lower = __saturatef(n == 0 ? share - 1 : fmaf(n, drift, share - 1));
         const float value = fmaf(lower, values[n + 2] - values[n + 1],
                                  fmaf(upper, values[n + 1] - values[n], values[n]));
-        sums[first + n] = fmaf(shadow.weight, value, sums[first + n]);
+        sums[first + n] = fmaf(weight, value, sums[first + n]);
       }
     }
   }
 }
 
-template <int Slices>
+template <int Slices, int Span>
 __global__ void __launch_bounds__(threads, Slices == 32 ? 4 : 2)
     backproject_tiles(const FELDSPAR_GRID_CONSTANT BackprojectionLaunch launch,
                       FilteredCells filtered, int tile_cells) {
@@ -172,14 +244,7 @@ __global__ void __launch_bounds__(threads, Slices == 32 ? 4 : 2)
 #pragma unroll 1
   for (int index = 0; index < launch.view_count; ++index) {
     const BlockView view = views[index];
-    const float magnify = reciprocal(view.depth(x, y));
-    const float column = view.column(x, y) * magnify;
-    const int whole_columns = __float2int_rd(column);
-    const Shadow shadow{.column = shared + filling + whole_columns,
-                        .right_share = column - whole_columns,
-                        .first_row = view.row(x, y) * magnify,
-                        .rows_per_voxel = view.row.extra * magnify,
-                        .weight = magnify * magnify};
+    const Shadow shadow = shadow_of<Span == 0>(view, shared + filling, x, y);
     __pipeline_wait_prior(0);
     __syncthreads();
     filling = tile_cells - filling;
@@ -188,23 +253,33 @@ __global__ void __launch_bounds__(threads, Slices == 32 ? 4 : 2)
 
     const int group = view.column.extra;
     if (group == 16) {
-      accumulate<16>(sums, shadow);
+      accumulate<16, Span>(sums, shadow);
     } else if (group == 8) {
-      accumulate<8>(sums, shadow);
+      accumulate<8, Span>(sums, shadow);
     } else if (group == 4) {
-      accumulate<4>(sums, shadow);
+      accumulate<4, Span>(sums, shadow);
     } else {
-      accumulate<1>(sums, shadow);
+      accumulate<1, Span>(sums, shadow);
     }
   }
   add_run(launch, i, j, k, sums);
+}
+
+template <int Slices>
+auto kernel_for(int span) {
+  switch (span) {
+    case 0: return backproject_tiles<Slices, 0>;
+    case column_spans[0]: return backproject_tiles<Slices, column_spans[0]>;
+    case column_spans[1]: return backproject_tiles<Slices, column_spans[1]>;
+    default: return backproject_tiles<Slices, column_spans[2]>;
+  }
 }
 
 }  // namespace
 
 void launch_tile_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
                                 TileShape shape, cudaStream_t stream) {
-  const auto kernel = shape.slices == 32 ? backproject_tiles<32> : backproject_tiles<64>;
+  const auto kernel = shape.slices == 32 ? kernel_for<32>(shape.span) : kernel_for<64>(shape.span);
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(shape.shared_bytes())),
         "reserving shared memory");
@@ -217,7 +292,7 @@ void launch_tile_backprojection(const BackprojectionLaunch& launch, const Filter
 
 void load_tile_kernels() {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, backproject_tiles<32>), "loading kernels");
+  check(cudaFuncGetAttributes(&attributes, backproject_tiles<32, 0>), "loading kernels");
 }
 
 }  // namespace feldspar

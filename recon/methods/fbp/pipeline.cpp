@@ -34,7 +34,7 @@ class Pipeline {
         mask_(job_) {}
 
   void run(FdkPass& pass) {
-    const bool separate_memory = context_.plan.device_bytes > 0;
+    const bool overlapping = context_.plan.slab_buffers > 1;
     std::future<void> writing;
     for (std::optional<Slab> slab = next_slab(); slab;) {
       sum(*slab, pass);
@@ -43,14 +43,14 @@ class Pipeline {
         write(done, fetch);
       };
       const int index = index_of(*slab);
-      slab = separate_memory ? next_slab() : std::nullopt;
+      slab = overlapping ? next_slab() : std::nullopt;
       if (slab) {
         writing = std::async(std::launch::async, with_threads, current_threads(), write_slab);
         continue;
       }
       meter_.advance(Stage::write, index, 0);
       write_slab();
-      if (!separate_memory) slab = next_slab();
+      if (!overlapping) slab = next_slab();
     }
   }
 

@@ -65,9 +65,10 @@ class Planner {
     return slabs;
   }
 
-  Plan plan_of(std::vector<Slab> slabs, int batch_views) const {
+  Plan plan_of(std::vector<Slab> slabs, int batch_views, bool overlapping = true) const {
     Plan plan{.slabs = std::move(slabs), .batch_views = batch_views, .staging_views = batch_views};
     if (capacity_.separate_device_memory) {
+      plan.slab_buffers = overlapping && plan.slabs.size() > 1 ? 2 : 1;
       size_for_device(plan);
     } else {
       const std::int64_t padding = plan.most_slices() < host_slice_group ? 0 : 2 * host_slice_group;
@@ -80,6 +81,14 @@ class Planner {
 
   bool fits(const Plan& plan) const {
     return plan.host_bytes <= capacity_.host_bytes && plan.device_bytes <= capacity_.device_bytes;
+  }
+
+  /// With the largest batch that fits, or else with one view.
+  Plan fitted(const std::vector<Slab>& slabs, bool overlapping) const {
+    Plan plan = plan_of(slabs, largest_batch(), overlapping);
+    while (!fits(plan) && plan.batch_views > 1)
+      plan = plan_of(slabs, plan.batch_views / 2, overlapping);
+    return plan;
   }
 
   int largest_batch() const { return std::min(capacity_.batch_views, stack_.views); }
@@ -127,11 +136,11 @@ class Planner {
     const std::int64_t fft_row_bytes = std::int64_t{sizeof(float)} * layout_.fft_length;
     const std::int64_t fft_bytes = std::min(capacity_.filter_bytes, capacity_.device_bytes / 16);
     plan.fft_rows = 2 * static_cast<int>(std::max<std::int64_t>(1, fft_bytes / fft_row_bytes / 2));
-    const int slab_buffers = plan.slabs.size() > 1 ? 2 : 1;
+
     const std::int64_t maps_bytes =
         maps_ * std::int64_t{sizeof(float)} * stack_.columns * stack_.rows;
     // Two batches of stored pixels; filtered ones as a texture, or as pairs of value and slope.
-    plan.device_bytes = slab_buffers * plan.most_slices() * slice_bytes_ +
+    plan.device_bytes = plan.slab_buffers * plan.most_slices() * slice_bytes_ +
                         plan.batch_views * (2 * stored_bytes(plan) + 2 * filtered_bytes(plan)) +
                         2 * fft_row_bytes * plan.fft_rows + maps_bytes;
   }
@@ -142,7 +151,9 @@ class Planner {
     for (const Slab& slab : plan.slabs) {
       rows += slab.rows.count;
       // Thin slabs leave part of each kernel's work unused.
-      slices += static_cast<double>(slab.slices) + (plan.slabs.size() > 1 ? 4 : 0);
+      const std::int64_t quantum = capacity_.separate_device_memory ? slice_quantum : 1;
+      slices += static_cast<double>(divide_up(slab.slices, quantum) * quantum) +
+                (plan.slabs.size() > 1 ? 4 : 0);
     }
     const double rows_read =
         access_ == Access::whole_images ? 4.0 * stack_.rows * plan.slabs.size() : rows;
@@ -158,6 +169,7 @@ class Planner {
     const double write_s = slice_s * grid_.size[2];
     const double setting_up_s = 1e-3 * plan.slabs.size();
     if (!capacity_.separate_device_memory) return setting_up_s + read_s + compute_s + write_s;
+    if (plan.slab_buffers == 1) return std::max(read_s, compute_s) + 2 * write_s + setting_up_s;
     // Only the last slab's way out has nothing to hide behind.
     return std::max({read_s, compute_s, write_s}) + 2 * slice_s * plan.slabs.back().slices +
            setting_up_s;
@@ -207,8 +219,12 @@ Plan best_plan(const Planner& planner) {
   for (const std::int64_t thickness : planner.thicknesses()) {
     plan = planner.plan_of(planner.slabs_of(thickness), planner.largest_batch());
     if (!unlimited || plan.estimated_s < unlimited->estimated_s) unlimited = plan;
-    while (!planner.fits(plan) && plan.batch_views > 1) {
-      plan = planner.plan_of(plan.slabs, plan.batch_views / 2);
+    plan = planner.fitted(plan.slabs, true);
+    // Waiting for each slab to be written can cost less than slabs too thin for the kernels.
+    if (thickness == slice_quantum && plan.slab_buffers > 1) {
+      Plan single = planner.fitted(plan.slabs, false);
+      if (planner.fits(single) && (!planner.fits(plan) || single.estimated_s < plan.estimated_s))
+        plan = std::move(single);
     }
     if (!planner.fits(plan)) continue;
     // Thinner slabs only add rows to read from here on.

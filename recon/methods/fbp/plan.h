@@ -47,6 +47,7 @@ struct Plan {
   int staging_views = 0;  ///< Read together; no more than a batch.
   int fft_rows = 0;       ///< Filtered together on a GPU; even.
   int fft_length = 0;
+  int slab_buffers = 1;  ///< With 2, a slab is written while the next is summed.
   std::int64_t download_slices = 0;
   std::int64_t row_bytes = 0, slice_bytes = 0;
   int slabs_if_unlimited = 0;
