@@ -17,6 +17,8 @@ class CpuFdk final : public FdkPass {
         stored_(context.setup.stack().row_bytes() * context.plan.most_rows() *
                 context.plan.batch_views) {}
 
+  std::string why_exact() const override { return "only a GPU gains by half precision"; }
+
   void begin_slab(const Slab& slab) override {
     const auto timing = context_.recorder.time(Stage::allocate);
     rows_ = slab.rows;
@@ -34,6 +36,7 @@ class CpuFdk final : public FdkPass {
 
   void backproject(ViewRange batch) override {
     filter_batch(context_, stored_.as<std::byte>(), batch, rows_, filtered_);
+    average_rows(context_, batch.count, filtered_);
     Recorder& recorder = context_.recorder;
     const double began_s = recorder.elapsed_s();
     const std::int64_t voxels = slab_->backproject(filtered_, batch, context_.stop);

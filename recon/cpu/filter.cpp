@@ -141,4 +141,26 @@ void filter_batch(const PassContext& context, std::span<const std::byte> stored,
                     std::as_bytes(std::span(integrals)), PixelType::f32, batch, rows, filtered);
 }
 
+void average_rows(const PassContext& context, int views, FilteredViews& filtered) {
+  const Footprint& footprint = context.setup.footprint();
+  const int reach = footprint.rows_reached(), rows = filtered.rows();
+  if (reach == 0) return;
+  const auto timing = context.recorder.time(Stage::ramp);
+  parallel_for(views, [&](std::int64_t view) {
+    throw_if_stopped(context.stop);
+    std::vector<float> line(rows + 2 * reach), mean(rows);
+    for (int column = 0; column < filtered.columns(); ++column) {
+      float* pixels = filtered.pixel(static_cast<int>(view), column, 0);
+      for (int row = -reach; row < rows + reach; ++row)
+        line[row + reach] = pixels[std::clamp(row, 0, rows - 1) * filtered.row_stride()];
+      std::ranges::fill(mean, 0.0F);
+      for (int tap = -reach; tap <= reach; ++tap) {
+        const float weight = footprint.down[std::abs(tap)];
+        for (int row = 0; row < rows; ++row) mean[row] += weight * line[row + reach + tap];
+      }
+      for (int row = 0; row < rows; ++row) pixels[row * filtered.row_stride()] = mean[row];
+    }
+  });
+}
+
 }  // namespace feldspar

@@ -45,5 +45,7 @@ class FilteredViews {
 /// Preprocesses and ramp-filters the given rows of a batch of stored views.
 void filter_batch(const PassContext& context, std::span<const std::byte> stored, ViewRange batch,
                   RowRange rows, FilteredViews& filtered);
+/// Takes the footprint's mean down the columns of the first `views` views.
+void average_rows(const PassContext& context, int views, FilteredViews& filtered);
 
 }  // namespace feldspar

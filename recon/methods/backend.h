@@ -27,6 +27,9 @@ class FdkPass {
  public:
   virtual ~FdkPass() = default;
 
+  /// Why Precision::fast, if asked for, has no effect; empty if it has one.
+  virtual std::string why_exact() const = 0;
+
   virtual void begin_slab(const Slab& slab) = 0;
   /// Room for the slab's rows of Plan::staging_views views, as stored.
   virtual std::span<std::byte> staging() = 0;

@@ -13,21 +13,31 @@ namespace feldspar {
 
 /// Adds a thread's sums to the voxels from (i, j, k) upward. No other thread has these voxels; the
 /// addition is atomic only because such a one needs no load to wait for.
-template <int Slices>
+template <int Slices, typename Sums>
 __device__ void add_run(const BackprojectionLaunch& launch, int i, int j, int k,
-                        const float (&sums)[Slices]) {
+                        const Sums& sum_at) {
   if (i >= launch.size_i || j >= launch.size_j) return;
   float* voxel =
       launch.first_slice + (k - launch.first_k) * launch.slice_stride + (j * launch.size_i + i);
 #pragma unroll
   for (int step = 0; step < Slices; ++step, voxel += launch.slice_stride) {
-    if (k + step < launch.end_k) atomicAdd(voxel, sums[step]);
+    if (k + step < launch.end_k) atomicAdd(voxel, sum_at(step));
   }
 }
 
 /// A plane's value where k is 0.
 __device__ inline float level(const VoxelPlane& plane, float i, float j) {
   return fmaf(i, plane.per_i, fmaf(j, plane.per_j, plane.at_first));
+}
+
+/// Keeps the compiler from working a value out again at each use.
+__device__ inline unsigned in_register(unsigned value) {
+  asm("" : "+r"(value));
+  return value;
+}
+__device__ inline const float* in_register(const float* value) {
+  asm("" : "+l"(value));
+  return value;
 }
 
 /// One instruction, exact to the last bit but one.

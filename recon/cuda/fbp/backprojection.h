@@ -23,6 +23,7 @@ struct BackprojectionLaunch {
   int first_k = 0, end_k = 0;
   int first_row = 0;  ///< Of those that were filtered.
   WantedCylinder wanted;
+  float weight_unit = 1;  ///< In half precision, it brings a view's weights to 1 or less.
   int view_count = 0;
   VoxelMatrix views[most_views_per_launch];
 };
@@ -38,9 +39,10 @@ struct TileShape {
   /// A block's table of views.
   static constexpr std::size_t table_bytes = std::size_t{80} * most_views_per_launch;
 
-  int slices = 0;  ///< For each thread.
-  int rows = 0;    ///< The most that a block needs of one view.
-  int span = 0;    ///< One of column_spans, or 0 if upright.
+  int slices = 0;   ///< For each thread.
+  int rows = 0;     ///< The most that a block needs of one view.
+  int span = 0;     ///< One of column_spans, or 0 if upright.
+  int row_gap = 0;  ///< As in FilteredCells.
 
   /// One tile is filled while the other is read.
   std::size_t shared_bytes() const { return sizeof(float2) * 2 * tile_pitch * rows; }
@@ -49,6 +51,11 @@ struct TileShape {
 /// A geometry that is not oblique, from detector tiles in shared memory.
 void launch_tile_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
                                 TileShape shape, cudaStream_t stream);
+
+/// The same in half precision, for a detector that leans only slightly.
+void launch_half_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
+                                TileShape shape, cudaStream_t stream);
+bool has_half_kernels();
 
 /// Have the driver load, or compile, the kernels now.
 void load_texture_kernels();

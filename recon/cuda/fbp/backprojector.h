@@ -4,7 +4,7 @@
 
 #include "recon/cuda/device/handles.h"
 #include "recon/cuda/fbp/backprojection.h"
-#include "recon/cuda/fbp/filter_kernels.h"
+#include "recon/cuda/fbp/plain_views.h"
 #include "recon/methods/backend.h"
 
 namespace feldspar {
@@ -14,9 +14,10 @@ namespace feldspar {
 class Backprojector {
  public:
   Backprojector(const FdkSetup& setup, const Plan& plan, const GpuTuning& tuning,
-                double updates_per_s);
+                double updates_per_s, cudaStream_t stream);
 
   std::string kernel_name() const;
+  const std::string& why_exact() const { return why_exact_; }
 
   void begin_slab(const Slab& slab, cudaStream_t stream);
   void store(const FilterPiece& piece, cudaStream_t stream) const;
@@ -26,16 +27,24 @@ class Backprojector {
   std::int64_t computed_voxels() const { return wanted_per_slice_ * slab_.slices; }
 
  private:
+  void choose_kernel(Precision precision, const Plan& plan);
+  bool in_halves() const { return tiles_ && tiles_->row_gap > 0; }
+  FilteredCells cells_for(int rows) const;
+  void pass_on(int views, cudaStream_t stream) const;
+
   SlabProjection volume_;
   GpuTuning tuning_;
   double updates_per_s_;
   int columns_, most_rows_, batch_views_;
   std::optional<TileShape> tiles_;
-  DeviceBuffer cell_memory_;
+  std::string why_exact_;
+  DeviceBuffer cell_memory_, plain_memory_, peak_memory_, taps_memory_;
+  PlainViews plain_;
   FilteredCells cells_;
   std::optional<LayeredTexture> texture_;
   Slab slab_;
   std::int64_t wanted_per_slice_;
+  float weight_unit_;
 };
 
 }  // namespace feldspar

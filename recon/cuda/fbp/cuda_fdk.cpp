@@ -34,6 +34,8 @@ class CudaFdk final : public FdkPass {
 
   ~CudaFdk() override { resources_.detach(); }
 
+  std::string why_exact() const override { return backprojector_->why_exact(); }
+
   void begin_slab(const Slab& slab) override {
     slab_ = slab;
     sums_ = &slabs_[slab_count_++ % context_.plan.slab_buffers];
@@ -112,7 +114,8 @@ class CudaFdk final : public FdkPass {
     for (std::size_t i = 0; i < std::min<std::size_t>(plan.slab_buffers, plan.slabs.size()); ++i) {
       slabs_[i].memory.resize(slice_bytes * plan.most_slices());
     }
-    backprojector_.emplace(context_.setup, plan, resources_.tuning, resources_.updates_per_s);
+    backprojector_.emplace(context_.setup, plan, resources_.tuning, resources_.updates_per_s,
+                           resources_.compute);
   }
 
   PassContext context_;

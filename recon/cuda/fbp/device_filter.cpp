@@ -77,6 +77,7 @@ void DeviceFilter::filter(const void* stored, ViewRange batch, RowRange rows,
   const int lines = batch.count * rows.count;
   for (; piece.first_line < lines; piece.first_line += piece.lines) {
     piece.lines = std::min(2 * fft.rows(), lines - piece.first_line);
+    piece.ends_batch = piece.first_line + piece.lines == lines;
     if (integrals_.bytes() > 0) {
       filter_in_steps(piece, stored, target);
       continue;

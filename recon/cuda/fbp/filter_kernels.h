@@ -14,6 +14,7 @@ struct FilterPiece {
   float2* complex_rows = nullptr;
   int first_line = 0;
   int lines = 0;
+  bool ends_batch = false;
   int first_stored_line = 0;  ///< The line that the stored pixels begin with.
   int first_view = 0;         ///< Of the batch.
   RowRange rows;

@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(threads)
       sums[step] = fmaf(magnify * magnify, tex2DLayered<float>(views, u, v, view), sums[step]);
     }
   }
-  add_run(launch, i, j, k, sums);
+  add_run<Slices>(launch, i, j, k, [&](int step) { return sums[step]; });
 }
 
 template <int Slices>

@@ -2,7 +2,7 @@
 
 #include "recon/cuda/device/launch_limit.h"
 #include "recon/cuda/download.h"
-#include "recon/cuda/iterative/operator_kernels.h"
+#include "recon/cuda/iterative/transposition.h"
 #include "recon/cuda/passes.h"
 
 namespace feldspar {
@@ -16,7 +16,7 @@ std::int64_t piece_of(std::int64_t unit) {
 
 // What a sample costs at most, in updates: from a texture, and from four voxels in memory.
 constexpr double texture_cost = 2;
-constexpr double exact_cost = 16;
+constexpr double exact_cost = 4;
 
 void enqueue(TimedStream& stream, Stage stage, std::int64_t work,
              const std::function<void()>& launch) {
@@ -28,6 +28,8 @@ class CudaProjector final : public Projector {
  public:
   CudaProjector(const SystemMatrix& system, DeviceResources& resources)
       : system_(system), shape_(system.shape), resources_(resources), stream_(resources.compute) {
+    for (ViewRays& view : system_.rays)
+      view = with_short_directions(view, system_.columns, system_.rows);
     rays_.assign(std::span<const ViewRays>(system_.rays), stream_);
     matrices_.assign(std::span<const VoxelMatrix>(system_.matrices), stream_);
   }
@@ -36,19 +38,24 @@ class CudaProjector final : public Projector {
 
   void forward(Values volume, ViewRange views, Values out, Interpolation how) override {
     enqueue(stream_, Stage::project, views.count * system_.voxels(), [&] {
+      const bool exact = how == Interpolation::exact;
+      if (how == Interpolation::quickest) copy_to_textures(volume);
       const VolumeTextures textures =
-          how == Interpolation::quickest ? textures_of(volume) : VolumeTextures{};
-      along_rays(
-          out, views, how == Interpolation::quickest ? texture_cost : exact_cost,
-          [&](const RayBatch& part) { launch_project(part, volume.data(), textures, stream_); });
+          exact ? VolumeTextures{}
+                : VolumeTextures{across_x_.value().texture(), across_y_.value().texture()};
+      along_rays(out, views, exact ? exact_cost : texture_cost, [&](const RayBatch& part) {
+        launch_project(part, volume.data(), textures, stream_);
+      });
     });
     if (how == Interpolation::exact) keep_pace();
   }
 
   void add_adjoint(Values projections, ViewRange views, Values volume) override {
     enqueue(stream_, Stage::backproject, views.count * system_.voxels(), [&] {
-      along_rays(projections, views, exact_cost,
-                 [&](const RayBatch& part) { launch_transpose(part, volume.data(), stream_); });
+      in_parts(views, views_transposed_at_once, [&](ViewRange some) {
+        transpose(projections.subspan((some.first - views.first) * system_.view_pixels()), some,
+                  volume);
+      });
     });
     keep_pace();
   }
@@ -64,6 +71,9 @@ class CudaProjector final : public Projector {
       launch_copy_to_surface(projections.data(), {system_.columns, system_.rows, views.count},
                              {1, system_.columns, system_.view_pixels()}, views_texture_->surface(),
                              stream_);
+      const VolumeSurfaces copies = across_x_ && across_y_
+                                        ? VolumeSurfaces{across_x_->surface(), across_y_->surface()}
+                                        : VolumeSurfaces{};
       // Not by views: the update needs a voxel's whole sum.
       const int slices =
           items_per_launch(plain_run_slices, texture_cost * shape_.x * shape_.y * views.count,
@@ -71,8 +81,8 @@ class CudaProjector final : public Projector {
       for (int first = 0; first < shape_.z; first += slices) {
         launch_plain_backprojection(batch(projections, views), views_texture_->texture(),
                                     matrices_.as<VoxelMatrix>() + views.first, update,
-                                    volume.data(), first, std::min(first + slices, shape_.z),
-                                    stream_);
+                                    volume.data(), copies, first,
+                                    std::min(first + slices, shape_.z), stream_);
       }
     });
   }
@@ -96,6 +106,31 @@ class CudaProjector final : public Projector {
             .end_row = system_.rows};
   }
 
+  void transpose(Values pixels, ViewRange views, Values volume) {
+    if (weighted_.bytes() == 0) {
+      bounds_.resize(sizeof(PixelBounds) * views_transposed_at_once);
+      weighted_.resize(sizeof(float) * weighted_pitch(system_.columns) * system_.rows *
+                       views_transposed_at_once);
+      check(cudaMemsetAsync(weighted_.as<void>(), 0, weighted_.bytes(), stream_), "weighting rays");
+    }
+    Transposition work{.weighted = weighted_.as<float>(), .bounds = bounds_.as<PixelBounds>()};
+    std::copy_n(&system_.rays[views.first], views.count, work.rays);
+    std::copy_n(&system_.matrices[views.first], views.count, work.matrices);
+    const RayBatch rays = batch(pixels, views);
+    const double samples =
+        static_cast<double>(system_.view_pixels()) * std::max({shape_.x, shape_.y, shape_.z});
+    const double updates =
+        exact_cost * views.count * (samples + static_cast<double>(system_.voxels()));
+    for (; work.axis < 3; ++work.axis) {
+      launch_ray_weighting(rays, work, stream_);
+      const int end = work.axis == 2 ? shape_.y : shape_.z;
+      const int step =
+          items_per_launch(gathered_run_multiple, updates / end, resources_.updates_per_s);
+      for (int first = 0; first < end; first += step)
+        launch_gathering(rays, work, volume.data(), first, std::min(first + step, end), stream_);
+    }
+  }
+
   void along_rays(Values pixels, ViewRange views, double sample_cost,
                   const std::function<void(const RayBatch&)>& launch) const {
     const double row_updates =
@@ -111,7 +146,7 @@ class CudaProjector final : public Projector {
   }
 
   /// A sample within a layer costs half of one in a 3D texture, which pays for the two copies.
-  VolumeTextures textures_of(Values volume) {
+  void copy_to_textures(Values volume) {
     if (!across_y_) {
       across_x_.emplace(shape_.y, shape_.z, shape_.x);
       across_y_.emplace(shape_.x, shape_.z, shape_.y);
@@ -121,14 +156,13 @@ class CudaProjector final : public Projector {
                            across_x_->surface(), stream_);
     launch_copy_to_surface(volume.data(), {shape_.x, shape_.z, shape_.y}, {1, slice, shape_.x},
                            across_y_->surface(), stream_);
-    return {across_x_->texture(), across_y_->texture()};
   }
 
   SystemMatrix system_;
   VolumeShape shape_;
   DeviceResources& resources_;
   TimedStream& stream_;
-  DeviceBuffer rays_, matrices_;
+  DeviceBuffer rays_, matrices_, weighted_, bounds_;
   std::optional<LayeredTexture> across_x_, across_y_, views_texture_;
   int view_layers_ = 0;
 };

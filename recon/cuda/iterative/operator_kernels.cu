@@ -1,38 +1,11 @@
-#include "recon/cuda/device/handles.h"
 #include "recon/cuda/fbp/backprojection.cuh"
-#include "recon/cuda/iterative/operator_kernels.h"
+#include "recon/cuda/iterative/ray_threads.cuh"
 
 namespace feldspar {
 namespace {
 
 constexpr int threads = 256;
-constexpr int block_side = 16;
 constexpr int run_slices = plain_run_slices;
-
-/// A place in a block of 16 by 16, where four neighbouring threads form a square, as the texture
-/// units like, and a warp forms 8 by 4.
-__device__ int2 place_in_plane() {
-  const int t = threadIdx.x;
-  return {static_cast<int>(blockIdx.x) * block_side + t % 2 + t / 4 % 4 * 2 + t / 32 % 2 * 8,
-          static_cast<int>(blockIdx.y) * block_side + t / 2 % 2 + t / 16 % 2 * 2 + t / 64 * 4};
-}
-
-dim3 plane_blocks(int width, int height, int planes) {
-  return {blocks_for(width, block_side), blocks_for(height, block_side),
-          static_cast<unsigned>(planes)};
-}
-
-/// Calls use(ray, pixel) for this thread's pixel, if it has one.
-template <typename Use>
-__device__ void with_ray(const RayBatch& batch, const Use& use) {
-  const int2 place = place_in_plane();
-  const int column = place.x;
-  const int row = batch.first_row + place.y;
-  if (column >= batch.columns || row >= batch.end_row) return;
-  use(joseph_ray(batch.views[blockIdx.z], batch.shape, column, row),
-      batch.pixels[(static_cast<std::size_t>(blockIdx.z) * batch.rows + row) * batch.columns +
-                   column]);
-}
 
 __device__ float sum_of_layers(const JosephRay& ray, cudaTextureObject_t layers) {
   // Texel centres lie at half-integers.
@@ -50,6 +23,48 @@ __device__ float sum_of_layers(const JosephRay& ray, cudaTextureObject_t layers)
   return sum;
 }
 
+/// What visit_voxels() adds up, with no checks in the slices where the ray is clear of the faces.
+__device__ float sum_of_voxels(const JosephRay& ray, const float* __restrict__ volume) {
+  JosephRay inner = ray;
+  constexpr float margin = 0.01F;
+  inner.clip(ray.a, margin, ray.a.size - 1 - margin);
+  inner.clip(ray.b, margin, ray.b.size - 1 - margin);
+  if (inner.first == inner.end || ray.a.size < 2 || ray.b.size < 2)
+    inner.first = inner.end = ray.end;
+  float sum = 0;
+  const auto add_checked = [&](int first, int end) {
+    JosephRay part = ray;
+    part.first = first;
+    part.end = end;
+    visit_voxels(part, [&](int voxel, float weight) { sum = fmaf(weight, volume[voxel], sum); });
+  };
+  add_checked(ray.first, inner.first);
+  // From 2²³ up a float's last bits are its whole part; conversions are four times as slow.
+  constexpr float whole = 8388608;
+  unsigned origin =
+      inner.first * ray.stride - __float_as_uint(whole) * (ray.a.stride + ray.b.stride);
+  const float* next_a = in_register(volume + ray.a.stride);
+  const float* next_b = in_register(volume + ray.b.stride);
+  const float* next_both = in_register(next_a + ray.b.stride);
+  float slice = inner.first;
+#pragma unroll 4
+  for (int count = inner.end - inner.first; count > 0; --count, ++slice, origin += ray.stride) {
+    const float a = fmaf(slice, ray.a.per_slice, ray.a.at_zero);
+    const float b = fmaf(slice, ray.b.per_slice, ray.b.at_zero);
+    const float low_a = __fadd_rd(a, whole), low_b = __fadd_rd(b, whole);
+    const unsigned voxel =
+        origin + __float_as_uint(low_a) * ray.a.stride + __float_as_uint(low_b) * ray.b.stride;
+    const auto along_a = [&](const float* first, const float* second) {
+      return fmaf(a - (low_a - whole), __ldg(second + voxel) - __ldg(first + voxel),
+                  __ldg(first + voxel));
+    };
+    const float near = along_a(volume, next_a);
+    sum += fmaf(b - (low_b - whole), along_a(next_b, next_both) - near, near);
+  }
+  add_checked(inner.end, ray.end);
+  return sum;
+}
+
 __global__ void project(RayBatch batch, const float* __restrict__ volume, VolumeTextures textures) {
   with_ray(batch, [&](const JosephRay& ray, float& pixel) {
     float sum = 0;
@@ -58,16 +73,9 @@ __global__ void project(RayBatch batch, const float* __restrict__ volume, Volume
     } else if (ray.axis == 1 && textures.across_y != 0) {
       sum = sum_of_layers(ray, textures.across_y);
     } else {
-      visit_voxels(ray, [&](int voxel, float weight) { sum = fmaf(weight, volume[voxel], sum); });
+      sum = sum_of_voxels(ray, volume);
     }
     pixel = sum * ray.step_mm;
-  });
-}
-
-__global__ void transpose(RayBatch batch, float* volume) {
-  with_ray(batch, [&](const JosephRay& ray, float pixel) {
-    const float scaled = pixel * ray.step_mm;
-    visit_voxels(ray, [&](int voxel, float weight) { atomicAdd(volume + voxel, weight * scaled); });
   });
 }
 
@@ -77,7 +85,8 @@ __global__ void divide_by_ray_lengths(RayBatch batch) {
 
 __global__ void backproject_plain(RayBatch batch, cudaTextureObject_t texture,
                                   const VoxelMatrix* __restrict__ matrices, VoxelUpdate update,
-                                  float* __restrict__ volume, int first_slice) {
+                                  float* __restrict__ volume, VolumeSurfaces copies,
+                                  int first_slice) {
   const auto [i, j] = place_in_plane();
   const int k = first_slice + blockIdx.z * run_slices;
   const VolumeShape shape = batch.shape;
@@ -110,8 +119,12 @@ __global__ void backproject_plain(RayBatch batch, cudaTextureObject_t texture,
   }
 #pragma unroll
   for (int step = 0; step < run_slices; ++step) {
-    if (k + step < shape.z)
-      volume[index(step)] = update(before[step], sums[step], views_seeing[step]);
+    if (k + step >= shape.z) break;
+    const float value = update(before[step], sums[step], views_seeing[step]);
+    volume[index(step)] = value;
+    if (copies.across_x == 0) continue;
+    surf2DLayeredwrite(value, copies.across_x, j * static_cast<int>(sizeof(float)), k + step, i);
+    surf2DLayeredwrite(value, copies.across_y, i * static_cast<int>(sizeof(float)), k + step, j);
   }
 }
 
@@ -154,21 +167,12 @@ __global__ void dot(const float* x, const float* y, std::size_t count, double* p
   if (threadIdx.x == 0) partial_sums[blockIdx.x] = sums[0];
 }
 
-dim3 ray_blocks(const RayBatch& batch) {
-  return plane_blocks(batch.columns, batch.end_row - batch.first_row, batch.view_count);
-}
-
 }  // namespace
 
 void launch_project(const RayBatch& batch, const float* volume, VolumeTextures textures,
                     cudaStream_t stream) {
   project<<<ray_blocks(batch), threads, 0, stream>>>(batch, volume, textures);
   check_launch("projecting");
-}
-
-void launch_transpose(const RayBatch& batch, float* volume, cudaStream_t stream) {
-  transpose<<<ray_blocks(batch), threads, 0, stream>>>(batch, volume);
-  check_launch("backprojecting along rays");
 }
 
 void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream) {
@@ -178,11 +182,12 @@ void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream) {
 
 void launch_plain_backprojection(const RayBatch& batch, cudaTextureObject_t texture,
                                  const VoxelMatrix* matrices, VoxelUpdate update, float* volume,
-                                 int first_slice, int end_slice, cudaStream_t stream) {
+                                 VolumeSurfaces copies, int first_slice, int end_slice,
+                                 cudaStream_t stream) {
   const dim3 blocks =
       plane_blocks(batch.shape.x, batch.shape.y, blocks_for(end_slice - first_slice, run_slices));
   backproject_plain<<<blocks, threads, 0, stream>>>(batch, texture, matrices, update, volume,
-                                                    first_slice);
+                                                    copies, first_slice);
   check_launch("backprojecting");
 }
 

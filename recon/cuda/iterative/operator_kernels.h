@@ -24,16 +24,21 @@ struct VolumeTextures {
   cudaTextureObject_t across_x = 0, across_y = 0;
 };
 
+/// The same copies, for writing; 0 if there are none.
+struct VolumeSurfaces {
+  cudaSurfaceObject_t across_x = 0, across_y = 0;
+};
+
 void launch_project(const RayBatch& batch, const float* volume, VolumeTextures textures,
                     cudaStream_t stream);
-void launch_transpose(const RayBatch& batch, float* volume, cudaStream_t stream);
 void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream);
 
 inline constexpr int plain_run_slices = 8;
 /// `texture` holds the batch's pixels. Both slices are multiples of plain_run_slices, or the end.
 void launch_plain_backprojection(const RayBatch& batch, cudaTextureObject_t texture,
                                  const VoxelMatrix* matrices, VoxelUpdate update, float* volume,
-                                 int first_slice, int end_slice, cudaStream_t stream);
+                                 VolumeSurfaces copies, int first_slice, int end_slice,
+                                 cudaStream_t stream);
 
 /// Texel (x, y) of layer z is values[x * strides.x + y * strides.y + z * strides.z].
 void launch_copy_to_surface(const float* values, int3 size, longlong3 strides,

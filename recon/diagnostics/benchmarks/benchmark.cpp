@@ -76,8 +76,11 @@ BenchmarkResult benchmark_in_memory(const BenchmarkCase& subject, BenchmarkOpera
     return benchmark_projection(reconstructor, benchmark_volume(subject.grid), scan, options, runs,
                                 stop);
   }
-  if (operation == BenchmarkOperation::sart) options.method = "sart";
-  options = with_options(options, {{"iterations", "2"}});
+  const bool one_iteration = operation == BenchmarkOperation::sart;
+  if (operation != BenchmarkOperation::fdk) {
+    options.method = operation == BenchmarkOperation::three_cgls ? "cgls" : "sart";
+    options = with_options(options, {{"iterations", one_iteration ? "2" : "3"}});
+  }
   BenchmarkResult result = repeat_benchmark(runs, [&] {
     sink = {};
     reconstructor.forget_scan();
@@ -85,7 +88,7 @@ BenchmarkResult benchmark_in_memory(const BenchmarkCase& subject, BenchmarkOpera
     Profile profile = reconstructor.run_checked(
         scan, options, sink, stop,
         {.iteration = [&](const Iteration&) { ends_s.push_back(now_s()); }});
-    if (!ends_s.empty()) profile.wall_s = ends_s[1] - ends_s[0];
+    if (one_iteration) profile.wall_s = ends_s[1] - ends_s[0];
     return profile;
   });
   result.error = benchmark_error(*sink.volume());

@@ -91,6 +91,15 @@ FdkSetup timed_setup(const RunContext& run) {
   return {run.job, run.survey};
 }
 
+Note precision_note(const FdkPass& pass) {
+  const std::string reason = pass.why_exact();
+  return {Severity::info, "precision",
+          reason.empty() ? "Precision: fast. Backprojection is in half precision."
+                         : fmt::format("Precision: fast was asked for, but the result is exact, "
+                                       "since {}.",
+                                       reason)};
+}
+
 class FdkRun {
  public:
   FdkRun(const RunContext& run, VolumeSink& sink)
@@ -104,6 +113,7 @@ class FdkRun {
 
   void fill_sink() {
     meter_.count_also([this] { return work_of(queue_.finished_elsewhere()); });
+    if (const std::optional<Note> note = coarse_voxels_note(run_.job)) meter_.note(*note);
     const std::int64_t kept = queue_.finished_elsewhere();
     if (kept > 0) {
       meter_.note({Severity::info, "resumed",
@@ -158,6 +168,7 @@ class FdkRun {
       try {
         const PassContext context{setup_, plan, recorder, stop};
         const std::unique_ptr<FdkPass> pass = worker.backend.start_fdk(context);
+        if (setup_.precision() == Precision::fast) meter_.note(precision_note(*pass));
         // Only now: a sink that touches its pages in the background would hold up the allocations.
         begin_sink(recorder);
         return run_slabs({run_.job, queue, sink_, meter_}, *pass, context);
@@ -231,6 +242,10 @@ void run_fdk(const RunContext& run, VolumeSink& sink) {
   sink.commit();
 }
 
-Method fdk_method() { return {"fdk", true, make_plan, run_fdk, ramp_options()}; }
+Method fdk_method() {
+  OptionSpecs options = ramp_options();
+  std::ranges::copy(backprojection_options(), std::back_inserter(options));
+  return {"fdk", true, make_plan, run_fdk, options};
+}
 
 }  // namespace feldspar

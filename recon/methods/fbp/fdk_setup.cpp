@@ -71,12 +71,16 @@ void classify(SlabProjection& slab) {
 
 FdkSetup::FdkSetup(const Job& job, const Survey& survey)
     : detailed_profile_(job.options.detailed_profile),
+      precision_(job.options.of<BackprojectionOptions>().precision),
+      footprint_(footprint_of(job)),
       stack_(job.projections->layout()),
       grid_(kernel_grid(job)),
       layout_(filter_layout(job)),
       intensity_(job, survey),
       ramp_(ramp_response(layout_.fft_length, job.options)),
       wanted_radius_mm_(job.options.mask ? job.coverage.field_radius_mm : 1e15) {
+  for (int bin = 0; bin < layout_.fft_length; ++bin)
+    ramp_[bin] *= static_cast<float>(gain_of(footprint_.across, 1.0 * bin / layout_.fft_length));
   const Geometry& geometry = job.geometry;
   for (std::size_t i = 0; i < geometry.views.size(); ++i) {
     view_weights_.push_back(

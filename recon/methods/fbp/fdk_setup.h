@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "recon/methods/fbp/backprojection_options.h"
+#include "recon/methods/fbp/footprint.h"
 #include "recon/methods/fbp/plan.h"
 #include "recon/methods/voxel_matrix.h"
 #include "recon/preprocess/intensity.h"
@@ -20,6 +22,9 @@ class FdkSetup {
   const std::vector<ViewWeights>& view_weights() const { return view_weights_; }
   const std::vector<float>& redundancy_weights() const { return redundancy_weights_; }
   const std::vector<float>& ramp() const { return ramp_; }
+  /// Its taps across the detector are a part of ramp().
+  const Footprint& footprint() const { return footprint_; }
+  Precision precision() const { return precision_; }
   bool detailed_profile() const { return detailed_profile_; }
 
   /// Points into this object.
@@ -32,6 +37,8 @@ class FdkSetup {
   void tabulate_redundancy(const Job& job);
 
   bool detailed_profile_;
+  Precision precision_;
+  Footprint footprint_;
   StackLayout stack_;
   Grid grid_;
   FilterLayout layout_;

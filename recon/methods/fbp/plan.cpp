@@ -7,6 +7,8 @@
 
 #include "recon/base/error.h"
 #include "recon/base/text.h"
+#include "recon/methods/fbp/backprojection_options.h"
+#include "recon/methods/fbp/footprint.h"
 #include "recon/methods/fbp/ramp.h"
 #include "recon/preprocess/tables.h"
 #include "recon/trajectories/visibility.h"
@@ -31,6 +33,9 @@ class Planner {
         stack_(job.projections->layout()),
         access_(job.projections->access()),
         layout_(filter_layout(job)),
+        halo_(footprint_of(job).rows_reached()),
+        fast_(capacity.separate_device_memory &&
+              job.options.of<BackprojectionOptions>().precision == Precision::fast),
         maps_(2 + (job.corrections && !job.corrections->rings.empty() ? 1 : 0) +
               (job.late_flats ? 1 : 0)),
         slice_bytes_(grid_.size[0] * grid_.size[1] * std::int64_t{sizeof(float)}),
@@ -42,6 +47,8 @@ class Planner {
     for (std::int64_t slabs = fewest_slabs(); result.empty() || result.back() > 1;
          slabs += divide_up(slabs, 2)) {
       std::int64_t slices = divide_up(grid_.size[2], slabs);
+      if (fast_ && slices > 3 * slice_quantum)
+        slices = divide_up(slices, 4 * slice_quantum) * 4 * slice_quantum;
       if (slices > 3 * slice_quantum)
         slices = divide_up(slices, 2 * slice_quantum) * 2 * slice_quantum;
       if (slices > slice_quantum / 2) slices = divide_up(slices, slice_quantum) * slice_quantum;
@@ -59,8 +66,9 @@ class Planner {
       const std::int64_t slices = std::min(thickness, grid_.size[2] - first);
       const Box box{{0, 0, first}, {grid_.size[0], grid_.size[1], slices}};
       const auto [views, rows] = visibility_.of(grid_, box);
-      const int above = rows.first == 0 ? 1 : 0, below = rows.end() == stack_.rows ? 1 : 0;
-      slabs.push_back({first, slices, {rows.first - above, rows.count + above + below}, views});
+      const int top = rows.first > halo_ ? rows.first - halo_ : -1;
+      const int end = rows.end() + halo_ < stack_.rows ? rows.end() + halo_ : stack_.rows + 1;
+      slabs.push_back({first, slices, {top, end - top}, views});
     }
     return slabs;
   }
@@ -113,7 +121,8 @@ class Planner {
   /// With room for a back end's borders.
   std::int64_t filtered_bytes(const Plan& plan) const {
     return std::int64_t{sizeof(float)} * (layout_.filtered_columns + 48) *
-           (plan.most_rows() + (capacity_.separate_device_memory ? most_border_rows : 64));
+           (plan.most_rows() +
+            (capacity_.separate_device_memory ? (fast_ ? 2 : 1) * most_border_rows : 64));
   }
 
   void size_for_device(Plan& plan) const {
@@ -139,10 +148,13 @@ class Planner {
 
     const std::int64_t maps_bytes =
         maps_ * std::int64_t{sizeof(float)} * stack_.columns * stack_.rows;
-    // Two batches of stored pixels; filtered ones as a texture, or as pairs of value and slope.
-    plan.device_bytes = plan.slab_buffers * plan.most_slices() * slice_bytes_ +
-                        plan.batch_views * (2 * stored_bytes(plan) + 2 * filtered_bytes(plan)) +
-                        2 * fft_row_bytes * plan.fft_rows + maps_bytes;
+    // Two batches of stored pixels; filtered ones as a texture, or as pairs of value and slope;
+    // and as plain pixels, if a batch must be whole before it takes that form.
+    const int filtered_copies = fast_ || halo_ > 0 ? 3 : 2;
+    plan.device_bytes =
+        plan.slab_buffers * plan.most_slices() * slice_bytes_ +
+        plan.batch_views * (2 * stored_bytes(plan) + filtered_copies * filtered_bytes(plan)) +
+        2 * fft_row_bytes * plan.fft_rows + maps_bytes;
   }
 
   double estimate_s(const Plan& plan) const {
@@ -163,7 +175,7 @@ class Planner {
     const double updates =
         slices * grid_.size[0] * grid_.size[1] * stack_.views * (1 + 2.0 / plan.batch_views);
     const double compute_s =
-        updates / capacity_.updates_per_s +
+        updates / capacity_.updates_per_s / (fast_ ? 1.7 : 1) +
         rows * stack_.views * layout_.filtered_columns / capacity_.filtered_pixels_per_s;
     const double slice_s = static_cast<double>(slice_bytes_) / capacity_.transfer_bytes_per_s;
     const double write_s = slice_s * grid_.size[2];
@@ -180,6 +192,8 @@ class Planner {
   StackLayout stack_;
   Access access_;
   FilterLayout layout_;
+  int halo_;  ///< Rows that the footprint reaches.
+  bool fast_;
   int maps_;  ///< Dark, gain, and those of corrections.
   std::int64_t slice_bytes_;
   Visibility visibility_;

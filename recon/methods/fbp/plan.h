@@ -21,7 +21,7 @@ struct Slab {
 // Buffer counts and sizes of a back end with its own memory, which the plan must reckon with.
 inline constexpr int staging_buffers = 3;
 inline constexpr int download_buffers = 2;
-/// The most rows of zeros that a back end puts around a filtered view.
+/// The most rows of zeros that a back end puts around a filtered view; twice it in half precision.
 inline constexpr int most_border_rows = 128;
 /// The CPU pads slabs to a multiple of this many slices, and hands over as many at a time.
 inline constexpr int host_slice_group = 16;

@@ -53,10 +53,9 @@ class Cgls final : public Solver, Equations {
   /// A few views at a time, for progress and for stopping.
   bool over_views(const std::function<void(ViewRange)>& apply, double share,
                   const GoOn& go_on) const {
-    constexpr int part = 4;
     const ViewRange all{0, static_cast<int>(problem.source_views.size())};
     bool going = true;
-    in_parts(all, part, [&](ViewRange views) {
+    in_parts(all, views_transposed_at_once, [&](ViewRange views) {
       if (!going) return;
       apply(views);
       going = go_on(share * views.count / all.count);

@@ -2,7 +2,6 @@
 
 #include "recon/base/error.h"
 #include "recon/methods/fbp/fdk_run.h"
-#include "recon/methods/iterative/resampling.h"
 #include "recon/methods/iterative/transfers.h"
 #include "recon/methods/progress_meter.h"
 #include "recon/options/option_binding.h"
@@ -24,7 +23,9 @@ std::pair<int, std::int64_t> held_by(const Algorithm& algorithm, const Problem& 
                                      const Capacity& capacity) {
   // A GPU interpolates quickest from textures: two copies of the volume, and of a subset.
   const int textures = algorithm.quickest_interpolation ? 2 : 0;
+  const bool transposes = algorithm.ray_driven && capacity.separate_device_memory;
   const std::int64_t views = algorithm.projection_sets * std::ssize(problem.source_views) +
+                             (transposes ? views_transposed_at_once : 0) +
                              std::int64_t{textures} * problem.subsets.front().count;
   return {algorithm.volumes + (capacity.separate_device_memory ? textures : 0),
           views * problem.geometry.columns * problem.geometry.rows};
@@ -136,10 +137,8 @@ void run_iterative(const RunContext& run, const Algorithm& algorithm, VolumeSink
   sink.begin(run.job.grid);
   if (start) load_volume(*operators, grown, *start, volume.values);
   start.reset();
-  load_views(run, Intensity(run.job, run.survey), *operators, problem.source_views, problem.rows,
-             measured.values, [&](const Image& rows, int view) {
-               return on_detector_of(problem, run.job, rows, view);
-             });
+  load_views(run, Intensity(run.job, run.survey), *operators, problem.source_views,
+             {problem.across, problem.down}, measured.values);
 
   const HeldVolume result{*operators, volume.values, problem.grid.size, problem.wanted};
   iterate(run, *algorithm.start({*operators, *projector, problem, measured.values, volume.values}),

@@ -28,6 +28,8 @@ struct SystemMatrix {
 };
 
 inline constexpr int most_views_at_once = 64;
+/// A GPU keeps a weighted copy of so many views while it transposes them.
+inline constexpr int views_transposed_at_once = 8;
 
 /// Floats in a back end's memory, which the host may not be able to touch. Volumes have x varying
 /// fastest; projections are whole views, one after another.
@@ -45,7 +47,12 @@ using PieceVisitor = std::function<void(std::int64_t first, std::span<float> pie
 /// The system matrix A, applied to some views. Calls may return before they are done.
 class Projector {
  public:
-  enum class Interpolation { exact, quickest };
+  enum class Interpolation {
+    exact,
+    quickest,
+    /// The same, of a volume that only backproject() has changed since it was last projected so.
+    quickest_again,
+  };
 
   virtual ~Projector() = default;
 

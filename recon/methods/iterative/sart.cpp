@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "recon/methods/iterative/iteration.h"
 #include "recon/options/option_binding.h"
 
@@ -34,9 +36,11 @@ class Sart final : public Solver, Equations {
     if (smoothing_ > 0) operators.axpby(1, volume, 0, spare_.values);
     double squares = 0;
     double pixels = 0;
+    auto how = Projector::Interpolation::quickest;
     for (const ViewRange views : problem.subsets) {
       const Values residual = residuals_.values.first(views.count * view_pixels());
-      projector.forward(volume, views, residual, Projector::Interpolation::quickest);
+      projector.forward(volume, views, residual,
+                        std::exchange(how, Projector::Interpolation::quickest_again));
       operators.axpby(1, views_of(measured, views), -1, residual);
       squares += operators.dot(residual, residual);
       pixels += static_cast<double>(residual.size());

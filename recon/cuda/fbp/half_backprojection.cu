@@ -1,0 +1,216 @@
+// Backprojection from tiles in packed half precision; docs/performance.md explains the method.
+
+#include <cuda_fp16.h>
+
+#include "recon/cuda/fbp/tiles.cuh"
+
+namespace feldspar {
+namespace {
+
+// Cards before Volta gain nothing by it, and some cannot compile it.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+
+__device__ __half2 as_halves(unsigned bits) { return *reinterpret_cast<const __half2*>(&bits); }
+
+/// A place in a tile, as a float from 8192 up, whose last ten bits are then its fraction. They are
+/// also the last ten of a half from 1 up, so no conversion is needed.
+struct Place {
+  static constexpr float zero = 8192;
+  static constexpr int whole_of_zero = 0x46000000 >> 10;
+
+  float value;
+
+  /// Counts from whole_of_zero.
+  __device__ int whole() const { return __float_as_uint(value) >> 10; }
+  __device__ __half2 one_plus_fraction() const {
+    unsigned bits;
+    asm("lop3.b32 %0, %1, 0x3FF, 0x3C00, 0xEA;" : "=r"(bits) : "r"(__float_as_uint(value)));
+    return __low2half2(as_halves(bits));
+  }
+};
+
+/// The cells of a tile's column, where the shadow crosses it.
+struct TileColumn {
+  static constexpr unsigned row_bytes = tile_pitch * sizeof(float2);
+
+  unsigned address;  ///< In shared memory, of the row whose whole() is 0.
+
+  __device__ static unsigned origin_of(const float2* tile) {
+    return in_register(__cvta_generic_to_shared(tile) -
+                       (row_bytes + sizeof(float2)) * Place::whole_of_zero);
+  }
+  __device__ TileColumn(unsigned origin, Place column)
+      : address(in_register(origin + column.whole() * sizeof(float2))) {}
+
+  /// The values of two rows: `rows_on` from `row`, and FilteredCells::row_gap further.
+  __device__ __half2 operator()(Place row, int rows_on, __half2 right_share) const {
+    const auto* first =
+        static_cast<const uint2*>(__cvta_shared_to_generic(address + row.whole() * row_bytes));
+    const uint2 cell = first[rows_on * tile_pitch];
+    return __hfma2(right_share, as_halves(cell.y), as_halves(cell.x));
+  }
+};
+
+/// Voxels n and n + Gap are the two halves of one number, as are rows r and r + Gap in a cell.
+template <int Slices, int Gap>
+struct HalfRun {
+  static constexpr int slices = Slices, blocks_at_once = Slices == 64 ? 3 : 2;
+  static constexpr int most_segments = 4, rows_above = most_segments;
+  static constexpr bool upright = false;
+  static constexpr int group = 2 * Gap;
+  static constexpr int column_span = 16;  ///< So many voxels share one look-up of their column.
+
+  __half2 sums[Slices / 2];
+
+  __device__ HalfRun() {
+#pragma unroll
+    for (__half2& sum : sums) sum = as_halves(0);
+  }
+
+  /// How many segments between rows a voxel of a group may fall in.
+  __device__ static int way_for(float drift) { return 2 + static_cast<int>((group - 1) * drift); }
+
+  /// Equal terms would all be rounded the same way, and their sum be off by up to 2%. So one view
+  /// weighs up to 3% more, and the next as much less.
+  __device__ static float gain(const BackprojectionLaunch& launch, int view) {
+    const float phase = 0.618034F * (view / 2 + 1);
+    const float swing = (view ^ 1) < launch.view_count ? 2 * (phase - floorf(phase)) - 1 : 0;
+    return launch.weight_unit * fmaf((view % 2 == 0 ? swing : -swing) / 2048, launch.view_count, 1);
+  }
+
+  __device__ void add(Shadow shadow, const BlockView& view) {
+    // Along the tangent at the run's middle.
+    constexpr float middle = (Slices - 1) / 2.0F;
+    shadow.first_row = fmaf(-middle * middle, shadow.bend, shadow.first_row);
+    shadow.rows_per_voxel = fmaf(2 * middle, shadow.bend, shadow.rows_per_voxel);
+    shadow.weight = view.gain * fmaf(middle, shadow.weight_per_voxel, shadow.weight);
+    const int segments = view.column.extra;
+    if (segments == 2) {
+      add_groups<2>(shadow);
+    } else if (segments == 3) {
+      add_groups<3>(shadow);
+    } else if (segments == most_segments) {
+      add_groups<most_segments>(shadow);
+    } else {
+      add_singly(shadow);
+    }
+  }
+
+  /// Calls visit(first voxel, first sum, column, right_share) for each group.
+  template <typename Visit>
+  __device__ static void each_group(const Shadow& shadow, const Visit& visit) {
+    const unsigned origin = TileColumn::origin_of(shadow.cells);
+    const float per_voxel = shadow.columns_per_row * shadow.rows_per_voxel;
+    const float at_first =
+        fmaf(shadow.first_row, shadow.columns_per_row, shadow.column) + Place::zero;
+#pragma unroll
+    for (int start = 0; start < Slices; start += column_span) {
+      const Place place{fmaf(start + (column_span - 1) / 2.0F, per_voxel, at_first)};
+#pragma unroll
+      for (int first = 0; first < column_span; first += group) {
+        const float voxels_on = first + (Gap - column_span) / 2.0F;
+        const __half2 stray =
+            __floats2half2_rn(fmaf(voxels_on, per_voxel, -1), fmaf(voxels_on + Gap, per_voxel, -1));
+        visit(start + first, (start + first) / 2, TileColumn(origin, place),
+              __hadd2(place.one_plus_fraction(), stray));
+      }
+    }
+  }
+
+  /// As in the exact kernel, rows lie at fixed offsets and saturated shares pick the segment.
+  template <int Segments>
+  __device__ void add_groups(const Shadow& shadow) {
+    const float drift = shadow.rows_per_voxel - 1;
+    const float lead = fminf(0, (group - 1) * drift);
+    const float first_row = shadow.first_row + lead + Place::zero;
+    const __half2 weight = __float2half2_rn(shadow.weight), step = __float2half2_rn(drift);
+    const __half2 offset = __floats2half2_rn(-1 - lead, fmaf(Gap, drift, -1 - lead));
+    each_group(shadow, [&](int first, int first_sum, TileColumn column, __half2 right_share) {
+      const Place row{fmaf(first, shadow.rows_per_voxel, first_row)};
+      __half2 values[Gap + Segments], shares[Segments];
+#pragma unroll
+      for (int n = 0; n < Gap + Segments; ++n) values[n] = column(row, n, right_share);
+#pragma unroll
+      for (int segment = 0; segment < Segments; ++segment)
+        shares[segment] =
+            __hadd2(row.one_plus_fraction(), __hsub2(offset, __float2half2_rn(segment)));
+#pragma unroll
+      for (int n = 0; n < Gap; ++n) {
+        __half2 value = values[n];
+#pragma unroll
+        for (int segment = 0; segment < Segments; ++segment) {
+          value = __hfma2(__hfma2_sat(step, __float2half2_rn(n), shares[segment]),
+                          __hsub2(values[n + segment + 1], values[n + segment]), value);
+        }
+        sums[first_sum + n] = __hfma2(weight, value, sums[first_sum + n]);
+      }
+    });
+  }
+
+  /// For any step along the rows.
+  __device__ void add_singly(const Shadow& shadow) {
+    const float first_row = shadow.first_row + Place::zero;
+    const __half2 weight = __float2half2_rn(shadow.weight);
+    each_group(shadow, [&](int first, int first_sum, TileColumn column, __half2 right_share) {
+#pragma unroll
+      for (int n = 0; n < Gap; ++n) {
+        const Place low{fmaf(first + n, shadow.rows_per_voxel, first_row)};
+        const Place high{fmaf(first + n + Gap, shadow.rows_per_voxel, first_row)};
+        const auto values = [&](int rows_on) {
+          return __lows2half2(column(low, rows_on, right_share),
+                              column(high, rows_on, __high2half2(right_share)));
+        };
+        const __half2 share = __hsub2(
+            __lows2half2(low.one_plus_fraction(), high.one_plus_fraction()), __float2half2_rn(1));
+        const __half2 value = __hfma2(share, __hsub2(values(1), values(0)), values(0));
+        sums[first_sum + n] = __hfma2(weight, value, sums[first_sum + n]);
+      }
+    });
+  }
+
+  __device__ auto totals(const BackprojectionLaunch& launch, const FilteredCells& filtered) const {
+    const float unit = 1 / (launch.weight_unit * half_scale(*filtered.peak));
+    return [this, unit](int step) {
+      const __half2 pair = sums[step / group * Gap + step % Gap];
+      return unit * (step % group < Gap ? __low2float(pair) : __high2float(pair));
+    };
+  }
+};
+
+#else
+
+template <int Slices, int Gap>
+struct HalfRun {
+  static constexpr int slices = Slices, blocks_at_once = 1, rows_above = 0;
+  static constexpr bool upright = true;
+
+  __device__ static int way_for(float) { return 0; }
+  __device__ static float gain(const BackprojectionLaunch&, int) { return 0; }
+  __device__ void add(Shadow, const BlockView&) { __trap(); }
+  __device__ auto totals(const BackprojectionLaunch&, const FilteredCells&) const {
+    return [](int) { return 0.0F; };
+  }
+};
+
+#endif
+
+template <int Gap>
+auto launcher_for(int slices) {
+  return slices == 64 ? launch_tiles<HalfRun<64, Gap>> : launch_tiles<HalfRun<128, Gap>>;
+}
+
+}  // namespace
+
+void launch_half_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
+                                TileShape shape, cudaStream_t stream) {
+  (shape.row_gap == 4 ? launcher_for<4> : launcher_for<8>)(shape.slices)(launch, views, shape,
+                                                                         stream);
+}
+
+bool has_half_kernels() {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, backproject_tiles<HalfRun<128, 4>>), "loading kernels");
+  return attributes.ptxVersion >= 70;
+}
+
+}  // namespace feldspar

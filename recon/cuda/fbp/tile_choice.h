@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "recon/cuda/fbp/backprojection.h"
+#include "recon/methods/fbp/plan.h"
+
+namespace feldspar {
+
+/// What a card has for tiles, in bytes.
+struct SharedMemory {
+  std::size_t of_multiprocessor = 0, of_block = 0;
+};
+
+/// For the exact kernel, with runs of up to `slices`. Empty if the texture kernel must serve.
+std::optional<TileShape> exact_tiles(const SlabProjection& volume, const Plan& plan, int slices,
+                                     SharedMemory memory);
+
+struct HalfTiles {
+  std::optional<TileShape> shape;
+  std::string why_none;
+};
+
+HalfTiles half_tiles(const SlabProjection& volume, const Plan& plan, SharedMemory memory);
+
+}  // namespace feldspar

@@ -1,0 +1,81 @@
+#include "recon/methods/fbp/footprint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "recon/methods/fbp/backprojection_options.h"
+
+namespace feldspar {
+namespace {
+
+/// The width and height in pixels of a box that spreads as far as a voxel's shadow does.
+std::array<double, 2> shadow_px(const Job& job) {
+  const Geometry& geometry = job.geometry;
+  const Grid grid = kernel_grid(job);
+  double across = 0, down = 0;
+  for (const View& view : geometry.views) {
+    const ProjectionMatrix matrix = projection_matrix(geometry, view);
+    const DetectorPoint centre = project(matrix, {});
+    for (int axis = 0; axis < 3; ++axis) {
+      // A step short enough to stay clear of the source, however large the voxel.
+      const DetectorPoint next = project(matrix, 1e-3 * grid.step(axis));
+      across += std::pow(1e3 * (next.column - centre.column), 2);
+      down += std::pow(1e3 * (next.row - centre.row), 2);
+    }
+  }
+  const auto views = static_cast<double>(geometry.views.size());
+  return {std::min<double>(std::sqrt(across / views), geometry.columns),
+          std::min<double>(std::sqrt(down / views), geometry.rows)};
+}
+
+/// A mean over `width` pixels, less the blur that linear interpolation adds afterward.
+Taps sharpened_mean(double width) {
+  const auto share = [&](int tap) {
+    return std::clamp(width / 2 + 0.5 - std::abs(tap), 0.0, 1.0) / width;
+  };
+  Taps taps(static_cast<std::size_t>(std::ceil(width / 2 + 0.5)) + 1);
+  for (int tap = 0; tap < std::ssize(taps); ++tap)
+    taps[tap] = static_cast<float>((14 * share(tap) - share(tap - 1) - share(tap + 1)) / 12);
+  return taps;
+}
+
+/// With the interpolation, these taps have the MTF50 of a plain mean over the voxel.
+Taps taps_for(double voxel_px) {
+  const double frequency = 0.6034 / voxel_px;
+  const double interpolation = std::pow(std::sin(pi * frequency) / (pi * frequency), 2);
+  if (interpolation <= 0.5) return {1};
+  double narrow = 1, wide = voxel_px;
+  for (int round = 0; round < 20; ++round) {
+    const double width = (narrow + wide) / 2;
+    (interpolation * gain_of(sharpened_mean(width), frequency) > 0.5 ? narrow : wide) = width;
+  }
+  return sharpened_mean(narrow);
+}
+
+}  // namespace
+
+double gain_of(const Taps& taps, double frequency) {
+  double gain = taps[0];
+  for (int tap = 1; tap < std::ssize(taps); ++tap)
+    gain += 2 * taps[tap] * std::cos(2 * pi * frequency * tap);
+  return gain;
+}
+
+Footprint footprint_of(const Job& job) {
+  if (job.options.of<BackprojectionOptions>().sampling == VoxelSampling::point) return {};
+  const auto [across, down] = shadow_px(job);
+  return {taps_for(across), taps_for(down)};
+}
+
+std::optional<Note> coarse_voxels_note(const Job& job) {
+  if (job.options.of<BackprojectionOptions>().sampling != VoxelSampling::point) return std::nullopt;
+  const double pixels = std::ranges::max(shadow_px(job));
+  if (pixels < 1.51) return std::nullopt;
+  return Note{Severity::info, "coarse-voxels",
+              fmt::format("A voxel spans {:.1f} pixels, and only those at its centre are used. "
+                          "--sampling footprint averages them all, for less noise.",
+                          pixels)};
+}
+
+}  // namespace feldspar
