@@ -17,16 +17,17 @@ class FollowerSink final : public VolumeSink, SliceQueue {
   FollowerSink(Team& team, const std::filesystem::path& path, const OutputOptions& options)
       : team_(team), layout_(path, options), files_(layout_.data_path) {}
 
-  void expect(const std::function<RunIdentity()>& identify) override {
-    traits_ = stored_traits(identify(), layout_);
-  }
+  void expect(const std::function<RunIdentity()>& identify) override { identity_ = identify(); }
 
   SliceQueue* queue() override { return this; }
 
   void begin(const Grid& grid) override {
     json begun;
     team_.receive(begun);
-    if (const std::string changes = changed_traits(begun.at("traits"), traits_); !changes.empty()) {
+    if (begun.contains("guessed_range"))
+      layout_.guess_range(begun.at("guessed_range").get<std::array<double, 2>>());
+    const auto traits = stored_traits(identity_, layout_);
+    if (const std::string changes = changed_traits(begun.at("traits"), traits); !changes.empty()) {
       throw input_error(
           fmt::format("Its work differs from that of rank 0: {}.", changes),
           "Give all ranks the same files and flags, and give what is estimated as numbers.");
@@ -35,10 +36,12 @@ class FollowerSink final : public VolumeSink, SliceQueue {
     require_leaders_files(begun.at("run"));
     voxels_ = {&partial_.emplace(File::open_for_writing(files_.partial)),
                std::ssize(layout_.partial_header(grid).before), grid, layout_.partial_coding()};
+    if (layout_.guessed_range)
+      voxels_.outliers = &outliers_.emplace(File::open_for_writing(files_.floats));
   }
 
   void write(const Box& box, std::span<const float> values) override {
-    clipping_.count(voxels_.coding, values);
+    if (!outliers_) clipping_.count(voxels_.coding, values);
     voxels_.write(box, values);
   }
   Notes notes() const override { return clipping_.notes(layout_.path); }
@@ -70,7 +73,7 @@ class FollowerSink final : public VolumeSink, SliceQueue {
 
   /// Also with --no-flush: until then, the voxels may be on this computer alone.
   void secure(const SliceSet& slices) {
-    partial_->flush();
+    voxels_.flush();
     for (const SliceRange& range : slices.ranges()) {
       team_.send(0, {{"finished", {range.first, range.count}}});
     }
@@ -79,8 +82,9 @@ class FollowerSink final : public VolumeSink, SliceQueue {
   Team& team_;
   OutputLayout layout_;
   WorkFiles files_;
-  std::map<std::string, std::string> traits_;
+  RunIdentity identity_;
   std::optional<File> partial_;
+  std::optional<File> outliers_;
   VoxelFile voxels_;
   Clipping clipping_;
   std::mutex asking_;

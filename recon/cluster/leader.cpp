@@ -22,6 +22,8 @@ class Leader final : public LeaderSink, SliceQueue {
     }
   }
 
+  void foresee(const std::function<Extremes()>& sample) override { file_.foresee(sample); }
+
   SliceQueue* queue() override { return this; }
 
   void begin(const Grid& grid) override {
@@ -29,9 +31,10 @@ class Leader final : public LeaderSink, SliceQueue {
     // Also with --no-flush: the followers look for this run in it, from other computers.
     flush_tree(files_.journal);
     const Journal& journal = file_.journal();
-    const json begun{{"run", journal.run},
-                     {"traits", journal.traits},
-                     {"work_left", journal.finished.count() < journal.slices}};
+    json begun{{"run", journal.run},
+               {"traits", journal.traits},
+               {"work_left", journal.finished.count() < journal.slices}};
+    if (journal.guessed_range) begun["guessed_range"] = *journal.guessed_range;
     for (int rank = 1; rank < team_.size(); ++rank) team_.send(rank, begun);
     server_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
   }

@@ -10,6 +10,7 @@
 #include "recon/check/self_check.h"
 #include "recon/engine/backends.h"
 #include "recon/engine/identify_run.h"
+#include "recon/engine/middle_slice.h"
 #include "recon/engine/scan_cache.h"
 #include "recon/engine/slice_maker.h"
 #include "recon/io/scan_files.h"
@@ -175,6 +176,8 @@ struct Reconstructor::State {
         return method.in_slabs ? identify_run(scan, run.job, run.survey)
                                : RunIdentity{.inputs = input_files(scan, options)};
       });
+      if (method.in_slabs && has_cheap_slices(run.job))
+        sink.foresee([&] { return middle_slice_extremes(method, run); });
       Job job = run.job;
       const bool checks_decode = checked && scan.projections->access() == Access::whole_images;
       if (cache.decoded_bytes() == 0 &&

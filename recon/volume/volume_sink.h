@@ -10,6 +10,7 @@
 
 namespace feldspar {
 
+class Extremes;
 struct RunIdentity;
 class SliceQueue;
 
@@ -20,6 +21,9 @@ class VolumeSink {
 
   /// Tells a sink that outlasts its run what work is to come. It may refuse.
   virtual void expect(const std::function<RunIdentity()>& /*identify*/) {}
+  /// Offers the extremes of a few of the voxels to come, at the cost of computing those twice. It
+  /// follows expect(), in the runs that can make the offer.
+  virtual void foresee(const std::function<Extremes()>& /*sample*/) {}
   /// A sink that has slices from an earlier run, or shares them with other processes, deals out
   /// those that are wanted. Valid from expect(); FDK asks it for nothing before begin().
   virtual SliceQueue* queue() { return nullptr; }

@@ -5,6 +5,7 @@
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/formats.h"
 #include "recon/io/writers/volume_writer.h"
+#include "recon/volume/extremes.h"
 #include "tests/support/scans.h"
 #include "tests/support/scratch_folder.h"
 
@@ -68,6 +69,32 @@ TEST(VolumeFiles, EveryFormatKeepsBoxesWrittenInAnyOrder) {
       expect_same_place(again.grid(), volume.grid());
       const bool integers = type || format.extension == ".dcm";
       EXPECT_LE(largest_difference(again, volume), integers ? 0.51 * 0.1005 / 65535 : 0);
+    }
+  }
+}
+
+TEST(VolumeFiles, AGuessedRangeLosesNoVoxelThatLeavesIt) {
+  // Rows within the guess lie between rows that leave it at either end.
+  Volume volume = numbered_volume();
+  volume.voxels()[volume.offset(40, 1, 1)] = 0.2F;
+  volume.voxels()[volume.offset(3, 3, 1)] = -0.1F;
+  Extremes sample;
+  sample.add(std::array{0.03F, 0.045F});
+  const std::vector<Box> boxes{{{0, 4, 0}, {67, 1, 3}},
+                               {{30, 0, 2}, {37, 4, 1}},
+                               {{0, 0, 0}, {67, 4, 2}},
+                               {{0, 0, 2}, {30, 4, 1}}};
+  for (const VolumeFormatName& format : volume_format_names()) {
+    for (const SampleType type : {SampleType::uint16, SampleType::int16}) {
+      SCOPED_TRACE(format.extension);
+      const ScratchFolder folder;
+      const fs::path path = folder / fmt::format("a{}", format.extension);
+      const auto sink = open_volume_sink(path, {.type = type});
+      sink->foresee([&] { return sample; });
+      write_in_boxes(*sink, volume, boxes);
+      sink->commit();
+      // Half a step of the guess, and half a step of the volume's own range.
+      EXPECT_LE(largest_difference(read_volume(path), volume), 0.51 * (0.06 + 0.3) / 65535);
     }
   }
 }

@@ -21,8 +21,16 @@ std::optional<SliceRange> Checkpoints::take(std::int64_t thickness) {
   return waiting_.take(thickness);
 }
 
+void Checkpoints::start_early() {
+  const std::scoped_lock lock(mutex_);
+  if (any_finished_) return;
+  early_voxels_ = true;
+  changed_.notify_all();
+}
+
 void Checkpoints::finish(SliceRange slices) {
   const std::scoped_lock lock(mutex_);
+  any_finished_ = true;
   unsecured_.add(slices);
   changed_.notify_all();
 }
@@ -36,7 +44,8 @@ void Checkpoints::wait_until_secured() {
 void Checkpoints::secure_until(const std::stop_token& stop) {
   try {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [this] { return unsecured_.count() > 0; })) {
+    while (changed_.wait(lock, stop, [this] { return early_voxels_ || unsecured_.count() > 0; })) {
+      early_voxels_ = false;
       const SliceSet slices = unsecured_;
       lock.unlock();
       secure_(slices);

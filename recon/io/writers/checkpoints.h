@@ -21,6 +21,9 @@ class Checkpoints final : public SliceQueue {
   std::optional<SliceRange> take(std::int64_t thickness) override;
   void wait_until_secured();
 
+  /// Voxels have been written. Until the first slices are finished, this has an empty set secured,
+  /// so that the disk does not stand idle.
+  void start_early();
   void finish(SliceRange slices) override;
   std::int64_t finished_elsewhere() const override { return kept_; }
 
@@ -33,6 +36,8 @@ class Checkpoints final : public SliceQueue {
   std::condition_variable_any changed_;
   SliceSet waiting_;
   SliceSet unsecured_;
+  bool any_finished_ = false;
+  bool early_voxels_ = false;
   std::exception_ptr failure_;
   std::jthread securing_;  ///< Last, so that it ends first. It secures all that is finished.
 };

@@ -84,4 +84,11 @@ std::optional<Coding> fixed_coding(SampleType type, const OutputOptions& options
   return coding;
 }
 
+std::optional<std::array<double, 2>> range_around(const Extremes& sample) {
+  const double width = sample.highest() - sample.lowest();
+  if (width <= 0) return std::nullopt;
+  // Denser matter elsewhere reaches further up than its streaks reach down.
+  return std::array{sample.lowest() - width, sample.highest() + 2 * width};
+}
+
 }  // namespace feldspar

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "recon/io/writers/output_options.h"
+#include "recon/volume/extremes.h"
 
 namespace feldspar {
 
@@ -33,5 +34,9 @@ struct Coding {
 
 /// Empty if the coding depends on the volume, which must then be seen whole first.
 std::optional<Coding> fixed_coding(SampleType type, const OutputOptions& options);
+
+/// A range that is likely to hold the volume from which `sample` comes, and is at most four times
+/// as wide as that volume's own. Empty if the sample has no two values.
+std::optional<std::array<double, 2>> range_around(const Extremes& sample);
 
 }  // namespace feldspar

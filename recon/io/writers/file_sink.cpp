@@ -18,14 +18,31 @@ void lay_out(const VoxelFile& voxels, const FileHeader& file_header) {
   voxels.file->write_at(voxels_end, file_header.after);
 }
 
+Note recoding_note(const fs::path& output, const Coding& coding) {
+  const auto [first, last] = coding.sample_range();
+  return {
+      Severity::info, "recoded",
+      fmt::format("The volume reaches from {:.4g} to {:.4g} {}, far beyond its middle slice, "
+                  "so {} was written twice. With a given range, it is written once.",
+                  coding.slope * first + coding.intercept, coding.slope * last + coding.intercept,
+                  coding.unit(), path_text(output.filename()))};
+}
+
+void require_in_place(const File& file) {
+  if (file.still_at_path()) return;
+  throw output_error(
+      fmt::format("{} was removed while it was being written.", path_text(file.path())),
+      "Start the run again, and leave the file alone until it ends.");
+}
+
 }  // namespace
 
 std::map<std::string, std::string> stored_traits(RunIdentity identity, const OutputLayout& layout) {
-  identity.traits["output's format, type, range or water"] =
-      digest_of(layout.direct_coding
-                    ? fmt::format("{} {} {}", layout.format.name.extension,
-                                  static_cast<int>(layout.type), layout.direct_coding->fields())
-                    : "floats");
+  identity.traits["output's format, type, range or water"] = digest_of(
+      layout.direct_coding
+          ? fmt::format("{} {} {}{}", layout.format.name.extension, static_cast<int>(layout.type),
+                        layout.direct_coding->fields(), layout.guessed_range ? " guessed" : "")
+          : "floats");
   return std::move(identity.traits);
 }
 
@@ -59,13 +76,15 @@ void FileSink::require_free_names() const {
 }
 
 const fs::path& FileSink::whole_file() const {
-  return layout_.direct_coding ? claim_.files().partial : claim_.files().scratch;
+  const bool direct = layout_.direct_coding || journal_.guessed_range;
+  return direct && !journal_.recoded ? claim_.files().partial : claim_.files().scratch;
 }
 
 bool FileSink::can_resume() const {
   if (!layout_.options.resume || journal_.finished.count() == 0) return false;
   std::error_code absent;
   if (!journal_.whole) {
+    if (journal_.guessed_range && !fs::exists(claim_.files().floats, absent)) return false;
     return std::cmp_equal(fs::file_size(claim_.files().partial, absent), journal_.partial_bytes);
   }
   return stamp_of(whole_file()) == journal_.whole || stamp_of(layout_.data_path) == journal_.whole;
@@ -74,8 +93,9 @@ bool FileSink::can_resume() const {
 void FileSink::expect(const std::function<RunIdentity()>& identify) {
   const RunIdentity identity = identify();
   check_outputs(volume_files(layout_.path), {}, identity.inputs);
-  const auto traits = stored_traits(identity, layout_);
   resuming_ = can_resume();
+  if (resuming_) layout_.guess_range(journal_.guessed_range);
+  const auto traits = stored_traits(identity, layout_);
   if (resuming_ && (traits != journal_.traits || identity.slices != journal_.slices)) {
     throw input_error(
         fmt::format(
@@ -88,6 +108,19 @@ void FileSink::expect(const std::function<RunIdentity()>& identify) {
   if (identity.slices == 0) return;
   checkpoints_.emplace(identity.slices, journal_.finished,
                        [this](const SliceSet& slices) { secure(slices); });
+}
+
+void FileSink::foresee(const std::function<Extremes()>& sample) {
+  if (resuming_ || !layout_.can_guess_range()) return;
+  layout_.guess_range(range_around(sample()));
+  journal_.guessed_range = layout_.guessed_range;
+  journal_.traits = stored_traits({.traits = journal_.traits}, layout_);
+}
+
+void FileSink::open_partial() {
+  voxels_.file = &partial_.emplace(File::open_for_writing(claim_.files().partial));
+  if (layout_.guessed_range)
+    voxels_.outliers = &outliers_.emplace(File::open_for_writing(claim_.files().floats));
 }
 
 void FileSink::begin(const Grid& grid) {
@@ -106,7 +139,7 @@ void FileSink::begin(const Grid& grid) {
       fs::remove_all(claim_.files().scratch);
       claim_.require_space(converted_bytes);
       claim_.journal().resize(journal_.sound_bytes);
-      voxels_.file = &partial_.emplace(File::open_for_writing(claim_.files().partial));
+      open_partial();
     } else {
       claim_.keep_files(false);
       claim_.clear();
@@ -124,7 +157,7 @@ void FileSink::begin(const Grid& grid) {
 }
 
 void FileSink::start_afresh(std::int64_t partial_bytes, const FileHeader& file_header) {
-  voxels_.file = &partial_.emplace(File::open_for_writing(claim_.files().partial));
+  open_partial();
   lay_out(voxels_, file_header);
   if (!checkpoints_) journal_ = {};
   journal_.partial_bytes = partial_bytes;
@@ -133,15 +166,21 @@ void FileSink::start_afresh(std::int64_t partial_bytes, const FileHeader& file_h
 
 void FileSink::secure(const SliceSet& slices) {
   if (!layout_.options.flush) return;
-  partial_->flush();
+  voxels_.flush();
+  if (slices.count() == 0) return;
   for (const SliceRange& range : slices.ranges()) append_finished(claim_.journal(), range);
   claim_.keep_files(true);
   claim_.journal().flush();
 }
 
 void FileSink::write(const Box& box, std::span<const float> values) {
-  clipping_.count(voxels_.coding, values);
+  if (!outliers_) clipping_.count(voxels_.coding, values);
   voxels_.write(box, values);
+  if (checkpoints_ && layout_.options.flush) checkpoints_->start_early();
+}
+
+Notes FileSink::notes() const {
+  return layout_.guessed_range ? notes_ : clipping_.notes(layout_.path);
 }
 
 void FileSink::convert() {
@@ -150,6 +189,7 @@ void FileSink::convert() {
   if (coding.type != SampleType::float32 && (layout_.options.range || coding.hounsfield())) {
     voxels_.for_each_band([&](const Box& band) { clipping_.count(coding, voxels_.read(band)); });
   }
+  if (journal_.recoded) notes_.push_back(recoding_note(layout_.path, coding));
   if (layout_.format.convert)
     return layout_.format.convert(voxels_, coding, claim_.files().scratch);
   const File file = File::open_for_writing(claim_.files().scratch);
@@ -168,30 +208,31 @@ void FileSink::write_header(const FileHeader& file_header) const {
   if (layout_.options.flush) header.flush();
 }
 
+void FileSink::complete() {
+  require_in_place(*partial_);
+  if (outliers_) require_in_place(*outliers_);
+  // A network file system shows what other computers have written when a file is opened.
+  open_partial();
+  journal_.recoded = outliers_ && outliers_->size() > 0;
+  const bool direct = layout_.direct_coding && !journal_.recoded;
+  direct ? write_header(layout_.partial_header(voxels_.grid)) : convert();
+  partial_.reset();
+  outliers_.reset();
+  const bool flush = layout_.options.flush;
+  if (flush) flush_tree(whole_file());
+  require_free_names();
+  if (flush) flush_folder(folder_of(layout_.path));
+  append_whole(claim_.journal(), stamp_of(whole_file()), journal_.recoded);
+  if (flush) claim_.journal().flush();
+}
+
 void FileSink::commit() {
   if (checkpoints_) checkpoints_->wait_until_secured();
-  const fs::path& whole = whole_file();
-  const bool flush = layout_.options.flush;
   writing_to(layout_.path, [&] {
-    if (!resuming_ || !journal_.whole) {
-      if (!partial_->still_at_path()) {
-        throw output_error(
-            fmt::format("{} was removed while it was being written.", path_text(partial_->path())),
-            "Start the run again, and leave the file alone until it ends.");
-      }
-      // A network file system shows what other computers have written when a file is opened.
-      *partial_ = File::open_for_writing(claim_.files().partial);
-      layout_.direct_coding ? write_header(layout_.partial_header(voxels_.grid)) : convert();
-      partial_.reset();
-      if (flush) flush_tree(whole);
-      require_free_names();
-      if (flush) flush_folder(folder_of(layout_.path));
-      append_whole(claim_.journal(), stamp_of(whole));
-      if (flush) claim_.journal().flush();
-    }
+    if (!resuming_ || !journal_.whole) complete();
     if (!layout_.options.recipe_follows) recipe_beside(layout_.path).remove_stale();
-    claim_.publish(whole, layout_.path);
-    if (flush) flush_folder(folder_of(layout_.path));
+    claim_.publish(whole_file(), layout_.path);
+    if (layout_.options.flush) flush_folder(folder_of(layout_.path));
   });
   committed_ = true;
 }

@@ -20,24 +20,27 @@ class FileSink final : public VolumeSink {
   ~FileSink() override;
 
   void expect(const std::function<RunIdentity()>& identify) override;
+  void foresee(const std::function<Extremes()>& sample) override;
   SliceQueue* queue() override { return checkpoints_ ? &*checkpoints_ : nullptr; }
   void begin(const Grid& grid) override;
   void write(const Box& box, std::span<const float> values) override;
   void commit() override;
-  Notes notes() const override { return clipping_.notes(layout_.path); }
+  Notes notes() const override;
 
-  /// As it was when the run began.
+  /// Its slices are those that were finished when the run began.
   const Journal& journal() const { return journal_; }
 
  private:
   void require_free_names() const;
   /// The work file that gets the output's name.
   const std::filesystem::path& whole_file() const;
+  void open_partial();
   bool can_resume() const;
   void start_afresh(std::int64_t partial_bytes, const FileHeader& file_header);
   void secure(const SliceSet& slices);
   void write_header(const FileHeader& file_header) const;
   void convert();
+  void complete();
 
   OutputLayout layout_;
   OutputClaim claim_;
@@ -47,8 +50,10 @@ class FileSink final : public VolumeSink {
   bool resuming_ = false;
   bool committed_ = false;
   std::optional<File> partial_;
+  std::optional<File> outliers_;
   VoxelFile voxels_;
   Clipping clipping_;
+  Notes notes_;
   std::optional<Checkpoints> checkpoints_;  ///< Last, as its thread uses all the rest.
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::int64_t max_journal_bytes = 16 << 20;
 
 void append(const File& file, const json& entry) {
@@ -24,11 +24,14 @@ void read_opening(const fs::path& path, const json& entry, Journal& journal) {
   entry.at("traits").get_to(journal.traits);
   entry.at("partial_bytes").get_to(journal.partial_bytes);
   entry.at("slices").get_to(journal.slices);
+  if (entry.contains("guessed_range"))
+    journal.guessed_range = entry.at("guessed_range").get<std::array<double, 2>>();
 }
 
 void read_entry(const json& entry, Journal& journal) {
   journal.run = entry.value("run", journal.run);
   if (entry.contains("whole")) journal.whole = entry.at("whole").get<std::string>();
+  journal.recoded = entry.value("recoded", journal.recoded);
   if (!entry.contains("finished")) return;
   const auto [first, count] = entry.at("finished").get<std::array<std::int64_t, 2>>();
   if (first >= 0 && first < journal.slices && count <= journal.slices - first) {
@@ -56,7 +59,9 @@ Journal read_journal(const File& file) {
 
 void append_opening(const File& file, const Journal& journal) {
   json entry = json::object();
-  entry["format_version"] = format_version;
+  // Earlier releases can resume any run but one with a guessed range.
+  entry["format_version"] = journal.guessed_range ? format_version : 1;
+  if (journal.guessed_range) entry["guessed_range"] = *journal.guessed_range;
   entry["slices"] = journal.slices;
   entry["partial_bytes"] = journal.partial_bytes;
   entry["traits"] = journal.traits;
@@ -69,6 +74,10 @@ void append_finished(const File& file, SliceRange slices) {
   append(file, {{"finished", {slices.first, slices.count}}});
 }
 
-void append_whole(const File& file, const std::string& stamp) { append(file, {{"whole", stamp}}); }
+void append_whole(const File& file, const std::string& stamp, bool recoded) {
+  json entry{{"whole", stamp}};
+  if (recoded) entry["recoded"] = true;
+  append(file, entry);
+}
 
 }  // namespace feldspar

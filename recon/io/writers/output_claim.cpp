@@ -35,7 +35,8 @@ File locked(const fs::path& journal, const fs::path& output, double patience_s) 
 WorkFiles free_work_files(const fs::path& output) {
   WorkFiles files(output);
   std::error_code absent;
-  for (const fs::path* path : {&files.partial, &files.scratch, &files.header, &files.old}) {
+  for (const fs::path* path :
+       {&files.partial, &files.floats, &files.scratch, &files.header, &files.old}) {
     if (!fs::exists(*path, absent) || fs::exists(files.journal, absent) ||
         !fs::exists(*path, absent))
       continue;
@@ -48,7 +49,8 @@ WorkFiles free_work_files(const fs::path& output) {
 }
 
 void remove_all_but_journal(const WorkFiles& files) {
-  for (const fs::path* path : {&files.partial, &files.scratch, &files.header, &files.old}) {
+  for (const fs::path* path :
+       {&files.partial, &files.floats, &files.scratch, &files.header, &files.old}) {
     fs::remove_all(*path);
   }
 }
@@ -75,6 +77,7 @@ bool holds_only_a_volume(const fs::path& folder) {
 WorkFiles::WorkFiles(const fs::path& output)
     : journal(with_suffix(output, ".journal.partial")),
       partial(with_suffix(output, ".partial")),
+      floats(with_suffix(output, ".floats.partial")),
       scratch(with_suffix(output, ".scratch.partial")),
       header(with_suffix(output, ".header.partial")),
       old(with_suffix(output, ".old.partial")) {}

@@ -13,6 +13,7 @@ struct WorkFiles {
 
   std::filesystem::path journal;
   std::filesystem::path partial;
+  std::filesystem::path floats;   ///< The partial file's outliers.
   std::filesystem::path scratch;  ///< A second file or a folder.
   std::filesystem::path header;   ///< For a format whose header has a file to itself.
   std::filesystem::path old;      ///< A folder that is being replaced.

@@ -24,7 +24,7 @@ struct OutputOptions {
   /// float32 if empty; for DICOM, int16.
   std::optional<SampleType> type;
   /// The values that the lowest and highest integer stand for. If empty, whole Hounsfield units or
-  /// else the volume's own extremes, which costs a second pass.
+  /// else a range that holds the whole volume.
   std::optional<std::array<double, 2>> range;
   /// Water's attenuation in 1/mm. With it, values and `range` are Hounsfield units.
   std::optional<double> water_attenuation;
@@ -40,8 +40,8 @@ struct OutputOptions {
 inline constexpr std::string_view type_help =
     "Stored samples: float32, uint8, uint16 or int16. Default: float32, or int16 for DICOM.";
 inline constexpr std::string_view range_help =
-    "Values that the lowest and highest integer stand for. Default: the volume's own extremes, or "
-    "whole Hounsfield units.";
+    "Values that the lowest and highest integer stand for. Default: a range that holds every "
+    "voxel, or whole Hounsfield units.";
 inline constexpr std::string_view water_help =
     "Attenuation of water in 1/mm. With it, values are Hounsfield units.";
 inline constexpr std::string_view water_ball_help =

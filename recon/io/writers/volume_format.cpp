@@ -93,13 +93,25 @@ OutputLayout::OutputLayout(const fs::path& output, const OutputOptions& wanted)
       data_path(format.data_extension.empty() ? path : data_path_for(path, format.data_extension)),
       direct_coding(format.convert ? std::nullopt : fixed_coding(type, options)) {}
 
+bool OutputLayout::can_guess_range() const {
+  // Eight bits have none to spare for a margin.
+  return !direct_coding && format.convert == nullptr && !options.water_ball_mm &&
+         Coding{.type = type}.sample_bytes() == 2;
+}
+
+void OutputLayout::guess_range(const std::optional<std::array<double, 2>>& range) {
+  if (!range || !can_guess_range()) return;
+  guessed_range = range;
+  direct_coding = fixed_coding(type, {.range = range});
+}
+
 FileHeader OutputLayout::file_header(const Grid& grid, const Coding& coding) const {
   return format.file_header(
       {grid, coding, data_path == path ? "" : path_text(data_path.filename())});
 }
 
 std::int64_t OutputLayout::converted_bytes(const Grid& grid) const {
-  if (direct_coding) return 0;
+  if (direct_coding && !guessed_range) return 0;
   const auto sample_bytes = static_cast<std::int64_t>(Coding{.type = type}.sample_bytes());
   if (format.name.extension.ends_with(".zarr")) return zarr_bytes(grid, sample_bytes);
   constexpr std::int64_t most_header_bytes_a_slice = 4096;

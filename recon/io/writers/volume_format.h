@@ -26,6 +26,11 @@ struct OutputLayout {
   std::int64_t converted_bytes(const Grid& grid) const;
   Coding partial_coding() const { return direct_coding.value_or(Coding{}); }
 
+  /// Whether 16-bit samples could go straight to their place, if only they had a range.
+  bool can_guess_range() const;
+  /// Gives them one, if they can take it.
+  void guess_range(const std::optional<std::array<double, 2>>& range);
+
   std::filesystem::path path;
   OutputOptions options;
   const VolumeFormat& format;
@@ -36,6 +41,8 @@ struct OutputLayout {
   /// not, or the format has no such place, this is empty: they go to the partial file as floats,
   /// and are converted at the end.
   std::optional<Coding> direct_coding;
+  /// The range of `direct_coding` if that is a guess. A volume that leaves it is converted too.
+  std::optional<std::array<double, 2>> guessed_range;
 };
 
 }  // namespace feldspar

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
+#include <cstring>
 
 #include "recon/base/parallel.h"
 
@@ -24,23 +24,66 @@ void for_each_run(const Index3& size, const Box& box, Visitor visit) {
   }
 }
 
+/// The 16-bit sample at `index`, counted from the lowest of its type.
+std::uint16_t steps_at(const Coding& coding, std::span<const std::byte> samples,
+                       std::size_t index) {
+  std::uint16_t bits = 0;
+  std::memcpy(&bits, &samples[index * sizeof bits], sizeof bits);
+  return bits ^ (coding.type == SampleType::int16 ? 0x8000 : 0);
+}
+
+bool is_an_end(std::uint16_t steps) { return steps == 0 || steps == 0xFFFF; }
+
+bool reaches_an_end(const Coding& coding, std::span<const std::byte> samples) {
+  // With no early exit, the loop is vectorised.
+  std::uint16_t found = 0;
+  for (std::size_t i = 0; i < samples.size() / 2; ++i)
+    found |= static_cast<std::uint16_t>(is_an_end(steps_at(coding, samples, i)));
+  return found != 0;
+}
+
+/// Writes those rows of `values` whose samples reach an end. They follow each other from `voxel`.
+void keep_outliers(const VoxelFile& volume, std::int64_t voxel, std::int64_t row,
+                   std::span<const float> values, std::span<const std::byte> samples) {
+  for (std::int64_t first = 0, end = 0; first < std::ssize(values); first = end += row) {
+    while (end < std::ssize(values) &&
+           reaches_an_end(volume.coding, samples.subspan(2 * end, 2 * row)))
+      end += row;
+    volume.outliers->write_at((voxel + first) * std::int64_t{sizeof(float)},
+                              std::as_bytes(values.subspan(first, end - first)));
+  }
+}
+
+/// Reads `values`, which follow each other from `voxel`, from the samples and the outliers.
+void read_with_outliers(const VoxelFile& volume, std::int64_t voxel, std::span<float> values) {
+  const Coding& coding = volume.coding;
+  std::vector<std::byte> samples(2 * values.size());
+  volume.file->read_at(volume.offset + 2 * voxel, samples);
+  const double lowest = coding.intercept + coding.slope * coding.sample_range()[0];
+  const auto steps = [&](std::int64_t i) { return steps_at(coding, samples, i); };
+  std::int64_t first = 0;
+  std::int64_t end = std::ssize(values);
+  for (std::int64_t i = 0; i < end; ++i)
+    values[i] = static_cast<float>(lowest + coding.slope * steps(i));
+  if (!reaches_an_end(coding, samples)) return;
+
+  while (!is_an_end(steps(first))) ++first;
+  while (!is_an_end(steps(end - 1))) --end;
+  std::vector<float> floats(end - first);
+  volume.outliers->read_at((voxel + first) * std::int64_t{sizeof(float)},
+                           std::as_writable_bytes(std::span(floats)));
+  for (std::int64_t i = first; i < end; ++i) {
+    if (is_an_end(steps(i))) values[i] = floats[i - first];
+  }
+}
+
 std::array<double, 2> extremes(const VoxelFile& volume) {
-  std::vector<float> lowest(volume.grid.size[2], std::numeric_limits<float>::max());
-  std::vector<float> highest(volume.grid.size[2], std::numeric_limits<float>::lowest());
-  volume.for_each_band([&](const Box& band) {
-    const std::int64_t k = band.first[2];
-    float low = lowest[k];
-    float high = highest[k];
-    for (const float value : volume.read(band)) {
-      if (!std::isfinite(value)) continue;
-      low = std::min(low, value);
-      high = std::max(high, value);
-    }
-    lowest[k] = low;
-    highest[k] = high;
-  });
-  const double low = std::ranges::min(lowest);
-  const double high = std::ranges::max(highest);
+  std::vector<Extremes> slices(volume.grid.size[2]);
+  volume.for_each_band([&](const Box& band) { slices[band.first[2]].add(volume.read(band)); });
+  Extremes all;
+  for (const Extremes& slice : slices) all.add(slice);
+  const double low = all.lowest();
+  const double high = all.highest();
   if (high > low) return {low, high};
   return high == low ? std::array{low, low + 1} : std::array{0.0, 1.0};
 }
@@ -88,17 +131,26 @@ void VoxelFile::write(const Box& box, std::span<const float> attenuation) const 
   const std::span<const std::byte> samples = coding.encode(attenuation, scratch);
   const std::int64_t width = coding.sample_bytes();
   for_each_run(grid.size, box, [&](std::int64_t to, std::int64_t from, std::int64_t count) {
-    file->write_at(offset + to * width, samples.subspan(from * width, count * width));
+    const std::span<const std::byte> run = samples.subspan(from * width, count * width);
+    file->write_at(offset + to * width, run);
+    if (outliers != nullptr)
+      keep_outliers(*this, to, box.size[0], attenuation.subspan(from, count), run);
   });
 }
 
 std::vector<float> VoxelFile::read(const Box& box) const {
   std::vector<float> values(box.voxels());
   for_each_run(grid.size, box, [&](std::int64_t from, std::int64_t to, std::int64_t count) {
-    file->read_at(offset + from * sizeof(float),
-                  std::as_writable_bytes(std::span(values).subspan(to, count)));
+    const std::span<float> run = std::span(values).subspan(to, count);
+    if (outliers != nullptr) return read_with_outliers(*this, from, run);
+    file->read_at(offset + from * sizeof(float), std::as_writable_bytes(run));
   });
   return values;
+}
+
+void VoxelFile::flush() const {
+  file->flush();
+  if (outliers != nullptr && outliers->size() > 0) outliers->flush();
 }
 
 Coding measured_coding(const VoxelFile& volume, SampleType type, OutputOptions options) {

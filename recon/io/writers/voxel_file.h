@@ -15,6 +15,9 @@ struct VoxelFile {
   std::int64_t offset = 0;
   Grid grid;
   Coding coding;
+  /// For 16-bit samples of attenuation whose range is a guess. A row that reaches an end of the
+  /// range also goes to its place in this file, as floats. The rest of it is holes.
+  const File* outliers = nullptr;
 
   std::int64_t bytes() const { return grid.voxels() * coding.sample_bytes(); }
   /// A slice in pieces of whole rows, each small enough to be held without regard to any limit.
@@ -23,8 +26,9 @@ struct VoxelFile {
   void for_each_band(const std::function<void(const Box&)>& visit) const;
 
   void write(const Box& box, std::span<const float> attenuation) const;
-  /// Only with the default coding.
+  /// Only with the default coding, or with `outliers`.
   std::vector<float> read(const Box& box) const;
+  void flush() const;
 };
 
 /// The coding that `options` ask for, with water or the range measured in `volume`.
