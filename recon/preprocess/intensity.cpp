@@ -6,8 +6,32 @@
 
 #include "recon/base/error.h"
 #include "recon/preprocess/row_kernels.h"
+#include "recon/scan/source_filter.h"
 
 namespace feldspar {
+namespace {
+
+/// Returns false if it had to do more than measure_row().
+template <typename Pixel>
+bool integrate_row(const IntensityModel& model, const Pixel* stored, int view, int row,
+                   float* integrals) {
+  if (measure_row(model, stored, row, integrals) && !model.corrections.any) return true;
+  const std::size_t first = static_cast<std::size_t>(row) * model.columns;
+  for (int column = 0; column < model.columns; ++column) {
+    float& value = integrals[column];
+    if (!is_usable(value)) value = line_integral(model, stored, column, row);
+    if (model.corrections.any) value = corrected(model.corrections, value, view, first + column);
+  }
+  return false;
+}
+
+void integrate_in_place(const IntensityModel& model, int view, int row, float* values) {
+  const ThreadBuffer line(sizeof(float) * model.columns);
+  if (!integrate_row(model, values, view, row, line.floats().data()) || model.take_logarithm)
+    std::ranges::copy(line.floats(), values);
+}
+
+}  // namespace
 
 Intensity::Intensity(const Job& job, const Survey& survey)
     : corrections_(job.corrections ? job.corrections : std::make_shared<CorrectionTables>()) {
@@ -53,21 +77,39 @@ IntensityModel Intensity::model() const {
   return model;
 }
 
-Image Intensity::line_integrals(Image image, int view, int first_row) const {
+void Intensity::to_line_integrals(std::span<float> rows, int view, int first_row) const {
   const IntensityModel tables = model();
-  std::vector<float> stored(image.columns);
-  for (int row = first_row; row < first_row + image.rows; ++row) {
-    float* integrals = &image.pixels[(row - first_row) * stored.size()];
-    std::copy_n(integrals, stored.size(), stored.begin());
-    if (measure_row(tables, stored.data(), row, integrals) && !tables.corrections.any) continue;
-    for (int column = 0; column < image.columns; ++column) {
-      float& value = integrals[column];
-      if (!is_usable(value)) value = line_integral(tables, stored.data(), column, row);
-      if (tables.corrections.any)
-        value = corrected(tables.corrections, value, view, row * stored.size() + column);
-    }
-  }
+  for (int row = first_row; !rows.empty(); ++row, rows = rows.subspan(tables.columns))
+    integrate_in_place(tables, view, row, rows.data());
+}
+
+Image Intensity::line_integrals(Image image, int view, int first_row) const {
+  to_line_integrals(image.pixels, view, first_row);
   return image;
+}
+
+Image Intensity::read_chosen_rows(const ProjectionSource& source, int view,
+                                  std::span<const int> rows) const {
+  const IntensityModel tables = model();
+  Image image = feldspar::read_chosen_rows(source, view, rows);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    integrate_in_place(tables, view, rows[i], &image.pixels[i * image.columns]);
+  return image;
+}
+
+IntegralRows::IntegralRows(const Intensity& intensity, const ProjectionSource& source, int view,
+                           RowRange rows)
+    : model_(intensity.model()),
+      layout_(source.layout()),
+      view_(view),
+      first_row_(rows.first),
+      stored_(layout_.row_bytes() * rows.count) {
+  source.read(view, rows, stored_.bytes());
+}
+
+void IntegralRows::get(int row, float* integrals) const {
+  with_pixels(layout_.type, stored_.bytes().subspan((row - first_row_) * layout_.row_bytes()),
+              [&](auto pixels) { integrate_row(model_, pixels.data(), view_, row, integrals); });
 }
 
 Image line_integrals(const Job& job, const Survey& survey, int view) {

@@ -6,8 +6,11 @@
 #include <numeric>
 
 #include "recon/base/error.h"
+#include "recon/base/large_buffer.h"
 #include "recon/base/parallel.h"
+#include "recon/preprocess/row_kernels.h"
 #include "recon/scan/source_filter.h"
+#include "recon/scan/thread_buffer.h"
 
 namespace feldspar {
 namespace {
@@ -21,25 +24,21 @@ constexpr int band_pixels = 1 << 17;
 /// One pixel's value in each sector of the scan.
 using Sectors = std::array<float, sectors>;
 
-template <typename Pixel>
-void add(const Pixel* __restrict pixels, float* __restrict sums, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) sums[i] += static_cast<float>(pixels[i]);
+int views_per_sector(const StackLayout& layout) {
+  return std::clamp((layout.views + sectors - 1) / sectors, 1, most_views / sectors);
 }
 
-std::vector<float> sector_mean(const ProjectionSource& source, int sector, RowRange rows,
-                               const std::stop_token& stop) {
+void sum_sector(const ProjectionSource& source, int sector, RowRange rows, std::span<float> sums,
+                const std::stop_token& stop) {
   const StackLayout layout = source.layout();
-  const int count = std::clamp((layout.views + sectors - 1) / sectors, 1, most_views / sectors);
-  std::vector<std::byte> bytes(layout.row_bytes() * rows.count);
-  std::vector<float> sums(static_cast<std::size_t>(layout.columns) * rows.count);
+  const int count = views_per_sector(layout);
+  const ThreadBuffer stored(layout.row_bytes() * rows.count);
+  std::ranges::fill(sums, 0.0F);
   for (int i = 0; i < count; ++i) {
     throw_if_stopped(stop);
-    source.read((sector * count + i) * layout.views / (sectors * count), rows, bytes);
-    with_pixels(layout.type, bytes,
-                [&](auto pixels) { add(pixels.data(), sums.data(), sums.size()); });
+    source.read((sector * count + i) * layout.views / (sectors * count), rows, stored.bytes());
+    with_pixels(layout.type, stored.bytes(), [&](auto pixels) { add_to(sums, pixels.data()); });
   }
-  for (float& sum : sums) sum /= static_cast<float>(count);
-  return sums;
 }
 
 float mean_of(const Sectors& values) {
@@ -108,42 +107,74 @@ std::vector<float> steady_row(std::vector<Sectors> row) {
   return steady;
 }
 
-void average_band(const ProjectionSource& source, bool logarithm, RowRange rows, MeanView& view,
-                  const std::stop_token& stop) {
-  std::array<std::vector<float>, sectors> means;
-  parallel_for(sectors, [&](std::int64_t k) {
-    means[k] = sector_mean(source, static_cast<int>(k), rows, stop);
-  });
-  const std::size_t columns = view.mean.columns;
-  parallel_for(rows.count, [&](std::int64_t index) {
-    const std::size_t first = (rows.first + index) * columns;
-    std::vector<Sectors> row(columns);
-    for (std::size_t column = 0; column < columns; ++column) {
-      Sectors& pixel = row[column];
-      for (int k = 0; k < sectors; ++k) pixel[k] = means[k][index * columns + column];
-      const float mean = view.mean.pixels[first + column] = mean_of(pixel);
-      if (!logarithm) continue;
-      for (float& value : pixel) value = std::log(std::max({value, 1e-3F * mean, 0.0F}));
+/// Fills in a row of the view from its sums, which lie `sector_stride` apart.
+void finish_row(const float* sums, std::size_t sector_stride, int count, bool logarithm, int index,
+                MeanView& view) {
+  const std::size_t columns = view.mean.columns, first = index * columns;
+  const std::span means = std::span(view.mean.pixels).subspan(first, columns);
+  for (int k = 0; k < sectors; ++k) add_to(means, sums + k * sector_stride);
+  for (float& mean : means) mean /= static_cast<float>(count * sectors);
+  if (view.steady.empty()) return;
+
+  std::vector<Sectors> row(columns);
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (int k = 0; k < sectors; ++k) {
+      const float value = sums[k * sector_stride + column] / static_cast<float>(count);
+      row[column][k] = logarithm ? std::log(std::max({value, 1e-3F * means[column], 0.0F})) : value;
     }
-    std::ranges::transform(steady_row(std::move(row)), &view.steady.pixels[first],
-                           [&](float value) { return logarithm ? std::exp(value) : value; });
-  });
+  }
+  std::ranges::transform(steady_row(std::move(row)), &view.steady.pixels[first],
+                         [&](float value) { return logarithm ? std::exp(value) : value; });
+}
+
+void average(const ProjectionSource& source, bool logarithm, MeanView& view,
+             const std::stop_token& stop) {
+  const StackLayout layout = source.layout();
+  const std::size_t columns = layout.columns;
+  // A codec should decode an image once.
+  const int band = source.access() == Access::whole_images
+                       ? layout.rows
+                       : std::clamp(band_pixels / layout.columns, 1, layout.rows);
+  // Where a read costs nothing to start, smaller parts stay in a core's cache with their sums.
+  const int part = source.access() == Access::memory ? (band + 3) / 4 : band;
+  const std::size_t sector_stride = band * columns;
+  LargeBuffer buffer(sizeof(float) * sectors * sector_stride);
+  const std::span<float> sums = buffer.as<float>();
+  for (int first = 0; first < layout.rows; first += band) {
+    const int rows = std::min(band, layout.rows - first);
+    const std::int64_t parts = (rows + part - 1) / part;
+    parallel_for(sectors * parts, [&](std::int64_t task) {
+      const auto sector = static_cast<int>(task / parts),
+                 row = static_cast<int>(task % parts) * part;
+      const int count = std::min(part, rows - row);
+      sum_sector(source, sector, {first + row, count},
+                 sums.subspan(sector * sector_stride + row * columns, count * columns), stop);
+    });
+    parallel_for(rows, [&](std::int64_t row) {
+      finish_row(&sums[row * columns], sector_stride, views_per_sector(layout), logarithm,
+                 first + static_cast<int>(row), view);
+    });
+  }
 }
 
 }  // namespace
 
-MeanView mean_view(const ProjectionSource& source, InputKind kind, const std::stop_token& stop) {
+MeanView mean_view(const ProjectionSource& source, InputKind kind, bool with_steady,
+                   const std::stop_token& stop) {
   const StackLayout layout = source.layout();
-  MeanView view{.first = read_image(source, 0), .later = read_image(source, layout.views / 3)};
-  view.mean = view.steady = view.first;
-  // A band of rows and its sums stay in a core's cache; but a codec should decode an image once.
-  const int band = source.access() == Access::whole_images
-                       ? layout.rows
-                       : std::max(1, band_pixels / layout.columns);
-  for (int first = 0; first < layout.rows; first += band) {
-    average_band(source, kind != InputKind::line_integrals,
-                 {first, std::min(band, layout.rows - first)}, view, stop);
-  }
+  const auto blank = [&] {
+    return Image{layout.columns, layout.rows,
+                 std::vector<float>(static_cast<std::size_t>(layout.columns) * layout.rows)};
+  };
+  MeanView view;
+  // Side by side, as fresh memory is slow to touch.
+  parallel_for(with_steady ? 4 : 3, [&](std::int64_t task) {
+    if (task == 0) view.first = read_image(source, 0);
+    if (task == 1) view.later = read_image(source, layout.views / 3);
+    if (task == 2) view.mean = blank();
+    if (task == 3) view.steady = blank();
+  });
+  average(source, kind != InputKind::line_integrals, view, stop);
   return view;
 }
 

@@ -1,5 +1,7 @@
 #include "recon/preprocess/projection_step.h"
 
+#include "recon/preprocess/steps/rings.h"
+
 namespace feldspar {
 
 ProjectionStep inversion_step();
@@ -40,9 +42,13 @@ StepInput::StepInput(Job& subject, const Survey& surveyed, const std::stop_token
 }
 
 const MeanView& StepInput::mean_view() {
-  return kept(pixel_options(job.options), [&] {
-    return feldspar::mean_view(*uncalibrated_, job.facts.input_kind->value, stop);
-  });
+  const bool with_steady = removes_rings(job.options);
+  const auto compute = [&] {
+    return feldspar::mean_view(*uncalibrated_, job.facts.input_kind->value, with_steady, stop);
+  };
+  const Options key = pixel_options(job.options);
+  if (kept(key, compute).steady.empty() && with_steady) memory_.erase(typeid(compute));
+  return kept(key, compute);
 }
 
 void apply_steps(Job& job, const Survey& survey, StepMemory& memory, const std::stop_token& stop) {

@@ -52,6 +52,7 @@ class StepInput {
 
   /// With the calibration; in the last phase, with every correction.
   Intensity intensity() const { return {job, survey}; }
+  /// With its steady image if the job removes rings.
   const MeanView& mean_view();
 
   /// Keeps the result until an option of the first two phases, or the open-beam level, changes.

@@ -3,6 +3,7 @@
 // The loops that the steps run over every pixel of a scan, in the processor's widest vectors.
 
 #include <array>
+#include <cstdint>
 #include <span>
 
 #include "recon/preprocess/pixel_math.h"
@@ -11,6 +12,11 @@ namespace feldspar {
 
 /// measured_line_integral() of a whole row. Returns false if some are not usable; those are NaN.
 bool measure_row(const IntensityModel& model, const float* stored, int row, float* integrals);
+bool measure_row(const IntensityModel& model, const std::uint16_t* stored, int row,
+                 float* integrals);
+
+void add_to(std::span<float> sums, const float* pixels, float weight = 1);
+void add_to(std::span<float> sums, const std::uint16_t* pixels, float weight = 1);
 
 /// How much brighter than another pixel a zinger is.
 struct Glare {
@@ -21,15 +27,24 @@ struct Glare {
   }
 };
 
-/// The first pixel from `from` on that may outshine one of the two beside it, where `from`
-/// is at least 1. Near the row's end, that is every pixel.
-int next_glare(Glare glare, std::span<const float> row, int from);
+/// A row between the one above it and the one below.
+template <typename Pixel>
+struct ThreeRows {
+  const Pixel *above, *own, *below;
+  int columns;
+};
 
-/// `in_air` times the transmission, up to 1, that each line integral stands for.
-void dimmed(float in_air, std::span<const float> integrals, float* out);
+/// The first pixel from `from` on that may outshine seven of its neighbours, where `from` is at
+/// least 1. The row's last pixel always may.
+int next_glare(Glare glare, const ThreeRows<float>& rows, int from);
+int next_glare(Glare glare, const ThreeRows<std::uint16_t>& rows, int from);
 
-/// A bilateral filter. `lines` are the five neighbours of each value, the middle one itself;
-/// `closeness` is 1 / reach².
-void blend(const std::array<const float*, 5>& lines, const float* closeness, std::span<float> out);
+/// `in_air` divided by the transmission, up to 1, that each line integral stands for.
+void divide_by_transmission(float in_air, std::span<const float> integrals, float* out);
+
+/// A bilateral filter. `lines` are the five neighbours of each value, the middle one itself.
+/// One that differs from it by the reach or more does not count.
+void blend(const std::array<const float*, 5>& lines, const float* squared_reach,
+           std::span<float> out);
 
 }  // namespace feldspar

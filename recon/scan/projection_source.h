@@ -67,6 +67,8 @@ struct Image {
 };
 
 Image read_rows(const ProjectionSource& source, int view, RowRange rows);
+/// Those rows alone, one under the other. An image that must be decoded whole is decoded once.
+Image read_chosen_rows(const ProjectionSource& source, int view, std::span<const int> rows);
 Image read_image(const ProjectionSource& source, int view);
 
 }  // namespace feldspar

@@ -66,17 +66,21 @@ std::vector<int> telling_rows(const ProjectionSource& source) {
   const int count = static_cast<int>(rows.size());
   for (int zone = 0; zone < count; ++zone) rows[zone] = (2 * zone + 1) * layout.rows / (2 * count);
   try {
-    const Image image = read_image(source, layout.views / 2);
+    std::vector<int> tried, zone_of;
     for (int zone = 0; zone < count; ++zone) {
-      double most = 0;
       for (int row = zone * layout.rows / count; row < (zone + 1) * layout.rows / count;
            row += 1 + layout.rows / 128) {
-        const auto pixels =
-            std::span(image.pixels)
-                .subspan(static_cast<std::size_t>(row) * layout.columns, layout.columns);
-        const double deviation = deviation_of(pixels, mean_of(pixels));
-        if (deviation > most) std::tie(most, rows[zone]) = std::pair(deviation, row);
+        tried.push_back(row);
+        zone_of.push_back(zone);
       }
+    }
+    const Image image = read_chosen_rows(source, layout.views / 2, tried);
+    std::vector<double> most(count);
+    for (std::size_t i = 0; i < tried.size(); ++i) {
+      const auto pixels = std::span(image.pixels).subspan(i * layout.columns, layout.columns);
+      const double deviation = deviation_of(pixels, mean_of(pixels));
+      const int zone = zone_of[i];
+      if (deviation > most[zone]) std::tie(most[zone], rows[zone]) = std::pair(deviation, tried[i]);
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that view is flagged in its turn.
   }
@@ -85,16 +89,7 @@ std::vector<int> telling_rows(const ProjectionSource& source) {
 
 std::vector<float> pixels_in(const ProjectionSource& source, int view,
                              const std::vector<int>& rows) {
-  if (rows.empty()) return read_image(source, view).pixels;
-  const Image whole = source.access() == Access::whole_images ? read_image(source, view) : Image{};
-  std::vector<float> pixels;
-  for (const int row : rows) {
-    const Image part = whole.empty() ? read_rows(source, view, {row, 1}) : Image{};
-    const auto first = whole.empty() ? part.pixels.begin()
-                                     : whole.pixels.begin() + std::ptrdiff_t{row} * whole.columns;
-    pixels.insert(pixels.end(), first, first + source.layout().columns);
-  }
-  return pixels;
+  return (rows.empty() ? read_image(source, view) : read_chosen_rows(source, view, rows)).pixels;
 }
 
 /// Detectors top out just below a power of two, which need not be their files' own limit: 4095 for

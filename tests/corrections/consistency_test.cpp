@@ -88,6 +88,28 @@ TEST(Corrections, DoNotDependOnTheNumberOfSlabs) {
   EXPECT_LT(largest_difference(whole.volume, parts.volume), 1e-3 * water_attenuation);
 }
 
+TEST(Corrections, APixelDoesNotDependOnTheRowsThatAreReadWithIt) {
+  // Narrower than a vector, and wider by a part of one.
+  for (const int columns : {11, 53}) {
+    const Scan scan = counts_of({cylinder(90)}, thin_circle(columns, 20, 13), 300);
+    Options options = with_options(central_slice(), {{"zingers", "20"}});
+    for (const char* strength : {"0", "2"}) {
+      options = with_options(options, {{"denoise", strength}});
+      const Job job = Reconstructor().prepare(scan, options);
+      const Image whole = read_image(*job.projections, 3);
+      EXPECT_NE(whole.pixels, read_image(*scan.projections, 3).pixels);
+      for (const int count : {1, 2, 7}) {
+        for (int first = 0; first + count <= whole.rows; ++first) {
+          const Image part = read_rows(*job.projections, 3, {first, count});
+          EXPECT_TRUE(std::equal(part.pixels.begin(), part.pixels.end(),
+                                 whole.pixels.begin() + std::ptrdiff_t{first} * columns))
+              << columns << " columns, " << count << " rows from " << first;
+        }
+      }
+    }
+  }
+}
+
 TEST(Corrections, ALongLivedReconstructorGivesWhatANewOneDoes) {
   const Scan scan = with_flats_and_shifts(faulty_scan());
   Options options = central_slice();

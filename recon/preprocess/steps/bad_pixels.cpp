@@ -4,10 +4,12 @@
 
 #include <optional>
 
+#include "recon/base/large_buffer.h"
 #include "recon/base/parallel.h"
 #include "recon/base/statistics.h"
 #include "recon/options/option_binding.h"
 #include "recon/preprocess/projection_step.h"
+#include "recon/preprocess/row_kernels.h"
 #include "recon/scan/source_filter.h"
 
 namespace feldspar {
@@ -29,25 +31,32 @@ Place moved(Place from, Place direction, int steps) {
 class Detector {
  public:
   Detector(const MeanView& view, const IntensityModel& model)
-      : view_(view), integrals_(view.mean), bad_(view.mean.pixels.size()) {
-    for_each_pixel([&](Place at) {
-      float& value = integrals_.pixels[index(at)];
-      value = measured_line_integral(model, value, at.column, at.row);
-      if (!is_usable(value)) value = unusable;
+      : view_(view),
+        columns_(view.mean.columns),
+        rows_(view.mean.rows),
+        buffer_(sizeof(float) * view.mean.pixels.size()),
+        bad_(view.mean.pixels.size()) {
+    parallel_for(rows_, [&](std::int64_t row) {
+      const std::span values = integrals_.subspan(row * columns_, columns_);
+      if (!measure_row(model, &view.mean.pixels[row * columns_], static_cast<int>(row),
+                       values.data()))
+        std::ranges::replace_if(values, std::not_fn(is_usable), unusable);
     });
-    for_each_pixel([&](Place at) { bad_[index(at)] = looks_bad(at) ? 1 : 0; });
+    parallel_for(rows_, [&](std::int64_t row) {
+      for (Place at{0, static_cast<int>(row)}; at.column < columns_; ++at.column)
+        bad_[index(at)] = looks_bad(at) ? 1 : 0;
+    });
   }
 
   std::vector<PixelRepair> repairs() const {
     std::vector<PixelRepair> result;
-    for (Place at; at.row < integrals_.rows; ++at.row) {
-      for (at.column = 0; at.column < integrals_.columns; ++at.column) {
-        if (bad_[index(at)] == 0) continue;
-        const Bridge level = bridge(at, along_row);
-        const Bridge upright = bridge(at, along_column);
-        const Bridge& shorter = upright.length < level.length ? upright : level;
-        if (shorter.repair) result.push_back(*shorter.repair);
-      }
+    for (auto bad = bad_.begin(); (bad = std::find(bad, bad_.end(), 1)) != bad_.end(); ++bad) {
+      const std::ptrdiff_t pixel = bad - bad_.begin();
+      const Place at{static_cast<int>(pixel % columns_), static_cast<int>(pixel / columns_)};
+      const Bridge level = bridge(at, along_row);
+      const Bridge upright = bridge(at, along_column);
+      const Bridge& shorter = upright.length < level.length ? upright : level;
+      if (shorter.repair) result.push_back(*shorter.repair);
     }
     return result;
   }
@@ -60,21 +69,11 @@ class Detector {
     int length = 4 * reach;
   };
 
-  template <typename Visit>
-  void for_each_pixel(const Visit& visit) const {
-    parallel_for(integrals_.rows, [&](std::int64_t row) {
-      for (int column = 0; column < integrals_.columns; ++column) {
-        visit(Place{column, static_cast<int>(row)});
-      }
-    });
-  }
-
   std::size_t index(Place at) const {
-    return static_cast<std::size_t>(at.row) * integrals_.columns + at.column;
+    return static_cast<std::size_t>(at.row) * columns_ + at.column;
   }
   bool contains(Place at) const {
-    return at.column >= 0 && at.column < integrals_.columns && at.row >= 0 &&
-           at.row < integrals_.rows;
+    return at.column >= 0 && at.column < columns_ && at.row >= 0 && at.row < rows_;
   }
   /// Past the image's edge, the pixel as far the other way.
   std::size_t neighbour(Place at, Place direction, int steps) const {
@@ -88,7 +87,7 @@ class Detector {
   /// A median follows the object's edges, but not a line up to two pixels wide.
   float error_across(Place at, Place direction) const {
     std::array<float, 5> values{};
-    for (int i = 0; i < 5; ++i) values[i] = integrals_.pixels[neighbour(at, direction, i - 2)];
+    for (int i = 0; i < 5; ++i) values[i] = integrals_[neighbour(at, direction, i - 2)];
     return values[2] - median_of_five(values);
   }
 
@@ -103,14 +102,14 @@ class Detector {
     if (!contains({at.column - 1, at.row - 1}) || !contains({at.column + 1, at.row + 1}))
       return false;
     const auto step = [&](int right, int down) {
-      return std::abs(integrals_.at(at.column + right, at.row + down) -
-                      integrals_.at(at.column, at.row));
+      return std::abs(integrals_[index({at.column + right, at.row + down})] -
+                      integrals_[index(at)]);
     };
     return std::max({step(-1, 0), step(1, 0), step(0, -1), step(0, 1)}) < suspect_error;
   }
 
   bool looks_bad(Place at) const {
-    if (integrals_.pixels[index(at)] == unusable) return true;
+    if (integrals_[index(at)] == unusable) return true;
     if (like_its_neighbours(at)) return false;
     const float in_row = error_across(at, along_row);
     const float in_column = error_across(at, along_column);
@@ -149,7 +148,9 @@ class Detector {
   }
 
   const MeanView& view_;
-  Image integrals_;
+  int columns_, rows_;
+  LargeBuffer buffer_;
+  std::span<float> integrals_ = buffer_.as<float>();
   std::vector<std::uint8_t> bad_;
 };
 

@@ -16,7 +16,7 @@ class DenoisedSource final : public SourceFilter {
   DenoisedSource(SharedSource source, Intensity intensity, float reach_in_air)
       : SourceFilter(std::move(source), "denoise"),
         intensity_(std::move(intensity)),
-        closeness_in_air_(1 / std::max(reach_in_air * reach_in_air, 1e-12F)) {}
+        squared_reach_in_air_(std::max(reach_in_air * reach_in_air, 1e-12F)) {}
 
   StackLayout layout() const override {
     return {stored().columns, stored().rows, stored().views, PixelType::f32};
@@ -24,39 +24,47 @@ class DenoisedSource final : public SourceFilter {
 
   void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     const RowRange held = with_halo(rows, halo);
-    Image image = intensity_.line_integrals(read_rows(source(), view, held), view, held.first);
-    const std::size_t columns = image.columns;
-    std::vector<float> closeness(image.pixels.size());
-    dimmed(closeness_in_air_, image.pixels, closeness.data());
-    const auto row_at = [&](int row) {
-      return &image.pixels[std::clamp(row, 0, image.rows - 1) * columns];
+    const IntegralRows integrals(intensity_, source(), view, held);
+    const std::size_t columns = stored().columns;
+    // Only the rows that the next one needs are kept, so that they stay in the fastest cache. A
+    // cache line before each holds the padding of the first.
+    constexpr std::size_t gap = 16;
+    constexpr int blended_rows = 2 * halo + 1, reach_rows = halo + 1;
+    const std::size_t stride = (columns / gap + 2) * gap;
+    const ThreadBuffer lines(sizeof(float) * (gap + stride * (1 + blended_rows + reach_rows)));
+    const auto line = [&](int index) { return &lines.floats()[gap + index * stride]; };
+    const auto blended = [&](int row) {
+      return line(1 + std::clamp(row, held.first, held.end() - 1) % blended_rows);
     };
+    const auto squared_reach = [&](int row) { return line(1 + blended_rows + row % reach_rows); };
 
-    std::vector<float> padded(columns + halo + halo);
-    for (int row = 0; row < image.rows; ++row) {
-      float* line = row_at(row);
-      std::fill_n(padded.begin(), halo, line[0]);
-      std::fill_n(std::copy_n(line, columns, &padded[halo]), halo, line[columns - 1]);
-      blend({&padded[0], &padded[1], &padded[2], &padded[3], &padded[4]}, &closeness[row * columns],
-            {line, columns});
-    }
-    for (int i = 0; i < rows.count; ++i) {
-      const int row = rows.first - held.first + i;
-      blend({row_at(row - 2), row_at(row - 1), row_at(row), row_at(row + 1), row_at(row + 2)},
-            &closeness[row * columns], as_pixels<float>(out).subspan(i * columns, columns));
+    float* const raw = line(0);
+    for (int row = rows.first, next = held.first; row < rows.end(); ++row) {
+      for (; next < std::min(row + halo + 1, held.end()); ++next) {
+        integrals.get(next, raw);
+        std::fill_n(raw - halo, halo, raw[0]);
+        std::fill_n(raw + columns, halo, raw[columns - 1]);
+        divide_by_transmission(squared_reach_in_air_, {raw, columns}, squared_reach(next));
+        blend({raw - 2, raw - 1, raw, raw + 1, raw + 2}, squared_reach(next),
+              {blended(next), columns});
+      }
+      blend({blended(row - 2), blended(row - 1), blended(row), blended(row + 1), blended(row + 2)},
+            squared_reach(row),
+            as_pixels<float>(out).subspan((row - rows.first) * columns, columns));
     }
   }
 
  private:
   Intensity intensity_;
-  float closeness_in_air_;
+  float squared_reach_in_air_;
 };
 
 /// The standard deviation of a line integral through air. Behind the object it is taken to grow as
 /// photon noise does.
 float noise_in_air(const Image& integrals) {
   std::vector<float> bends;
-  for (int row = 0; row < integrals.rows; row += 1 + integrals.rows / 64) {
+  bends.reserve(integrals.pixels.size());
+  for (int row = 0; row < integrals.rows; ++row) {
     // Steps of two pixels, since a scintillator's blur ties a pixel's noise to the next one's.
     for (int column = 2; column + 2 < integrals.columns; ++column) {
       const float middle = integrals.at(column, row);
@@ -82,8 +90,12 @@ void denoise(StepInput& input) {
   const float noise = input.measure([&] {
     Job uncorrected = job;
     uncorrected.corrections = nullptr;
+    std::vector<int> rows;
+    for (int row = 0; row < job.geometry.rows; row += 1 + job.geometry.rows / 64)
+      rows.push_back(row);
     return noise_in_air(
-        line_integrals(uncorrected, input.survey, static_cast<int>(job.kept_views.size() / 2)));
+        Intensity(uncorrected, input.survey)
+            .read_chosen_rows(*job.projections, static_cast<int>(job.kept_views.size() / 2), rows));
   });
   job.projections = std::make_shared<DenoisedSource>(job.projections, input.intensity(),
                                                      static_cast<float>(reach_in_sigmas * noise));

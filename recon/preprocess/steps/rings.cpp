@@ -1,3 +1,5 @@
+#include "recon/preprocess/steps/rings.h"
+
 #include <Eigen/LU>
 
 #include "recon/base/error.h"
@@ -196,7 +198,7 @@ struct RingOptions {
 
 void remove_rings(StepInput& input) {
   const auto& options = input.job.options.of<RingOptions>();
-  if (options.width_px == 0) return;
+  if (!removes_rings(input.job.options)) return;
   input.tables.rings = input.measure(options, [&] {
     const int middle_view = static_cast<int>(input.job.kept_views.size() / 2);
     const Image stored = repaired(input.mean_view().steady, input.tables.repairs);
@@ -207,6 +209,8 @@ void remove_rings(StepInput& input) {
 }
 
 }  // namespace
+
+bool removes_rings(const Options& options) { return options.of<RingOptions>().width_px != 0; }
 
 ProjectionStep ring_step() {
   return {.phase = ProjectionStep::Phase::pixel,

@@ -19,24 +19,19 @@ using Cells = std::vector<float>;
 
 Cells cells_of(const ProjectionSource& source, const Intensity& intensity, int view) {
   const StackLayout layout = source.layout();
-  const Image whole = source.access() == Access::whole_images ? read_image(source, view) : Image{};
-  const auto stored_row = [&](int row) {
-    if (whole.empty()) return read_rows(source, view, {row, 1});
-    const auto first = whole.pixels.begin() + std::ptrdiff_t{row} * layout.columns;
-    return Image{layout.columns, 1, {first, first + layout.columns}};
-  };
-  const int rows = std::min(sampled_rows, layout.rows);
+  const int count = std::min(sampled_rows, layout.rows);
+  std::vector<int> rows(count);
+  for (int i = 0; i < count; ++i) rows[i] = (2 * i + 1) * layout.rows / (2 * count);
+  const Image integrals = intensity.read_chosen_rows(source, view, rows);
   const int per_row = std::min(cells_per_row, layout.columns);
   Cells cells;
-  for (int i = 0; i < rows; ++i) {
-    const int row = (2 * i + 1) * layout.rows / (2 * rows);
-    const Image integrals = intensity.line_integrals(stored_row(row), view, row);
+  for (int row = 0; row < count; ++row) {
     for (int cell = 0; cell < per_row; ++cell) {
       const int first = cell * layout.columns / per_row;
       const int end = (cell + 1) * layout.columns / per_row;
       float sum = 0;
       for (int column = first; column < end; ++column)
-        sum += std::exp(-std::clamp(integrals.pixels[column], -20.0F, 20.0F));
+        sum += std::exp(-std::clamp(integrals.at(column, row), -20.0F, 20.0F));
       cells.push_back(sum / static_cast<float>(end - first));
     }
   }

@@ -1,10 +1,12 @@
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "recon/options/option_binding.h"
 #include "recon/preprocess/projection_step.h"
 #include "recon/preprocess/row_kernels.h"
 #include "recon/scan/source_filter.h"
+#include "recon/scan/thread_buffer.h"
 
 namespace feldspar {
 namespace {
@@ -25,18 +27,27 @@ class ZingerFilter final : public SourceFilter {
 
   void filter(int view, RowRange rows, std::span<std::byte> out) const override {
     const RowRange held = with_halo(rows, 1);
-    const Image image = read_rows(source(), view, held);
+    const bool in_place = held == rows;
+    const ThreadBuffer buffer(in_place ? 0 : held.count * stored().row_bytes());
+    const std::span<std::byte> bytes = in_place ? out : buffer.bytes();
+    source().read(view, held, bytes);
     with_pixels(stored().type, out, [&]<typename Pixel>(std::span<Pixel> pixels) {
-      const std::size_t columns = image.columns;
-      for (int row = rows.first - held.first; row < rows.end() - held.first; ++row) {
-        const std::span values = std::span(image.pixels).subspan(row * columns, columns);
-        std::ranges::transform(values, pixels.begin(),
-                               [](float value) { return static_cast<Pixel>(value); });
-        for (int column = 0; column < image.columns;
-             column = next_glare(glare_, values, column + 1))
-          pixels[column] = static_cast<Pixel>(cleaned(image, column, row));
-        pixels = pixels.subspan(columns);
+      const int columns = stored().columns;
+      const auto row_at = [&](int row) {
+        return &as_pixels<Pixel>(
+            bytes)[static_cast<std::size_t>(inside(row, stored().rows) - held.first) * columns];
+      };
+      // Every pixel is judged by its neighbours as they were stored, so these are changed last.
+      std::vector<std::pair<Pixel*, Pixel>> changes;
+      for (int row = rows.first; row < rows.end(); ++row, pixels = pixels.subspan(columns)) {
+        const ThreeRows<Pixel> around{row_at(row - 1), row_at(row), row_at(row + 1), columns};
+        if (!in_place) std::copy_n(around.own, columns, pixels.begin());
+        for (int column = 0; column < columns; column = next_glare(glare_, around, column + 1)) {
+          if (const std::optional<float> median = replacement(around, column))
+            changes.emplace_back(&pixels[column], static_cast<Pixel>(*median));
+        }
       }
+      for (const auto& [pixel, value] : changes) *pixel = value;
     });
   }
 
@@ -46,19 +57,21 @@ class ZingerFilter final : public SourceFilter {
     return std::clamp(index < 0 ? 1 : (index < count ? index : count - 2), 0, count - 1);
   }
 
-  float cleaned(const Image& image, int column, int row) const {
-    const float value = image.at(column, row);
-    const auto neighbour = [&](int right, int down) {
-      return image.at(inside(column + right, image.columns), inside(row + down, image.rows));
+  template <typename Pixel>
+  std::optional<float> replacement(const ThreeRows<Pixel>& rows, int column) const {
+    const float value = rows.own[column];
+    const auto neighbour = [&](const Pixel* row, int step) -> float {
+      return row[inside(column + step, rows.columns)];
     };
-    if (!glare_.outshines(value, neighbour(-1, 0)) && !glare_.outshines(value, neighbour(1, 0)))
-      return value;
-    std::array ring{neighbour(-1, -1), neighbour(0, -1), neighbour(1, -1), neighbour(-1, 0),
-                    neighbour(1, 0),   neighbour(-1, 1), neighbour(0, 1),  neighbour(1, 1)};
+    const float left = neighbour(rows.own, -1), right = neighbour(rows.own, 1);
+    if (!glare_.outshines(value, left) && !glare_.outshines(value, right)) return std::nullopt;
+    std::array ring{
+        neighbour(rows.above, -1), neighbour(rows.above, 0), neighbour(rows.above, 1), left, right,
+        neighbour(rows.below, -1), neighbour(rows.below, 0), neighbour(rows.below, 1)};
     const auto darker = std::ranges::partition(ring, [&](float other) {
                           return glare_.outshines(value, other);
                         }).begin();
-    if (darker - ring.begin() < 7) return value;
+    if (darker - ring.begin() < 7) return std::nullopt;
     std::nth_element(ring.begin(), ring.begin() + 3, darker);
     return ring[3];
   }
