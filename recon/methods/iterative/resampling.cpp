@@ -2,64 +2,158 @@
 
 #include <algorithm>
 
-#include "recon/preprocess/pixel_math.h"
+#include "recon/preprocess/row_kernels.h"
 
 namespace feldspar {
-
 namespace {
 
-/// Linear interpolation, which widens to a mean where the new rows are taller.
-Image with_rows(const Image& image, const Raster& down, int first_row) {
-  Image result{image.columns, down.count,
-               std::vector<float>(static_cast<std::size_t>(image.columns) * down.count)};
-  const double reach = std::max(down.step, 1.0);
-  for (int row = 0; row < down.count; ++row) {
-    float* out = &result.pixels[static_cast<std::size_t>(row) * image.columns];
-    const double place = down(row) - first_row;
-    for (int from = static_cast<int>(std::floor(place - reach)) + 1; from < place + reach; ++from) {
-      const auto weight = static_cast<float>((1 - std::abs(from - place) / reach) / reach);
-      const float* in =
-          &image.pixels[static_cast<std::size_t>(std::clamp(from, 0, image.rows - 1)) *
-                        image.columns];
-      for (int column = 0; column < image.columns; ++column) out[column] += weight * in[column];
+/// Linear interpolation between rows, which widens to a mean where the new rows are taller.
+class RowMixer {
+ public:
+  RowMixer(const Job& job, const Intensity& intensity, const Raster& down, int view, RowRange rows)
+      : down_(down),
+        reach_(std::max(down.step, 1.0)),
+        last_row_(job.geometry.rows - 1),
+        integrals_(intensity, *job.projections, view, rows_needed(rows)),
+        line_(sizeof(float) * job.geometry.columns) {}
+
+  void get(int row, std::span<float> out) const {
+    const RowRange from = taps(row);
+    if (from.count == 1 && reach_ == 1) {
+      integrals_.get(inside(from.first), out.data());
+      return;
+    }
+    std::ranges::fill(out, 0.0F);
+    for (int tap = from.first; tap < from.end(); ++tap) {
+      integrals_.get(inside(tap), line_.floats().data());
+      add_to(out, line_.floats().data(),
+             static_cast<float>((1 - std::abs(tap - down_(row)) / reach_) / reach_));
     }
   }
-  return result;
-}
 
-Image with_columns(const Image& image, const Raster& across, double axis_column) {
-  const ViewWeights weights{.lateral = {static_cast<float>(-axis_column), 1, 0}};
-  const Preprocessing plain{.intensity = {.columns = image.columns}, .views = &weights};
-  const int last = image.columns - 1;
-  Image result{across.count, image.rows};
-  result.pixels.reserve(static_cast<std::size_t>(across.count) * image.rows);
-  for (int row = 0; row < image.rows; ++row) {
-    const float* values = &image.pixels[static_cast<std::size_t>(row) * image.columns];
-    const auto at = [&](int column) {
-      const int edge = std::clamp(column, 0, last);
-      if (column == edge) return values[edge];
-      const auto extension =
-          static_cast<int>(std::ceil(edge == 0 ? -across(0) : across(across.count - 1) - last));
-      return values[edge] *
-             round_falloff(plain, values, 0, column, 0, edge, std::max(extension, 1));
-    };
+ private:
+  int inside(int row) const { return std::clamp(row, 0, last_row_); }
+
+  RowRange taps(int row) const {
+    const int first = static_cast<int>(std::floor(down_(row) - reach_)) + 1;
+    return {first, static_cast<int>(std::ceil(down_(row) + reach_)) - first};
+  }
+
+  RowRange rows_needed(RowRange rows) const {
+    const int first = inside(taps(rows.first).first);
+    return {first, inside(taps(rows.end() - 1).end() - 1) + 1 - first};
+  }
+
+  Raster down_;
+  double reach_;
+  int last_row_;
+  IntegralRows integrals_;
+  ThreadBuffer line_;
+};
+
+/// Linear interpolation along a row that is continued past the detector's sides.
+class ColumnMixer {
+ public:
+  ColumnMixer(const Geometry& geometry, const Raster& across, int view)
+      : across_(across),
+        columns_(geometry.columns),
+        before_(std::max(0, -static_cast<int>(std::floor(across(0))))),
+        line_(before_ + std::max(columns_, static_cast<int>(across(across.count - 1)) + 2)),
+        axis_column_(project(projection_matrix(geometry, geometry.views[view]), {}).column) {
+    places_.reserve(across.count);
     for (int column = 0; column < across.count; ++column) {
       const double left = std::floor(across(column));
-      result.pixels.push_back(std::lerp(at(static_cast<int>(left)), at(static_cast<int>(left) + 1),
-                                        static_cast<float>(across(column) - left)));
+      places_.push_back(
+          {before_ + static_cast<int>(left), static_cast<float>(across(column) - left)});
     }
   }
-  return result;
+
+  /// Where the detector's row goes before mix().
+  std::span<float> row() { return std::span(line_).subspan(before_, columns_); }
+
+  void mix(std::span<float> out) {
+    continue_row(0, -before_, 0, -across_(0));
+    continue_row(columns_ - 1, columns_, static_cast<int>(line_.size()) - before_,
+                 across_(across_.count - 1) - (columns_ - 1));
+    std::ranges::transform(places_, out.begin(), [&](Place place) {
+      return line_[place.left] + place.share * (line_[place.left + 1] - line_[place.left]);
+    });
+  }
+
+ private:
+  struct Place {
+    int left;
+    float share;
+  };
+
+  void continue_row(int edge, int first, int end, double length) {
+    const ViewWeights weights{.lateral = {static_cast<float>(-axis_column_), 1, 0}};
+    const Preprocessing plain{.intensity = {.columns = columns_}, .views = &weights};
+    const int extension = std::max(static_cast<int>(std::ceil(length)), 1);
+    float* values = row().data();
+    for (int column = first; column < end; ++column)
+      values[column] = values[edge] * round_falloff(plain, values, 0, column, 0, edge, extension);
+  }
+
+  Raster across_;
+  int columns_, before_;
+  std::vector<float> line_;
+  double axis_column_;
+  std::vector<Place> places_;
+};
+
+void mix_rows(const Job& job, const Intensity& intensity, const Resampling& resampling, int view,
+              RowRange rows, std::span<float> out) {
+  if (rows.count == 0) return;
+  const RowMixer down(job, intensity, resampling.down, view, rows);
+  const std::size_t columns = resampling.across.count;
+  const auto out_row = [&](int row) { return out.subspan((row - rows.first) * columns, columns); };
+  if (resampling.across.count == job.geometry.columns) {
+    for (int row = rows.first; row < rows.end(); ++row) down.get(row, out_row(row));
+    return;
+  }
+  ColumnMixer across(job.geometry, resampling.across, view);
+  for (int row = rows.first; row < rows.end(); ++row) {
+    down.get(row, across.row());
+    across.mix(out_row(row));
+  }
+}
+
+/// Those of `rows` that are the detector's own, and can be read straight into their place.
+RowRange unmixed_rows(const Job& job, const Resampling& resampling, RowRange rows) {
+  const Raster& down = resampling.down;
+  if (resampling.across.count != job.geometry.columns || down.step != 1 ||
+      down.first != std::floor(down.first) || job.projections->layout().type != PixelType::f32)
+    return {};
+  const int first = std::max(rows.first, -static_cast<int>(down.first));
+  const int count = std::min(rows.end(), job.geometry.rows - static_cast<int>(down.first)) - first;
+  // Rows past the detector's ends take another read, which a codec would pay for in full.
+  if (count <= 0 || (count < rows.count && job.projections->access() == Access::whole_images))
+    return {};
+  return {first, count};
 }
 
 }  // namespace
 
-Image on_detector_of(const Problem& problem, const Job& job, const Image& rows, int view) {
-  Image image = with_rows(rows, problem.down, problem.rows.first);
-  if (problem.across.count == rows.columns) return image;
-  return with_columns(
-      image, problem.across,
-      project(projection_matrix(job.geometry, job.geometry.views[view]), {}).column);
+void read_resampled(const Job& job, const Intensity& intensity, const Resampling& resampling,
+                    int view, RowRange rows, std::span<float> out) {
+  const std::size_t columns = resampling.across.count;
+  const auto mix = [&](int first, int end) {
+    mix_rows(job, intensity, resampling, view, {first, end - first},
+             out.subspan((first - rows.first) * columns));
+  };
+  const RowRange unmixed = unmixed_rows(job, resampling, rows);
+  if (unmixed.count == 0) {
+    mix(rows.first, rows.end());
+    return;
+  }
+  const std::span values =
+      out.subspan((unmixed.first - rows.first) * columns, unmixed.count * columns);
+  const auto first_stored = static_cast<int>(resampling.down(unmixed.first));
+  job.projections->read(view, {first_stored, unmixed.count}, std::as_writable_bytes(values));
+  intensity.to_line_integrals(values, view, first_stored);
+  mix(rows.first, unmixed.first);
+  mix(unmixed.end(), rows.end());
 }
 
 }  // namespace feldspar

@@ -1,11 +1,23 @@
 #pragma once
 
 #include "recon/methods/iterative/problem.h"
+#include "recon/preprocess/intensity.h"
 
 namespace feldspar {
 
-/// A view's line integrals on the problem's detector, from the problem's `rows` of the job's. Above
-/// and below the detector the object is taken to go on unchanged, and beside it to be round.
-Image on_detector_of(const Problem& problem, const Job& job, const Image& rows, int view);
+/// Where the pixels that are wanted lie among those of the job's detector.
+struct Resampling {
+  Raster across, down;
+
+  /// The job's own pixels.
+  static Resampling none(const Geometry& geometry) {
+    return {{.count = geometry.columns}, {.count = geometry.rows}};
+  }
+};
+
+/// Reads `rows` of a view's resampled line integrals. Above and below the detector the object is
+/// taken to go on unchanged, and beside it to be round.
+void read_resampled(const Job& job, const Intensity& intensity, const Resampling& resampling,
+                    int view, RowRange rows, std::span<float> out);
 
 }  // namespace feldspar

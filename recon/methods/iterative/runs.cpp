@@ -39,7 +39,7 @@ void run_backprojection(const RunContext& run, VolumeSink& sink) {
     std::vector<int> views(batch.count);
     std::iota(views.begin(), views.end(), batch.first);
     const Values pixels = measured.values.first(batch.count * view_pixels);
-    load_views(run, intensity, *operators, views, {0, geometry.rows}, pixels);
+    load_views(run, intensity, *operators, views, Resampling::none(geometry), pixels);
     projector->backproject(pixels, batch, {}, sums.values);
     meter.advance(Stage::backproject, 0, batch.count);
   });

@@ -18,22 +18,29 @@ PieceVisitor each_unit(std::int64_t unit,
 }
 
 void load_views(const RunContext& run, const Intensity& intensity, Operators& operators,
-                std::span<const int> views, RowRange rows, Values to,
-                const std::function<Image(const Image&, int view)>& change) {
+                std::span<const int> views, const Resampling& resampling, Values to) {
   const std::int64_t pixels = std::ssize(to) / std::ssize(views);
   const Span span{.stage = Stage::read,
                   .lane = "main",
                   .bytes = static_cast<std::int64_t>(to.size_bytes()),
                   .work = std::ssize(to)};
-  const auto load = [&](std::int64_t index, std::span<float> out) {
-    throw_if_stopped(run.stop);
-    const int view = views[index];
-    const Image stored = read_rows(*run.job.projections, view, rows);
-    const Image integrals = intensity.line_integrals(stored, view, rows.first);
-    std::ranges::copy((change ? change(integrals, view) : integrals).pixels, out.begin());
+  const std::int64_t columns = resampling.across.count, rows = resampling.down.count;
+  // Bands stay in the cache, and keep every thread busy with a piece of a few views.
+  const std::int64_t bands = run.job.projections->access() == Access::memory
+                                 ? std::clamp<std::int64_t>(pixels >> 16, 1, rows)
+                                 : 1;
+  const auto load = [&](std::int64_t first_pixel, std::span<float> piece) {
+    parallel_for(std::ssize(piece) / pixels * bands, [&](std::int64_t task) {
+      throw_if_stopped(run.stop);
+      const std::int64_t view = task / bands, band = task % bands;
+      const std::int64_t first = rows * band / bands, count = rows * (band + 1) / bands - first;
+      read_resampled(run.job, intensity, resampling, views[first_pixel / pixels + view],
+                     {static_cast<int>(first), static_cast<int>(count)},
+                     piece.subspan(view * pixels + first * columns, count * columns));
+    });
   };
   time_reading(run.recorder, *run.job.projections, span,
-               [&] { operators.write(to, pixels, each_unit(pixels, load)); });
+               [&] { operators.write(to, pixels, load); });
 }
 
 void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recon/methods/iterative/operators.h"
+#include "recon/methods/iterative/resampling.h"
 #include "recon/methods/run_context.h"
 #include "recon/preprocess/intensity.h"
 #include "recon/volume/volume_sink.h"
@@ -12,10 +13,9 @@ namespace feldspar {
 PieceVisitor each_unit(std::int64_t unit,
                        std::function<void(std::int64_t, std::span<float>)> visit);
 
-/// The line integrals of those rows of those views, as `change` leaves them.
+/// The line integrals of those views.
 void load_views(const RunContext& run, const Intensity& intensity, Operators& operators,
-                std::span<const int> views, RowRange rows, Values to,
-                const std::function<Image(const Image&, int view)>& change = {});
+                std::span<const int> views, const Resampling& resampling, Values to);
 
 /// `volume` is on the job's own grid, so in RTK's frame its axes are permuted on the way.
 void load_volume(Operators& operators, const Job& job, const Volume& volume, Values to);
