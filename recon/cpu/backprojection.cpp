@@ -9,6 +9,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "recon/cpu/backprojection.cpp"
 #include <hwy/foreach_target.h>
+// These must follow it.
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "recon/base/vectors-inl.h"
@@ -65,6 +67,7 @@ struct Run {
   float last_usable;  ///< Beyond 0 and this, the line has left the detector.
   float depth_per_k;  ///< As in RunShadow.
   float longest_step;
+  float weight;  ///< Only for a tilted detector, whose line is not weighted.
 };
 
 template <Attitude Kind, int Tables>
@@ -93,112 +96,210 @@ HWY_INLINE void add_run(const Run run) {
     } else {
       value = permute_mixed<Tables>(run.line, index, share);
     }
-    hn::Store(hn::Add(hn::Load(floats, run.sums + k), value), floats, run.sums + k);
+    const Vector weight = hn::Set(floats, Kind == Attitude::tilted ? run.weight : 1);
+    hn::Store(hn::MulAdd(value, weight, hn::Load(floats, run.sums + k)), floats, run.sums + k);
   }
 }
 
-/// The rows of a view that a run's shadow crosses, and where their weighted values go.
-struct Line {
-  const float* first_row;  ///< In the border's column.
-  std::ptrdiff_t column_stride;
-  int columns, rows;
-  float* values;
+/// The shadows that a row of runs casts on one view. Each is read from a first row on, at which it
+/// lies `right_share` past the column `left`.
+struct Shadows {
+  template <typename T>
+  using Each = std::array<T, most_runs_abreast>;
+
+  Each<std::int32_t> first_row, left;
+  Each<std::int32_t> rows;  ///< 0 where the run misses the view.
+  Each<float> right_share, magnify;
+  Each<float> first_place, step, last_usable, depth_per_k, longest_step;  ///< As in Run.
+  Each<float> columns_per_row, rows_per_column, magnify_per_row;
+  Each<float> first_crossing;  ///< How many rows lie between the first two columns.
 };
 
-/// Column and weight are constant along the run.
-HWY_INLINE void mix_columns(const Line line, float column, float magnify) {
-  const int left = static_cast<int>(column);
-  const float* left_column = line.first_row + left * line.column_stride;
-  const float* right_column = left_column + line.column_stride;
-  const float right_share = column - static_cast<float>(left);
+/// VoxelMatrix::shadow() and all that follows from it, with a run in each lane.
+template <Attitude Kind>
+HWY_INLINE void cast_shadows(const BackprojectionTask& task, const VoxelMatrix& matrix, float j,
+                             int voxels, Shadows& shadows) {
+  const hn::CappedTag<float, most_runs_abreast> runs;
+  const hn::RebindToSigned<decltype(runs)> whole;
+  const auto all = [&](float value) HWY_ATTR { return hn::Set(runs, value); };
+  const auto zero = all(0), one = all(1), lanes = all(static_cast<float>(hn::Lanes(floats)));
+  const auto length = all(static_cast<float>(voxels));
+  const auto bottom = all(static_cast<float>(task.filtered.rows()) + border);
+  const auto right = all(static_cast<float>(task.filtered.columns()) + border);
+  for (int at = 0; at < task.box.size[0]; at += static_cast<int>(hn::Lanes(runs))) {
+    const auto put = [&](auto values, Shadows::Each<float>& to)
+                         HWY_ATTR { hn::StoreU(values, runs, &to[at]); };
+    const auto put_whole = [&](auto values, Shadows::Each<std::int32_t>& to) HWY_ATTR {
+      hn::StoreU(hn::ConvertTo(whole, values), whole, &to[at]);
+    };
+    const auto evaluate = [&](const VoxelPlane& plane) HWY_ATTR {
+      const float at_zero =
+          plane.at_first + plane.per_k * static_cast<float>(task.box.first[2]) + plane.per_j * j;
+      return hn::MulAdd(hn::Iota(runs, task.box.first[0] + at), all(plane.per_i), all(at_zero));
+    };
+    const auto magnify = one / evaluate(matrix.depth);
+    auto column = evaluate(matrix.column) * magnify, row = evaluate(matrix.row) * magnify;
+    auto rise = all(matrix.row.per_k), sideways = all(matrix.column.per_k);
+    auto shrink = one, magnify_per_row = zero;
+    if constexpr (Kind == Attitude::slanted) {
+      const auto deeper = all(matrix.depth.per_k);
+      rise -= row * deeper;
+      sideways -= column * deeper;
+      shrink = one / (one + deeper * magnify * length);
+      magnify_per_row = hn::Neg(deeper * magnify / rise);
+      put(deeper * magnify, shadows.depth_per_k);
+      put(magnify_per_row, shadows.magnify_per_row);
+    }
+    column += all(border);
+    row += all(border);
+    const auto step = rise * magnify, slope = Kind == Attitude::upright ? zero : sideways / rise;
+    const auto end_row = row + step * length * shrink;
+    const auto drift = hn::Abs(slope) * (end_row - row + one);
+    const auto seen = hn::And(hn::And(column + drift > zero, column - drift < right),
+                              hn::And(end_row > zero, row < bottom));
+
+    // From a whole vector of the column on, so that no load straddles two cache lines.
+    const auto first_row = hn::Floor(hn::Max(row, zero) / lanes) * lanes;
+    const auto first_place = row - first_row;
+    column -= first_place * slope;
+    const auto left = hn::Floor(column), right_share = column - left;
+    put_whole(first_row, shadows.first_row);
+    put_whole(hn::IfThenElseZero(seen, hn::Floor(hn::Min(end_row, bottom)) + all(2) - first_row),
+              shadows.rows);
+    put_whole(left, shadows.left);
+    put(right_share, shadows.right_share);
+    put(magnify - first_place * magnify_per_row, shadows.magnify);
+    put(first_place, shadows.first_place);
+    put(step, shadows.step);
+    put(bottom - first_row, shadows.last_usable);
+    put(step * hn::Max(one, shrink * shrink), shadows.longest_step);
+    if constexpr (Kind != Attitude::upright) {
+      const auto rows_per_column = one / hn::Max(hn::Abs(slope), all(1e-9F));
+      put(slope, shadows.columns_per_row);
+      put(rows_per_column, shadows.rows_per_column);
+      put(hn::IfThenElse(slope < zero, right_share, one - right_share) * rows_per_column + one,
+          shadows.first_crossing);
+    }
+  }
+}
+
+/// Mixes the detector's values along a shadow into `line`, which leaves one interpolation for each
+/// voxel. Column and weight are constant along the run.
+HWY_INLINE void mix_columns(const FilteredViews& filtered, int view, const Shadows& shadows,
+                            int run, float* line) {
+  const float* left_column =
+      filtered.corner(view) + shadows.first_row[run] + shadows.left[run] * filtered.column_stride();
+  const float* right_column = left_column + filtered.column_stride();
+  const float right_share = shadows.right_share[run], magnify = shadows.magnify[run];
   const Vector left_weight = hn::Set(floats, (1 - right_share) * magnify * magnify);
   const Vector right_weight = hn::Set(floats, right_share * magnify * magnify);
-  for (int r = 0; r < line.rows; r += static_cast<int>(hn::Lanes(floats))) {
+  const int rows = shadows.rows[run];
+  for (int r = 0; r < rows; r += static_cast<int>(hn::Lanes(floats))) {
     const Vector right = hn::Mul(right_weight, hn::LoadU(floats, right_column + r));
     hn::StoreU(hn::MulAdd(left_weight, hn::LoadU(floats, left_column + r), right), floats,
-               line.values + r);
+               line + r);
   }
 }
 
-/// Each row is read where the shadow crosses it, which is `column` at the first. Both that and the
-/// magnification are linear in the row. A piece between two columns overwrites what the piece
-/// before it wrote past its end.
+/// The same with each row read where the shadow crosses it. Both that and the magnification are
+/// linear in the row. A piece between two columns overwrites what the piece before it wrote past
+/// its end.
 template <Attitude Kind>
-HWY_INLINE void mix_across_columns(const Line line, float column, float slope, float magnify,
-                                   float magnify_per_row) {
-  const int lanes = static_cast<int>(hn::Lanes(floats));
-  const float rows_per_column = 1 / std::max(std::abs(slope), 1e-9F);
-  const int direction = slope < 0 ? -1 : 1;
-  auto left = static_cast<int>(std::floor(column));
-  float first_share = column - static_cast<float>(left);
-  for (int first = 0; first < line.rows;
-       left += direction, first_share -= static_cast<float>(direction)) {
-    const float leaves = (slope < 0 ? first_share : 1 - first_share) * rows_per_column;
-    const int end = static_cast<int>(std::min(leaves + 1, static_cast<float>(line.rows)));
-    // Off the detector, the two columns of zeros after the last stand in.
-    const float* left_column =
-        line.first_row +
-        (left < 0 || left > line.columns ? line.columns + 1 : left) * line.column_stride;
-    const float* right_column = left_column + line.column_stride;
-    Vector row = hn::Iota(floats, first);
-    for (int r = first; r < end; r += lanes) {
-      const Vector share = hn::MulAdd(row, hn::Set(floats, slope), hn::Set(floats, first_share));
-      Vector weight = hn::Set(floats, magnify);
-      if constexpr (Kind == Attitude::slanted)
-        weight = hn::MulAdd(row, hn::Set(floats, magnify_per_row), weight);
-      const Vector value =
-          mix(hn::LoadU(floats, left_column + r), hn::LoadU(floats, right_column + r), share);
-      hn::StoreU(hn::Mul(value, hn::Mul(weight, weight)), floats, line.values + r);
-      row = hn::Add(row, hn::Set(floats, static_cast<float>(lanes)));
+HWY_INLINE void mix_across_columns(const FilteredViews& filtered, int view, const Shadows& shadows,
+                                   int run, float* line) {
+  const int lanes = static_cast<int>(hn::Lanes(floats)), rows = shadows.rows[run];
+  const float* const first_row = filtered.corner(view) + shadows.first_row[run];
+  const std::ptrdiff_t stride = filtered.column_stride();
+  // Off the detector, on either side, the two columns of zeros after the last stand in.
+  const auto zeros = static_cast<unsigned>(filtered.columns() + 1);
+  const Vector slope = hn::Set(floats, shadows.columns_per_row[run]);
+  const Vector magnify_per_row = hn::Set(floats, shadows.magnify_per_row[run]);
+  const Vector vector_rows = hn::Set(floats, static_cast<float>(lanes));
+  const int direction = shadows.columns_per_row[run] < 0 ? -1 : 1;
+  int left = shadows.left[run];
+  float crossing = shadows.first_crossing[run], first_share = shadows.right_share[run];
+  for (std::ptrdiff_t first = 0;;) {
+    const std::ptrdiff_t end = static_cast<int>(std::min(crossing, static_cast<float>(rows)));
+    const float* left_column = first_row + std::min(static_cast<unsigned>(left), zeros) * stride;
+    const Vector row = hn::Iota(floats, first);
+    Vector share = hn::MulAdd(row, slope, hn::Set(floats, first_share));
+    [[maybe_unused]] Vector magnify =
+        hn::MulAdd(row, magnify_per_row, hn::Set(floats, shadows.magnify[run]));
+    for (std::ptrdiff_t r = first; r < end; r += lanes) {
+      Vector value = mix(hn::LoadU(floats, left_column + r),
+                         hn::LoadU(floats, left_column + stride + r), share);
+      share = hn::MulAdd(vector_rows, slope, share);
+      if constexpr (Kind == Attitude::slanted) {
+        value = hn::Mul(value, hn::Mul(magnify, magnify));
+        magnify = hn::MulAdd(vector_rows, magnify_per_row, magnify);
+      }
+      hn::StoreU(value, floats, line + r);
     }
+    if (end == rows) return;
     first = end;
+    left += direction;
+    first_share -= static_cast<float>(direction);
+    crossing += shadows.rows_per_column[run];
   }
 }
 
-/// The detector's values along the run's shadow are mixed once into `values`, which leaves one
-/// interpolation for each voxel. A run that misses the view is empty.
-template <Attitude Kind>
-HWY_INLINE Run prepare_run(const BackprojectionTask& task, int view, Index3 voxel, float* values) {
-  const FilteredViews& filtered = task.filtered;
-  VoxelMatrix matrix = task.views[view];
-  if constexpr (Kind != Attitude::slanted) matrix.depth.per_k = 0;
-  const RunShadow shadow = matrix.shadow(static_cast<float>(voxel[0]), static_cast<float>(voxel[1]),
-                                         static_cast<float>(voxel[2]));
-  const float column = shadow.column + border, row = shadow.row + border, step = shadow.rows_per_k;
-  const int lanes = static_cast<int>(hn::Lanes(floats));
-  const int voxels = (static_cast<int>(task.box.size[2]) + lanes - 1) / lanes * lanes;
-  const float shrink =
-      Kind == Attitude::slanted ? 1 / (1 + shadow.depth_per_k * static_cast<float>(voxels)) : 1;
-  const float end_row = row + step * static_cast<float>(voxels) * shrink;
-  const float bottom = static_cast<float>(filtered.rows()) + border;
-  const float drift =
-      Kind == Attitude::upright ? 0 : std::abs(shadow.columns_per_row) * (end_row - row + 1);
-  if (column + drift <= 0 || column - drift >= static_cast<float>(filtered.columns()) + border)
-    return {};
-  if (end_row <= 0 || row >= bottom) return {};
-
-  const int first_row = static_cast<int>(std::max(row, 0.0F));
-  const float first_place = row - static_cast<float>(first_row);
-  const Line line{filtered.corner(view) + first_row, filtered.column_stride(), filtered.columns(),
-                  static_cast<int>(std::min(end_row, bottom)) + 2 - first_row, values};
-  if constexpr (Kind == Attitude::upright) {
-    mix_columns(line, column, shadow.magnify);
-  } else {
-    const float magnify_per_row =
-        Kind == Attitude::slanted ? -shadow.magnify * shadow.depth_per_k / step : 0;
-    mix_across_columns<Kind>(line, column - first_place * shadow.columns_per_row,
-                             shadow.columns_per_row, shadow.magnify - first_place * magnify_per_row,
-                             magnify_per_row);
+/// Brings the pixels that a box needs of a view into the cache, a part at a time. The processor
+/// does not foresee them, least of all behind the branches at which shadows cross columns.
+class Prefetcher {
+ public:
+  HWY_INLINE Prefetcher(const BackprojectionTask& task, int view)
+      : stride_(task.filtered.column_stride()) {
+    if (view == std::ssize(task.views)) return;
+    const Box& box = task.box;
+    const auto middle = [&](int axis) {
+      return static_cast<float>(2 * box.first[axis] + box.size[axis] - 1) / 2;
+    };
+    const auto half = [&](int axis) { return static_cast<float>(box.size[axis]) / 2; };
+    const VoxelMatrix& matrix = task.views[view];
+    const RunShadow shadow = matrix.shadow(middle(0), middle(1), middle(2));
+    const float down = shadow.rows_per_k * half(2) + 2;
+    const float across =
+        1 +
+        shadow.magnify *
+            (std::abs(matrix.column.per_i - shadow.column * matrix.depth.per_i) * half(0) +
+             std::abs(matrix.column.per_j - shadow.column * matrix.depth.per_j) * half(1)) +
+        std::abs(shadow.columns_per_row) * down;
+    // Such coarse voxels skip most columns.
+    if (!(across < 4 * most_runs_abreast)) return;
+    const auto inside = [](float place, int size) {
+      return static_cast<int>(std::clamp(place + border, 0.0F, static_cast<float>(size) + border));
+    };
+    const int first_column = inside(shadow.column - across, task.filtered.columns());
+    const int first_row = inside(shadow.row - down, task.filtered.rows()) / per_line * per_line;
+    next_ = task.filtered.corner(view) + first_column * stride_ + first_row;
+    rows_ = inside(shadow.row + down, task.filtered.rows()) - first_row;
+    columns_ = inside(shadow.column + across + 1, task.filtered.columns()) - first_column;
+    part_ = columns_ / static_cast<int>(box.size[1]) + 1;
   }
-  return {.sums = task.slab + voxel[0] * task.strides[0] + voxel[1] * task.strides[1] + voxel[2],
-          .voxels = voxels,
-          .line = values,
-          .first_place = first_place,
-          .step = step,
-          .last_usable = bottom - static_cast<float>(first_row),
-          .depth_per_k = shadow.depth_per_k,
-          .longest_step = step * std::max(1.0F, shrink * shrink)};
-}
+
+  /// To be called once for each j of the box.
+  HWY_INLINE void fetch_part() {
+    for (int i = 0; i < part_ && columns_ > 0; ++i, --columns_, next_ += stride_) {
+      for (int row = 0; row < rows_; row += per_line) fetch(next_ + row);
+    }
+  }
+
+ private:
+  static constexpr int per_line = 16;
+
+  /// Into the second cache where the compiler can, as the first is full with the present view.
+  static HWY_INLINE void fetch(const float* pixel) {
+#if HWY_COMPILER_GCC
+    __builtin_prefetch(pixel, 0, 2);
+#else
+    hwy::Prefetch(pixel);
+#endif
+  }
+
+  const float* next_ = nullptr;
+  std::ptrdiff_t stride_;
+  int rows_ = 0, columns_ = 0, part_ = 0;
+};
 
 template <Attitude Kind>
 HWY_INLINE void add_run_quickest_way(const Run& run) {
@@ -221,15 +322,37 @@ void add_runs(const BackprojectionTask& task) {
   storage.resize(line_room * most_runs_abreast + 16);
   float* const lines =
       storage.data() + (16 - reinterpret_cast<std::uintptr_t>(storage.data()) / sizeof(float) % 16);
-  std::array<Run, most_runs_abreast> runs{};
+  const int lanes = static_cast<int>(hn::Lanes(floats));
+  const int voxels = (static_cast<int>(box.size[2]) + lanes - 1) / lanes * lanes;
+  Shadows shadows{};
   for (int view = 0; view < std::ssize(task.views); ++view) {
+    Prefetcher next_view(task, view + 1);
     for (std::int64_t j = box.first[1]; j < box.first[1] + box.size[1]; ++j) {
+      next_view.fetch_part();
+      cast_shadows<Kind>(task, task.views[view], static_cast<float>(j), voxels, shadows);
       // All lines are mixed before any is read: a load that straddles two fresh stores stalls.
-      for (std::int64_t i = 0; i < box.size[0]; ++i) {
-        runs[i] = prepare_run<Kind>(task, view, {box.first[0] + i, j, box.first[2]},
-                                    lines + i * line_room);
+      for (int i = 0; i < box.size[0]; ++i) {
+        if (shadows.rows[i] == 0) continue;
+        if constexpr (Kind == Attitude::upright) {
+          mix_columns(task.filtered, view, shadows, i, lines + i * line_room);
+        } else {
+          mix_across_columns<Kind>(task.filtered, view, shadows, i, lines + i * line_room);
+        }
       }
-      for (std::int64_t i = 0; i < box.size[0]; ++i) add_run_quickest_way<Kind>(runs[i]);
+      float* const sums =
+          task.slab + box.first[0] * task.strides[0] + j * task.strides[1] + box.first[2];
+      for (int i = 0; i < box.size[0]; ++i) {
+        if (shadows.rows[i] == 0) continue;
+        add_run_quickest_way<Kind>({.sums = sums + i * task.strides[0],
+                                    .voxels = voxels,
+                                    .line = lines + i * line_room,
+                                    .first_place = shadows.first_place[i],
+                                    .step = shadows.step[i],
+                                    .last_usable = shadows.last_usable[i],
+                                    .depth_per_k = shadows.depth_per_k[i],
+                                    .longest_step = shadows.longest_step[i],
+                                    .weight = shadows.magnify[i] * shadows.magnify[i]});
+      }
     }
   }
 }
