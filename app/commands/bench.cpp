@@ -223,9 +223,10 @@ void bench(const BenchArguments& arguments) {
 void add_bench_command(CLI::App& app) {
   const auto arguments = std::make_shared<BenchArguments>();
   CLI::App& command = *app.add_subcommand("bench", "Times the standard cases.");
-  command.add_option("CASE", arguments->cases,
-                     "small, clinical, tilted, micro, aligned, askew, odd or industrial. Default: "
-                     "clinical, tilted, micro and odd with a GPU, else small.");
+  command.add_option(
+      "CASE", arguments->cases,
+      "small, clinical, tilted, micro, aligned, askew, odd, industrial or "
+      "large-aligned. Default: clinical, tilted, micro and odd with a GPU, else small.");
   add_value(command, "--runs", "N", arguments->runs, "Timed runs after the warm-up. Default: 3.")
       ->check(CLI::Range(1, 1000).description(""));
   add_value(command, "--files", "FOLDER", arguments->files.folder,

@@ -1,5 +1,5 @@
 if(NOT FELDSPAR_CUDA)
-  add_library(feldspar_cuda STATIC absent.cpp device/card_choice.cpp)
+  add_library(feldspar_cuda STATIC absent.cpp device/card_choice.cpp fbp/tile_choice.cpp)
   add_library(feldspar::cuda ALIAS feldspar_cuda)
   target_link_libraries(feldspar_cuda PUBLIC feldspar::methods)
   return()

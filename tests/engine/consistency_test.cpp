@@ -1,6 +1,5 @@
 // Ways of computing one volume that must agree: slabs, kernels, back ends and pixel formats.
 
-#include <complex>
 #include <limits>
 #include <random>
 
@@ -94,25 +93,6 @@ TEST(CudaKernels, EveryVariantEqualsTheCpu) {
     }
   }
   EXPECT_GT(tile_runs, 16);
-}
-
-/// Of a bead's image, in cycles a voxel.
-double mtf50_along(const Volume& volume, int axis) {
-  const Index3 size = volume.grid().size;
-  std::vector<double> line_spread(size[axis]);
-  for (std::int64_t at = 0; at < volume.grid().voxels(); ++at) {
-    const Index3 index{at % size[0], at / size[0] % size[1], at / size[0] / size[1]};
-    line_spread[index[axis]] += volume.voxels()[at];
-  }
-  const auto modulation = [&](double frequency) {
-    std::complex<double> sum;
-    for (int i = 0; i < size[axis]; ++i)
-      sum += line_spread[i] * std::polar(1.0, 2 * pi * frequency * i);
-    return std::abs(sum);
-  };
-  int step = 1;
-  while (step < 5000 && modulation(1e-4 * step) > 0.5 * modulation(0)) ++step;
-  return 1e-4 * step;
 }
 
 TEST_P(Consistency, ALeaningDetectorIsAsSharpAsInTheGeneralKernel) {

@@ -124,6 +124,38 @@ TEST_P(Iterative, TheTransposePassesTheDotProductTest) {
   }
 }
 
+TEST(Transposition, OnCudaEqualsTheCpusInEveryVoxel) {
+  SKIP_WITHOUT_GPU();
+  Backends backends({});
+  Recorder recorder;
+  const auto spread = [&](BackendChoice choice, const Geometry& geometry, const Grid& grid) {
+    const auto operators = backends.choose({.backend = choice}, recorder)
+                               .workers.front()
+                               .backend.start_operators(recorder, {});
+    const Buffer pixels = noise(*operators, std::int64_t{geometry.columns} * geometry.rows * 11);
+    const Buffer sums = operators->allocate(grid.voxels());
+    tiled_projector(*operators, geometry, grid)->add_adjoint(pixels.values, {0, 11}, sums.values);
+    Volume volume(grid);
+    operators->reading(sums.values, 1)([&](std::int64_t first, std::span<float> piece) {
+      std::ranges::copy(piece, &volume.voxels()[first]);
+    });
+    return volume;
+  };
+  for (const double voxel : {3.0, 9.0, 31.0}) {
+    for (const double turn_rad : {0.0, 1.1}) {
+      Grid grid = centred_grid({11, 13, 14}, {voxel, 1.2 * voxel, 0.9 * voxel});
+      for (Vec3& axis : grid.axes) axis = rotated(axis, normalised({3, 1, 0}), turn_rad);
+      for (const CircularScan& circle : awkward_circles(53, 11)) {
+        const Volume expected = spread(BackendChoice::cpu, circular_geometry(circle), grid);
+        EXPECT_LT(largest_difference(spread(BackendChoice::cuda, circular_geometry(circle), grid),
+                                     expected),
+                  3e-4 * peak(expected))
+            << voxel << " mm, turned " << turn_rad;
+      }
+    }
+  }
+}
+
 TEST_P(Iterative, APlainBackprojectionSumsEachVoxelsShadows) {
   const Phantom ball{{{10, 0, -5}, {100, 100, 100}, water_attenuation}};
   const Geometry geometry = circular_geometry(awkward_circles(160, 21)[1]);

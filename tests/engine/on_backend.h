@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <complex>
 
 #include "recon/cuda/device/device_query.h"
 #include "recon/engine/reconstructor.h"
@@ -51,6 +52,25 @@ inline Volume slice_by_slice(const Scan& scan, const Grid& grid) {
     std::ranges::copy(result.volume.voxels(), &volume.voxels()[volume.offset(0, 0, k)]);
   }
   return volume;
+}
+
+/// Of a bead's image, in cycles a voxel.
+inline double mtf50_along(const Volume& volume, int axis) {
+  const Index3 size = volume.grid().size;
+  std::vector<double> line_spread(size[axis]);
+  for (std::int64_t at = 0; at < volume.grid().voxels(); ++at) {
+    const Index3 index{at % size[0], at / size[0] % size[1], at / size[0] / size[1]};
+    line_spread[index[axis]] += volume.voxels()[at];
+  }
+  const auto modulation = [&](double frequency) {
+    std::complex<double> sum;
+    for (int i = 0; i < size[axis]; ++i)
+      sum += line_spread[i] * std::polar(1.0, 2 * pi * frequency * i);
+    return std::abs(sum);
+  };
+  int step = 1;
+  while (step < 5000 && modulation(1e-4 * step) > 0.5 * modulation(0)) ++step;
+  return 1e-4 * step;
 }
 
 /// Runs each test once on the CPU and once on CUDA.

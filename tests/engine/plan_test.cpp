@@ -2,6 +2,9 @@
 
 #include "recon/methods/fbp/plan.h"
 
+#include "recon/cuda/fbp/tile_choice.h"
+#include "recon/diagnostics/benchmarks/benchmark_cases.h"
+#include "recon/methods/fbp/fdk_setup.h"
 #include "tests/engine/on_backend.h"
 
 namespace feldspar::testing {
@@ -27,6 +30,21 @@ TEST(SmallCards, AVolumeOf4096CubedGetsSlabsThatFillTheKernelsRuns) {
     EXPECT_EQ(plan.most_slices(), 32) << usable_mebibytes;
     EXPECT_GE(plan.batch_views, 8) << usable_mebibytes;
     EXPECT_LE(plan.device_bytes, usable_mebibytes << 20);
+  }
+}
+
+TEST(SmallCards, TuringGetsTilesAtOneVoxelAPixel) {
+  constexpr SharedMemory turing{64 << 10, 64 << 10};
+  for (const char* name : {"micro", "aligned", "askew"}) {
+    BenchmarkCase subject = benchmark_case(name);
+    subject.scan.angles_deg = even_angles_deg(16, 360);
+    const Job job = make_job(simulated_scan(benchmark_phantom(), circular_geometry(subject.scan)),
+                             on_grid(subject.grid, BackendChoice::cpu));
+    const Plan plan{.slabs = {{.slices = subject.grid.size[2]}}};
+    const SlabProjection volume = FdkSetup(job, {}).project_slab(plan.slabs.front());
+    const TileShape shape = exact_tiles(volume, plan, 64, turing).value_or(TileShape{});
+    EXPECT_EQ(shape.slices, 32) << name;
+    EXPECT_LT(shape.shared_bytes() + TileShape::table_bytes, turing.of_block) << name;
   }
 }
 

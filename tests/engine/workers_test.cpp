@@ -46,6 +46,7 @@ class WatchedBackend final : public Backend {
   struct Pass final : FdkPass {
     Pass(std::unique_ptr<FdkPass> pass, std::function<void(const Slab&)> before)
         : inner(std::move(pass)), before_slab(std::move(before)) {}
+    std::string why_exact() const override { return {}; }
     void begin_slab(const Slab& slab) override {
       before_slab(slab);
       inner->begin_slab(slab);

@@ -2,16 +2,11 @@
 
 #include <cuda_runtime_api.h>
 
-#include <array>
-
 #include "recon/cuda/fbp/filtered_cells.h"
 #include "recon/methods/gpu_tuning.h"
 #include "recon/methods/voxel_matrix.h"
 
 namespace feldspar {
-
-/// Their matrices fill three of the 4 KiB that a kernel's arguments may take.
-inline constexpr int most_views_per_launch = 64;
 
 /// Adds some views to slices first_k to end_k. Passed by value, as constant memory. k and the rows
 /// count from the start of the whole volume and detector, so that rounding, which the texture units
@@ -31,22 +26,6 @@ struct BackprojectionLaunch {
 /// Any geometry, through the texture units. An upright one needs one division for a whole run.
 void launch_texture_backprojection(const BackprojectionLaunch& launch, cudaTextureObject_t views,
                                    bool upright, const GpuTuning& tuning, cudaStream_t stream);
-
-/// Where a run's shadow leans, this many rows may share one look-up of its column.
-inline constexpr std::array column_spans{18, 6, 3};
-
-struct TileShape {
-  /// A block's table of views.
-  static constexpr std::size_t table_bytes = std::size_t{80} * most_views_per_launch;
-
-  int slices = 0;   ///< For each thread.
-  int rows = 0;     ///< The most that a block needs of one view.
-  int span = 0;     ///< One of column_spans, or 0 if upright.
-  int row_gap = 0;  ///< As in FilteredCells.
-
-  /// One tile is filled while the other is read.
-  std::size_t shared_bytes() const { return sizeof(float2) * 2 * tile_pitch * rows; }
-};
 
 /// A geometry that is not oblique, from detector tiles in shared memory.
 void launch_tile_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,

@@ -4,14 +4,10 @@
 
 #include <cstdint>
 
+#include "recon/cuda/fbp/tile_shape.h"
 #include "recon/preprocess/pixel_math.h"
 
 namespace feldspar {
-
-/// The tile kernel's blocks are this many voxels wide and deep; a tile is at most tile_pitch cells
-/// wide. A pitch of 8 (mod 16) puts the two rows that a half warp reads in different banks.
-inline constexpr int tile_block_side = 16;
-inline constexpr int tile_pitch = 40;
 
 /// Filtered views for the tile kernel. A cell holds a pixel and the step to its right-hand
 /// neighbour. Rows and views lie a whole tile of zeros apart, so a tile is copied with no checks.

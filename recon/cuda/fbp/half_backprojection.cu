@@ -52,13 +52,13 @@ struct TileColumn {
 };
 
 /// Voxels n and n + Gap are the two halves of one number, as are rows r and r + Gap in a cell.
-template <int Slices, int Gap>
+/// `Span` voxels share one look-up of their column, and half a group one place between columns.
+template <int Slices, int Gap, int Span>
 struct HalfRun {
   static constexpr int slices = Slices, blocks_at_once = Slices == 64 ? 3 : 2;
   static constexpr int most_segments = 4, rows_above = most_segments;
   static constexpr bool upright = false;
   static constexpr int group = 2 * Gap;
-  static constexpr int column_span = 16;  ///< So many voxels share one look-up of their column.
 
   __half2 sums[Slices / 2];
 
@@ -104,11 +104,11 @@ struct HalfRun {
     const float at_first =
         fmaf(shadow.first_row, shadow.columns_per_row, shadow.column) + Place::zero;
 #pragma unroll
-    for (int start = 0; start < Slices; start += column_span) {
-      const Place place{fmaf(start + (column_span - 1) / 2.0F, per_voxel, at_first)};
+    for (int start = 0; start < Slices; start += Span) {
+      const Place place{fmaf(start + (Span - 1) / 2.0F, per_voxel, at_first)};
 #pragma unroll
-      for (int first = 0; first < column_span; first += group) {
-        const float voxels_on = first + (Gap - column_span) / 2.0F;
+      for (int first = 0; first < Span; first += group) {
+        const float voxels_on = first + (Gap - Span) / 2.0F;
         const __half2 stray =
             __floats2half2_rn(fmaf(voxels_on, per_voxel, -1), fmaf(voxels_on + Gap, per_voxel, -1));
         visit(start + first, (start + first) / 2, TileColumn(origin, place),
@@ -179,7 +179,7 @@ struct HalfRun {
 
 #else
 
-template <int Slices, int Gap>
+template <int Slices, int Gap, int Span>
 struct HalfRun {
   static constexpr int slices = Slices, blocks_at_once = 1, rows_above = 0;
   static constexpr bool upright = true;
@@ -194,22 +194,25 @@ struct HalfRun {
 
 #endif
 
-template <int Gap>
+template <int Gap, int Span>
 auto launcher_for(int slices) {
-  return slices == 64 ? launch_tiles<HalfRun<64, Gap>> : launch_tiles<HalfRun<128, Gap>>;
+  return slices == 64 ? launch_tiles<HalfRun<64, Gap, Span>>
+                      : launch_tiles<HalfRun<128, Gap, Span>>;
 }
 
 }  // namespace
 
 void launch_half_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
                                 TileShape shape, cudaStream_t stream) {
-  (shape.row_gap == 4 ? launcher_for<4> : launcher_for<8>)(shape.slices)(launch, views, shape,
-                                                                         stream);
+  (shape.row_gap == 8 ? launcher_for<8, 16>
+   : shape.span == 8  ? launcher_for<4, 8>
+                      : launcher_for<4, 16>)(shape.slices)(launch, views, shape, stream);
 }
 
 bool has_half_kernels() {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, backproject_tiles<HalfRun<128, 4>>), "loading kernels");
+  check(cudaFuncGetAttributes(&attributes, backproject_tiles<HalfRun<128, 4, 16>>),
+        "loading kernels");
   return attributes.ptxVersion >= 70;
 }
 

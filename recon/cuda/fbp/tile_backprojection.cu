@@ -5,7 +5,7 @@
 namespace feldspar {
 namespace {
 
-constexpr int whole_group = column_spans[0];
+constexpr int longest_span = column_spans[0];
 
 /// The rows from `first_row` on, each where the shadow crosses it. The cell is looked up once for
 /// `Span` rows, and its slope carries on for the little that the shadow then strays from it.
@@ -34,8 +34,8 @@ __device__ void read_rows(float (&values)[Rows], const Shadow& shadow, int first
                                                         (whole >> 14) - (bits_of_64 >> 14));
 #pragma unroll
       for (int n = start; n < start + span && n < Rows; ++n) {
-        // At the slightest tilts, two rows share a place that is off by less than 1/256 pixel.
-        const float rows_on = (Span == whole_group ? n / 2 * 2 + 0.5F : n) - start - middle;
+        // At the slightest tilts, two rows share a place that is off by less than 1/200 pixel.
+        const float rows_on = (Span == longest_span ? n / 2 * 2 + 0.5F : n) - start - middle;
         const float2 cell = own[n * tile_pitch];
         values[n] = fmaf(rows_on == 0 ? share : fmaf(rows_on, slope, share), cell.y, cell.x);
       }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "recon/cuda/device/handles.h"
-
 namespace feldspar {
 namespace {
 
@@ -79,7 +77,7 @@ std::optional<TileShape> longest_that_fits(const SlabProjection& volume, const P
                                            TileShape kind, SharedMemory memory) {
   const auto runs = [&](int length) {
     double count = 0;
-    for (const Slab& slab : plan.slabs) count += blocks_for(slab.slices, length);
+    for (const Slab& slab : plan.slabs) count += std::ceil(1.0 * slab.slices / length);
     return count;
   };
   if (2 * runs(kind.slices) < 1.1 * runs(kind.slices / 2)) {
@@ -103,7 +101,7 @@ std::optional<TileShape> exact_tiles(const SlabProjection& volume, const Plan& p
 HalfTiles half_tiles(const SlabProjection& volume, const Plan& plan, SharedMemory memory) {
   // Past these, a run strays more than 1/50 of a pixel from where the kernel takes it to be.
   const double tangent_holds = std::sqrt(0.02 / std::max(volume.most_depth_per_k, 1e-9F));
-  if (volume.attitude == Attitude::oblique || volume.most_columns_per_row > 0.0135F ||
+  if (volume.attitude == Attitude::oblique || volume.most_columns_per_row > 0.0072F ||
       tangent_holds < 32)
     return {.why_none = "the detector leans too far for half precision"};
   // The volume's middle stands for the most of it.
@@ -111,12 +109,14 @@ HalfTiles half_tiles(const SlabProjection& volume, const Plan& plan, SharedMemor
       volume.views.front().shadow(volume.size_i / 2.0F, volume.size_j / 2.0F, 0).rows_per_k;
   if (rows_per_k < 0.75F || rows_per_k > 1.25F)
     return {.why_none = "half precision gains only at voxels of about one pixel"};
-  TileShape kind{.slices = 128, .row_gap = 4};
+  TileShape kind{
+      .slices = 128, .span = volume.most_columns_per_row > 0.0045F ? 8 : 16, .row_gap = 4};
   if (const char* gap = std::getenv("GAP")) kind.row_gap = std::atoi(gap);
   if (std::getenv("SHORT")) kind.slices = 64;
   const auto shape =
       tangent_holds < 64 || kind.slices == 64
-          ? with_rows(volume, {.slices = 64, .row_gap = kind.row_gap}, room_for(1, memory))
+          ? with_rows(volume, {.slices = 64, .span = kind.span, .row_gap = kind.row_gap},
+                      room_for(1, memory))
           : longest_that_fits(volume, plan, kind, memory);
   if (!shape)
     return {.why_none = "the volume is too thin, or the cone too wide, for half precision"};

@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "recon/cuda/fbp/backprojection.h"
+#include "recon/cuda/fbp/tile_shape.h"
 #include "recon/methods/fbp/plan.h"
+#include "recon/methods/voxel_matrix.h"
 
 namespace feldspar {
 

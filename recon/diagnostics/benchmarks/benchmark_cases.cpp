@@ -43,6 +43,9 @@ std::vector<BenchmarkCase> all_cases() {
   odd.grid.size = {971, 1013, 899};
   odd.grid.origin = odd.grid.origin + Vec3{31, -17, 23};
 
+  BenchmarkCase large_aligned = standard("large-aligned", {2048, 2048}, 2048, 2048);
+  large_aligned.scan.tilt_deg = 0.2;
+
   return {standard("small", {256, 256}, 360, 256),
           standard("clinical", {1248, 960}, 496, 512),
           tilted,
@@ -50,7 +53,8 @@ std::vector<BenchmarkCase> all_cases() {
           aligned,
           askew,
           odd,
-          standard("industrial", {2048, 2048}, 2048, 2048)};
+          standard("industrial", {2048, 2048}, 2048, 2048),
+          large_aligned};
 }
 
 }  // namespace

@@ -40,9 +40,9 @@ Taps sharpened_mean(double width) {
   return taps;
 }
 
-/// With the interpolation, these taps have the MTF50 of a plain mean over the voxel.
-Taps taps_for(double voxel_px) {
-  const double frequency = 0.6034 / voxel_px;
+/// The taps that, with the interpolation, have an MTF50 of `mtf50` cycles a voxel.
+Taps taps_for(double voxel_px, double mtf50) {
+  const double frequency = mtf50 / voxel_px;
   const double interpolation = std::pow(std::sin(pi * frequency) / (pi * frequency), 2);
   if (interpolation <= 0.5) return {1};
   double narrow = 1, wide = voxel_px;
@@ -65,7 +65,9 @@ double gain_of(const Taps& taps, double frequency) {
 Footprint footprint_of(const Job& job) {
   if (job.options.of<BackprojectionOptions>().sampling == VoxelSampling::point) return {};
   const auto [across, down] = shadow_px(job);
-  return {taps_for(across), taps_for(down)};
+  // A plain mean over a voxel has 0.60. The usual model of its shadow, by separable footprints, is
+  // a little sharper within a slice and a little softer across slices.
+  return {taps_for(across, 0.632), taps_for(down, 0.58)};
 }
 
 std::optional<Note> coarse_voxels_note(const Job& job) {
