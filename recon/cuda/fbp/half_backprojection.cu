@@ -12,6 +12,15 @@ namespace {
 
 __device__ __half2 as_halves(unsigned bits) { return *reinterpret_cast<const __half2*>(&bits); }
 
+__device__ unsigned bits_of(__half2 halves) { return *reinterpret_cast<const unsigned*>(&halves); }
+
+/// For each half. It takes the integer units, which have little else to do.
+__device__ __half2 by_sign(__half2 sign, __half2 if_negative, __half2 otherwise) {
+  unsigned negative;
+  asm("prmt.b32 %0, %1, 0, 0xBB99;" : "=r"(negative) : "r"(bits_of(sign)));
+  return as_halves((bits_of(if_negative) & negative) | (bits_of(otherwise) & ~negative));
+}
+
 /// A place in a tile, as a float from 8192 up, whose last ten bits are then its fraction. They are
 /// also the last ten of a half from 1 up, so no conversion is needed.
 struct Place {
@@ -40,7 +49,7 @@ struct TileColumn {
                        (row_bytes + sizeof(float2)) * Place::whole_of_zero);
   }
   __device__ TileColumn(unsigned origin, Place column)
-      : address(in_register(origin + column.whole() * sizeof(float2))) {}
+      : address(in_register(origin + in_register(column.whole()) * sizeof(float2))) {}
 
   /// The values of two rows: `rows_on` from `row`, and FilteredCells::row_gap further.
   __device__ __half2 operator()(Place row, int rows_on, __half2 right_share) const {
@@ -86,7 +95,10 @@ struct HalfRun {
     shadow.weight = view.gain * fmaf(middle, shadow.weight_per_voxel, shadow.weight);
     const int segments = view.column.extra;
     if (segments == 2) {
-      add_groups<2>(shadow);
+      if constexpr (Span == 8)
+        add_groups<2>(shadow);
+      else
+        add_about_middles(shadow);
     } else if (segments == 3) {
       add_groups<3>(shadow);
     } else if (segments == most_segments) {
@@ -115,6 +127,32 @@ struct HalfRun {
               __hadd2(place.one_plus_fraction(), stray));
       }
     }
+  }
+
+  /// With two segments, a voxel lies within a row of a fixed one, and its side picks the other.
+  __device__ void add_about_middles(const Shadow& shadow) {
+    const float drift = shadow.rows_per_voxel - 1;
+    const float lead = fminf(0, (group - 1) * drift);
+    const float first_row = shadow.first_row + lead + Place::zero;
+    const __half2 weight = __float2half2_rn(shadow.weight);
+    const __half2 step = __float2half2_rn(shadow.weight * drift);
+    const __half2 offset =
+        __floats2half2_rn(shadow.weight * (-2 - lead), shadow.weight * fmaf(Gap, drift, -2 - lead));
+    each_group(shadow, [&](int first, int first_sum, TileColumn column, __half2 right_share) {
+      const Place row{fmaf(first, shadow.rows_per_voxel, first_row)};
+      __half2 values[Gap + 2];
+#pragma unroll
+      for (int n = 0; n < Gap + 2; ++n) values[n] = column(row, n, right_share);
+      __half2 aside = __hfma2(row.one_plus_fraction(), weight, offset);  // Times the weight.
+      const __half2 first_aside = aside;
+#pragma unroll
+      for (int n = 0; n < Gap; ++n) {
+        if (n > 0) aside = __hfma2(step, __float2half2_rn(n), first_aside);
+        __half2& sum = sums[first_sum + n];
+        sum = __hfma2(__hsub2(weight, __habs2(aside)), values[n + 1], sum);
+        sum = __hfma2(__habs2(aside), by_sign(aside, values[n], values[n + 2]), sum);
+      }
+    });
   }
 
   /// As in the exact kernel, rows lie at fixed offsets and saturated shares pick the segment.

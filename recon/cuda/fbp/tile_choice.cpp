@@ -112,6 +112,7 @@ HalfTiles half_tiles(const SlabProjection& volume, const Plan& plan, SharedMemor
   TileShape kind{
       .slices = 128, .span = volume.most_columns_per_row > 0.0045F ? 8 : 16, .row_gap = 4};
   if (const char* gap = std::getenv("GAP")) kind.row_gap = std::atoi(gap);
+  if (std::getenv("OLD")) kind.span = 8;
   if (std::getenv("SHORT")) kind.slices = 64;
   const auto shape =
       tangent_holds < 64 || kind.slices == 64
