@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h commands/*.cpp commands/*.h)
 add_executable(feldspar ${sources})
-target_link_libraries(feldspar PRIVATE feldspar::analysis feldspar::run CLI11::CLI11)
+target_link_libraries(feldspar PRIVATE feldspar::analysis feldspar::batch CLI11::CLI11)
 # Nothing here is hot. CLI11 is compiled once, in cli11.cpp, instead of in every command.
 target_compile_options(feldspar PRIVATE -O0)
 target_compile_definitions(feldspar PRIVATE CLI11_COMPILE)

@@ -204,6 +204,9 @@ void bench(const BenchArguments& arguments) {
                                                          arguments.runs, disk, interrupt_token())
                                        : benchmark_in_memory(*subject, arguments.operation, options,
                                                              arguments.runs, interrupt_token());
+    for (const Note& note : result.median.notes) {
+      if (note.id == "precision-exact") print_note(note);
+    }
     rows.push_back(to_json(*subject, result, files));
     if (files) rows.back().update(to_json(disk, result));
     if (arguments.json) continue;

@@ -17,6 +17,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// A finite number that fills the whole text, with a decimal point or a decimal comma.
 std::optional<double> parse_number(std::string_view text);
 
+/// Quoted, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string csv_text(std::string_view text);
+
 /// Such as "2.1 GiB".
 std::string bytes_text(std::int64_t bytes);
 

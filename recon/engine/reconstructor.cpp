@@ -95,6 +95,9 @@ struct Reconstructor::State {
                  [&] { job = cache.prepare(scan, options, host_budget(options), stop, recorder); });
     const auto timing = recorder.time(Stage::survey);
     note_scan_faults(job, cache.survey());
+    if (const std::optional<Note> note =
+            method_of(options).in_slabs ? sampling_note(job) : std::nullopt)
+      job.notes.push_back(*note);
     return job;
   }
 

@@ -55,9 +55,9 @@ std::optional<Note> unused_options_note(const Options& options) {
   static const OptionSpecs all = method_options();
   std::vector<std::string_view> unused;
   for (const OptionSpec& spec : all | std::views::drop(1)) {
-    const bool iteration_uses = is_in(shared, spec.name) || spec.name == "pad" ||
-                                spec.name == "extend-rows" ||
-                                (starts_from_fdk && spec.group == "filter");
+    const bool iteration_uses =
+        is_in(shared, spec.name) || spec.name == "pad" || spec.name == "extend-rows" ||
+        (starts_from_fdk && spec.group == "filter" && spec.name != "precision");
     if (is_in(method.options, spec.name) || (!method.in_slabs && iteration_uses)) continue;
     if (spec.get(options) != spec.get({})) unused.push_back(spec.name);
   }

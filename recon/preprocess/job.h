@@ -24,6 +24,9 @@ struct Job {
   std::shared_ptr<const ProjectionSource> late_flats;
   /// `projections` with the views that are left out, and before any later step.
   std::shared_ptr<const ProjectionSource> all_views;
+  /// If pixels are binned: the same job's images and geometry without that. Its other parts are not
+  /// yet complete.
+  std::shared_ptr<const Job> unbinned;
   /// The scan's own number of each view that is used.
   std::vector<int> kept_views;
   /// From Reconstructor::prepare(); null if nothing is corrected.

@@ -31,6 +31,12 @@ void lead(Reconstructor& engine, const Request& request, const Options& options,
   events.profile(profile);
 }
 
+/// Slices that an earlier attempt made may be in half precision.
+bool stayed_exact(const Notes& notes) {
+  return std::ranges::none_of(
+      notes, [](const Note& note) { return note.id == "precision-fast" || note.id == "resumed"; });
+}
+
 }  // namespace
 
 Outcome run(Reconstructor& engine, const Request& request, const std::stop_token& stop) {
@@ -84,6 +90,8 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
       iterations_done > 0
           ? with_options(job.options, {{"iterations", std::to_string(iterations_done)}})
           : job.options;
+  if (stayed_exact(outcome.report.profile.notes))
+    outcome.recipe.options = with_options(outcome.recipe.options, {{"precision", "exact"}});
   outcome.recipe.warnings = volume_warnings(outcome.report.profile.notes);
   if (const auto& check = outcome.report.profile.self_check)
     outcome.recipe.self_check =

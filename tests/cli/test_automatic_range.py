@@ -114,9 +114,10 @@ def test_a_resumed_run_keeps_the_range_and_what_left_it(scans):
     assert_holds("v.mha", scans / "beads.mha", 2.5)
 
 
-def test_lost_outliers_mean_starting_again(scans):
+@pytest.mark.parametrize("lose", [Path.unlink, lambda file: file.write_bytes(bytes(1000))])
+def test_lost_outliers_mean_starting_again(scans, lose):
     interrupted_after_a_bead(scans / "beads")
-    Path("v.mha.floats.partial").unlink()
+    lose(Path("v.mha.floats.partial"))
     result = feldspar("reconstruct", scans / "beads", "-o", "v.mha", *UINT16, "--resume")
     assert "Resuming" not in result.stderr
     assert_holds("v.mha", scans / "beads.mha", 2.5)

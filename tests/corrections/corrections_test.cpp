@@ -7,6 +7,7 @@
 
 #include "recon/catalogue/option_table.h"
 #include "recon/preprocess/steps/linearisation.h"
+#include "recon/preprocess/tables.h"
 #include "tests/corrections/faults.h"
 
 namespace feldspar::testing {
@@ -167,6 +168,29 @@ TEST(BadPixels, DeadHotAndStuckPixelsAndLinesAreFilled) {
   EXPECT_LT(recorded("left", error_left(clean, faulty, corrected)), 0.02);
   EXPECT_LT(rms_in_ring(slice(faulty, corrected), slice(clean), 0, 125), 0.02 * water);
   EXPECT_EQ(largest_difference(slice(clean, corrected), slice(clean)), 0);
+}
+
+TEST(BadPixels, LinesAreFilledUnderBinningToo) {
+  const Scan clean = counts_of({cylinder(100)}, thin_circle(193, 180, 12), 1e5);
+  const Scan faulty = with_fault(clean, [](Ray ray, double counts) {
+    return ray.column == 70 ? 0 : ray.column == 111 ? 9000 : counts;
+  });
+  for (const char* binning : {"2", "3", "2,1"}) {
+    const Options corrected = with_options(with("bin", binning), {{"bad-pixels", "on"}});
+    const Volume truth = slice(clean, with("bin", binning));
+    EXPECT_LT(rms_in_ring(slice(faulty, corrected), truth, 0, 90),
+              0.05 * rms_in_ring(slice(faulty, with("bin", binning)), truth, 0, 90))
+        << binning;
+    EXPECT_EQ(largest_difference(slice(clean, corrected), truth), 0) << binning;
+  }
+}
+
+TEST(BadPixels, AStuckRowIsFilledAlsoWhereItMatchesTheShadow) {
+  const Scan clean = counts_of({cylinder(125)}, thin_circle(192, 180, 12), 1e5);
+  const Scan faulty =
+      with_fault(clean, [](Ray ray, double counts) { return ray.row == 5 ? 3000 : counts; });
+  const Job job = Reconstructor().prepare(faulty, with("bad-pixels", "on"));
+  EXPECT_EQ(job.corrections->repairs.size(), 192);
 }
 
 TEST(BadPixels, AWireOnTheAxisIsNotTakenForABadColumn) {

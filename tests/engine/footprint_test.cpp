@@ -39,6 +39,15 @@ TEST_P(FootprintSampling, AVoxelHoldsTheMeanOfWhatItCovers) {
   EXPECT_GT(mean.at(1, 1, 2), 0.28);
 }
 
+TEST_P(FootprintSampling, AThickUprightSliceIsNotBlurredWithinItsPlane) {
+  const CircularScan circle = test_circle(128, 90);
+  const double voxel = circle.pixel_mm[0] / 1.5;
+  const Scan scan = simulated_scan({{{}, {2.5, 2.5, 2.5}, 1}}, circular_geometry(circle));
+  const Options options = options_for(centred_grid({15, 1, 15}, {voxel, 6 * voxel, voxel}));
+  EXPECT_GT(mtf50_along(reconstruct(scan, with_footprint(options)).volume, 0),
+            0.97 * mtf50_along(reconstruct(scan, options).volume, 0));
+}
+
 TEST_P(FootprintSampling, ChangesNothingAtOneVoxelAPixel) {
   const CircularScan circle = test_circle();
   const Scan scan = simulated_scan(demo_phantom(100), circular_geometry(circle));

@@ -53,9 +53,6 @@ TEST(FastPrecision, StaysCloseToTheExactResultOnCuda) {
     EXPECT_TRUE(in_halves(fast));
     EXPECT_LT(rms_difference(fast.volume, exact), 0.003 * contrast);
     EXPECT_LT(largest_difference(fast.volume, exact), 0.02 * contrast);
-    printf("DIFF %s %g %g\n", fast.profile.kernel.c_str(),
-           rms_difference(fast.volume, exact) / contrast,
-           largest_difference(fast.volume, exact) / contrast);
   }
 }
 
@@ -86,7 +83,7 @@ TEST_P(FastElsewhere, IsExactAndSaysWhy) {
     const Grid grid = centred_grid({20, 20, 64}, {voxel, voxel, voxel});
     const Result fast = reconstruct(scan, fast_on(grid, GetParam()));
     EXPECT_EQ(largest_difference(fast.volume, reconstruct(scan, options_for(grid)).volume), 0);
-    const auto note = std::ranges::find(fast.profile.notes, "precision", &Note::id);
+    const auto note = std::ranges::find(fast.profile.notes, "precision-exact", &Note::id);
     ASSERT_NE(note, fast.profile.notes.end());
     EXPECT_NE(note->message.find(GetParam() == BackendChoice::cpu ? "only a GPU" : reason),
               std::string::npos)

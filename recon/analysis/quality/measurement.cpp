@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "recon/base/text.h"
+
 namespace feldspar {
 namespace {
 
@@ -44,13 +46,6 @@ Bounds bounds_around(const Measurement& measurement) {
   // A circle bulges beyond its outline's corners.
   const Vec3 margin = 0.001 * bounds.size();
   return {bounds.low - margin, bounds.high + margin};
-}
-
-/// Quoted, and with an apostrophe before what a spreadsheet would take for a formula.
-std::string text_cell(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
 }
 
 std::string number_cell(std::optional<double> value) {
@@ -145,7 +140,7 @@ std::string measurements_csv(const VolumeSource& volume,
   for (const Measurement& each : measurements) {
     const Reading reading = measure(volume, each);
     const Statistics& values = reading.values;
-    csv += fmt::format("{},{},{}", text_cell(each.name), shape_names[static_cast<int>(each.shape)],
+    csv += fmt::format("{},{},{}", csv_text(each.name), shape_names[static_cast<int>(each.shape)],
                        each.role == Role::none ? "" : role_names[static_cast<int>(each.role)]);
     for (const auto number : {reading.length_mm, reading.angle_deg, reading.area_mm2}) {
       csv += number_cell(number);
@@ -168,7 +163,7 @@ std::string profiles_csv(const VolumeSource& volume, std::span<const Measurement
   for (const Measurement& each : measurements) {
     if (each.shape != Shape::profile) continue;
     for (const auto [distance_mm, value] : measure(volume, each).profile) {
-      csv += text_cell(each.name) + number_cell(distance_mm) + number_cell(value) + "\r\n";
+      csv += csv_text(each.name) + number_cell(distance_mm) + number_cell(value) + "\r\n";
     }
   }
   return csv;

@@ -60,14 +60,14 @@ struct TileColumn {
   }
 };
 
-/// Voxels n and n + Gap are the two halves of one number, as are rows r and r + Gap in a cell.
+/// Voxels n and n + gap are the two halves of one number, as are rows r and r + gap in a cell.
 /// `Span` voxels share one look-up of their column, and half a group one place between columns.
-template <int Slices, int Gap, int Span>
+template <int Slices, int Span>
 struct HalfRun {
   static constexpr int slices = Slices, blocks_at_once = Slices == 64 ? 3 : 2;
   static constexpr int most_segments = 4, rows_above = most_segments;
   static constexpr bool upright = false;
-  static constexpr int group = 2 * Gap;
+  static constexpr int gap = half_row_gap, group = 2 * gap;
 
   __half2 sums[Slices / 2];
 
@@ -95,10 +95,7 @@ struct HalfRun {
     shadow.weight = view.gain * fmaf(middle, shadow.weight_per_voxel, shadow.weight);
     const int segments = view.column.extra;
     if (segments == 2) {
-      if constexpr (Span == 8)
-        add_groups<2>(shadow);
-      else
-        add_about_middles(shadow);
+      add_about_middles(shadow);
     } else if (segments == 3) {
       add_groups<3>(shadow);
     } else if (segments == most_segments) {
@@ -120,9 +117,9 @@ struct HalfRun {
       const Place place{fmaf(start + (Span - 1) / 2.0F, per_voxel, at_first)};
 #pragma unroll
       for (int first = 0; first < Span; first += group) {
-        const float voxels_on = first + (Gap - Span) / 2.0F;
+        const float voxels_on = first + (gap - Span) / 2.0F;
         const __half2 stray =
-            __floats2half2_rn(fmaf(voxels_on, per_voxel, -1), fmaf(voxels_on + Gap, per_voxel, -1));
+            __floats2half2_rn(fmaf(voxels_on, per_voxel, -1), fmaf(voxels_on + gap, per_voxel, -1));
         visit(start + first, (start + first) / 2, TileColumn(origin, place),
               __hadd2(place.one_plus_fraction(), stray));
       }
@@ -137,17 +134,17 @@ struct HalfRun {
     const __half2 weight = __float2half2_rn(shadow.weight);
     const __half2 step = __float2half2_rn(shadow.weight * drift);
     const __half2 offset =
-        __floats2half2_rn(shadow.weight * (-2 - lead), shadow.weight * fmaf(Gap, drift, -2 - lead));
+        __floats2half2_rn(shadow.weight * (-2 - lead), shadow.weight * fmaf(gap, drift, -2 - lead));
     each_group(shadow, [&](int first, int first_sum, TileColumn column, __half2 right_share) {
       const Place row{fmaf(first, shadow.rows_per_voxel, first_row)};
-      __half2 values[Gap + 2];
+      __half2 values[gap + 2];
 #pragma unroll
-      for (int n = 0; n < Gap + 2; ++n) values[n] = column(row, n, right_share);
-      __half2 aside = __hfma2(row.one_plus_fraction(), weight, offset);  // Times the weight.
-      const __half2 first_aside = aside;
+      for (int n = 0; n < gap + 2; ++n) values[n] = column(row, n, right_share);
+      const __half2 first_aside = __hfma2(row.one_plus_fraction(), weight, offset);  // Weighted.
 #pragma unroll
-      for (int n = 0; n < Gap; ++n) {
-        if (n > 0) aside = __hfma2(step, __float2half2_rn(n), first_aside);
+      for (int n = 0; n < gap; ++n) {
+        const __half2 aside =
+            n == 0 ? first_aside : __hfma2(step, __float2half2_rn(n), first_aside);
         __half2& sum = sums[first_sum + n];
         sum = __hfma2(__hsub2(weight, __habs2(aside)), values[n + 1], sum);
         sum = __hfma2(__habs2(aside), by_sign(aside, values[n], values[n + 2]), sum);
@@ -162,18 +159,18 @@ struct HalfRun {
     const float lead = fminf(0, (group - 1) * drift);
     const float first_row = shadow.first_row + lead + Place::zero;
     const __half2 weight = __float2half2_rn(shadow.weight), step = __float2half2_rn(drift);
-    const __half2 offset = __floats2half2_rn(-1 - lead, fmaf(Gap, drift, -1 - lead));
+    const __half2 offset = __floats2half2_rn(-1 - lead, fmaf(gap, drift, -1 - lead));
     each_group(shadow, [&](int first, int first_sum, TileColumn column, __half2 right_share) {
       const Place row{fmaf(first, shadow.rows_per_voxel, first_row)};
-      __half2 values[Gap + Segments], shares[Segments];
+      __half2 values[gap + Segments], shares[Segments];
 #pragma unroll
-      for (int n = 0; n < Gap + Segments; ++n) values[n] = column(row, n, right_share);
+      for (int n = 0; n < gap + Segments; ++n) values[n] = column(row, n, right_share);
 #pragma unroll
       for (int segment = 0; segment < Segments; ++segment)
         shares[segment] =
             __hadd2(row.one_plus_fraction(), __hsub2(offset, __float2half2_rn(segment)));
 #pragma unroll
-      for (int n = 0; n < Gap; ++n) {
+      for (int n = 0; n < gap; ++n) {
         __half2 value = values[n];
 #pragma unroll
         for (int segment = 0; segment < Segments; ++segment) {
@@ -191,9 +188,9 @@ struct HalfRun {
     const __half2 weight = __float2half2_rn(shadow.weight);
     each_group(shadow, [&](int first, int first_sum, TileColumn column, __half2 right_share) {
 #pragma unroll
-      for (int n = 0; n < Gap; ++n) {
+      for (int n = 0; n < gap; ++n) {
         const Place low{fmaf(first + n, shadow.rows_per_voxel, first_row)};
-        const Place high{fmaf(first + n + Gap, shadow.rows_per_voxel, first_row)};
+        const Place high{fmaf(first + n + gap, shadow.rows_per_voxel, first_row)};
         const auto values = [&](int rows_on) {
           return __lows2half2(column(low, rows_on, right_share),
                               column(high, rows_on, __high2half2(right_share)));
@@ -209,15 +206,15 @@ struct HalfRun {
   __device__ auto totals(const BackprojectionLaunch& launch, const FilteredCells& filtered) const {
     const float unit = 1 / (launch.weight_unit * half_scale(*filtered.peak));
     return [this, unit](int step) {
-      const __half2 pair = sums[step / group * Gap + step % Gap];
-      return unit * (step % group < Gap ? __low2float(pair) : __high2float(pair));
+      const __half2 pair = sums[step / group * gap + step % gap];
+      return unit * (step % group < gap ? __low2float(pair) : __high2float(pair));
     };
   }
 };
 
 #else
 
-template <int Slices, int Gap, int Span>
+template <int Slices, int Span>
 struct HalfRun {
   static constexpr int slices = Slices, blocks_at_once = 1, rows_above = 0;
   static constexpr bool upright = true;
@@ -232,25 +229,22 @@ struct HalfRun {
 
 #endif
 
-template <int Gap, int Span>
+template <int Span>
 auto launcher_for(int slices) {
-  return slices == 64 ? launch_tiles<HalfRun<64, Gap, Span>>
-                      : launch_tiles<HalfRun<128, Gap, Span>>;
+  return slices == 64 ? launch_tiles<HalfRun<64, Span>> : launch_tiles<HalfRun<128, Span>>;
 }
 
 }  // namespace
 
 void launch_half_backprojection(const BackprojectionLaunch& launch, const FilteredCells& views,
                                 TileShape shape, cudaStream_t stream) {
-  (shape.row_gap == 8 ? launcher_for<8, 16>
-   : shape.span == 8  ? launcher_for<4, 8>
-                      : launcher_for<4, 16>)(shape.slices)(launch, views, shape, stream);
+  (shape.span == 8 ? launcher_for<8> : launcher_for<16>)(shape.slices)(launch, views, shape,
+                                                                       stream);
 }
 
 bool has_half_kernels() {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, backproject_tiles<HalfRun<128, 4, 16>>),
-        "loading kernels");
+  check(cudaFuncGetAttributes(&attributes, backproject_tiles<HalfRun<128, 16>>), "loading kernels");
   return attributes.ptxVersion >= 70;
 }
 

@@ -1,7 +1,6 @@
 #include "recon/cuda/fbp/tile_choice.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace feldspar {
 namespace {
@@ -103,24 +102,19 @@ HalfTiles half_tiles(const SlabProjection& volume, const Plan& plan, SharedMemor
   const double tangent_holds = std::sqrt(0.02 / std::max(volume.most_depth_per_k, 1e-9F));
   if (volume.attitude == Attitude::oblique || volume.most_columns_per_row > 0.0072F ||
       tangent_holds < 32)
-    return {.why_none = "the detector leans too far for half precision"};
+    return {.why_none = "the detector or the grid leans too far for half precision"};
+  if (volume.size_k < 32) return {.why_none = "half precision gains only from 32 slices on"};
   // The volume's middle stands for the most of it.
   const float rows_per_k =
       volume.views.front().shadow(volume.size_i / 2.0F, volume.size_j / 2.0F, 0).rows_per_k;
   if (rows_per_k < 0.75F || rows_per_k > 1.25F)
     return {.why_none = "half precision gains only at voxels of about one pixel"};
-  TileShape kind{
-      .slices = 128, .span = volume.most_columns_per_row > 0.0045F ? 8 : 16, .row_gap = 4};
-  if (const char* gap = std::getenv("GAP")) kind.row_gap = std::atoi(gap);
-  if (std::getenv("OLD")) kind.span = 8;
-  if (std::getenv("SHORT")) kind.slices = 64;
-  const auto shape =
-      tangent_holds < 64 || kind.slices == 64
-          ? with_rows(volume, {.slices = 64, .span = kind.span, .row_gap = kind.row_gap},
-                      room_for(1, memory))
-          : longest_that_fits(volume, plan, kind, memory);
-  if (!shape)
-    return {.why_none = "the volume is too thin, or the cone too wide, for half precision"};
+  const TileShape kind{.slices = tangent_holds < 64 ? 64 : 128,
+                       .span = volume.most_columns_per_row > 0.0045F ? 8 : 16,
+                       .row_gap = half_row_gap};
+  const auto shape = kind.slices == 64 ? with_rows(volume, kind, room_for(1, memory))
+                                       : longest_that_fits(volume, plan, kind, memory);
+  if (!shape) return {.why_none = "the voxels nearest the source are too wide for half precision"};
   return {.shape = shape};
 }
 

@@ -16,6 +16,9 @@ inline constexpr int tile_pitch = 40;
 /// Where a run's shadow leans, this many rows may share one look-up of its column.
 inline constexpr std::array column_spans{10, 6, 3};
 
+/// In half precision, a cell holds two rows that lie so far apart.
+inline constexpr int half_row_gap = 4;
+
 struct TileShape {
   /// A block's table of views.
   static constexpr std::size_t table_bytes = std::size_t{80} * most_views_per_launch;

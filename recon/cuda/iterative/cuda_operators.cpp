@@ -124,8 +124,7 @@ class CudaProjector final : public Projector {
     for (; work.axis < 3; ++work.axis) {
       launch_ray_weighting(rays, work, stream_);
       const int end = work.axis == 2 ? shape_.y : shape_.z;
-      const int step =
-          items_per_launch(gathered_run_multiple, updates / end, resources_.updates_per_s);
+      const int step = items_per_launch(gathered_run, updates / end, resources_.updates_per_s);
       for (int first = 0; first < end; first += step)
         launch_gathering(rays, work, volume.data(), first, std::min(first + step, end), stream_);
     }

@@ -1,5 +1,4 @@
 #include <cfloat>
-#include <cstdlib>
 
 #include "recon/cuda/fbp/backprojection.cuh"
 #include "recon/cuda/iterative/ray_threads.cuh"
@@ -48,7 +47,7 @@ struct PixelWindow {
 };
 
 /// The pixels whose rays pass within a voxel of the run that starts at (i, j, k).
-template <int Axis, int Run>
+template <int Axis>
 __device__ PixelWindow window_of(const VoxelMatrix& matrix, float i, float j, float k) {
   PixelWindow window{FLT_MAX, FLT_MAX, -FLT_MAX, -FLT_MAX};
   float nearest = FLT_MAX;
@@ -56,7 +55,8 @@ __device__ PixelWindow window_of(const VoxelMatrix& matrix, float i, float j, fl
   for (int corner = 0; corner < 4; ++corner) {
     const auto at_corner = [&](const VoxelPlane& plane) {
       const auto steps = parts_for(Axis, plane.per_i, plane.per_j, plane.per_k);
-      return plane(i, j, k) + (corner < 2 ? -1 : Run) * steps.b + (corner % 2 * 2 - 1) * steps.a;
+      return plane(i, j, k) + (corner < 2 ? -1 : gathered_run) * steps.b +
+             (corner % 2 * 2 - 1) * steps.a;
     };
     const float depth = at_corner(matrix.depth);
     const float magnify = reciprocal(depth);
@@ -77,8 +77,8 @@ struct Strip {
 };
 
 /// Returns `Width`. Pixels outside the window get no weight, so it may be too wide.
-template <int Width, int Run>
-__device__ int add_strip(float (&sums)[Run], const Strip& strip) {
+template <int Width>
+__device__ int add_strip(float (&sums)[gathered_run], const Strip& strip) {
   float miss_a = fmaf(strip.first_column, strip.miss_a.per_column, strip.miss_a.at_first);
   float miss_b = fmaf(strip.first_column, strip.miss_b.per_column, strip.miss_b.at_first);
   float reach = fmaf(strip.first_column, strip.reach.per_column, strip.reach.at_first);
@@ -94,7 +94,7 @@ __device__ int add_strip(float (&sums)[Run], const Strip& strip) {
                   one = at(reach, strip.reach);
       const float value = __ldg(pixels + column) * __saturatef(one - fabsf(a));
 #pragma unroll
-      for (int n = 0; n < Run; ++n)
+      for (int n = 0; n < gathered_run; ++n)
         sums[n] = fmaf(value, __saturatef(one - fabsf(n == 0 ? b : fmaf(-n, one, b))), sums[n]);
     }
     miss_a += strip.miss_a.per_row;
@@ -104,23 +104,23 @@ __device__ int add_strip(float (&sums)[Run], const Strip& strip) {
   return Width;
 }
 
-template <int Axis, int Run>
+template <int Axis>
 __global__ void __launch_bounds__(threads)
     gather(RayBatch batch, const FELDSPAR_GRID_CONSTANT Transposition work, float* volume,
            int first) {
   const VolumeShape shape = batch.shape;
   const int2 place = place_in_plane();
-  const int run_start = first + blockIdx.z * Run;
+  const int run_start = first + blockIdx.z * gathered_run;
   const int i = place.x, j = Axis == 2 ? run_start : place.y, k = Axis == 2 ? place.y : run_start;
   if (i >= shape.x || j >= shape.y || k >= shape.z) return;
   const auto voxel = parts_for<float>(Axis, i, j, k);
 
-  float sums[Run] = {};
+  float sums[gathered_run] = {};
 #pragma unroll 1
   for (int view = 0; view < batch.view_count; ++view) {
     const PixelBounds bounds = work.bounds[view];
     if (bounds.right < 0) continue;
-    const PixelWindow window = window_of<Axis, Run>(work.matrices[view], i, j, k);
+    const PixelWindow window = window_of<Axis>(work.matrices[view], i, j, k);
     const float left = ceilf(fmaxf(window.left, -bounds.left));
     const float top = ceilf(fmaxf(window.top, -bounds.top));
     const int columns = __float2int_rd(fminf(window.right, bounds.right) - left + 1);
@@ -168,22 +168,10 @@ __global__ void __launch_bounds__(threads)
   }
   const int stride = Axis == 2 ? shape.x : shape.x * shape.y;
 #pragma unroll
-  for (int n = 0; n < Run; ++n) {
+  for (int n = 0; n < gathered_run; ++n) {
     if (sums[n] != 0 && run_start + n < (Axis == 2 ? shape.y : shape.z))
       volume[(k * shape.y + j) * shape.x + i + n * stride] += sums[n];
   }
-}
-
-template <int Run>
-void launch_runs(const RayBatch& batch, const Transposition& work, float* volume, int first,
-                 int end, cudaStream_t stream) {
-  const auto kernel = work.axis == 0   ? gather<0, Run>
-                      : work.axis == 1 ? gather<1, Run>
-                                       : gather<2, Run>;
-  const dim3 blocks = plane_blocks(batch.shape.x, work.axis == 2 ? batch.shape.z : batch.shape.y,
-                                   blocks_for(end - first, Run));
-  kernel<<<blocks, threads, 0, stream>>>(batch, work, volume, first);
-  check_launch("backprojecting along rays");
 }
 
 }  // namespace
@@ -214,10 +202,11 @@ void launch_ray_weighting(const RayBatch& batch, const Transposition& work, cuda
 
 void launch_gathering(const RayBatch& batch, const Transposition& work, float* volume, int first,
                       int end, cudaStream_t stream) {
-  const char* run = std::getenv("RUN");
-  (!run          ? launch_runs<3>
-   : *run == '2' ? launch_runs<2>
-                 : launch_runs<4>)(batch, work, volume, first, end, stream);
+  const auto kernel = work.axis == 0 ? gather<0> : work.axis == 1 ? gather<1> : gather<2>;
+  const dim3 blocks = plane_blocks(batch.shape.x, work.axis == 2 ? batch.shape.z : batch.shape.y,
+                                   blocks_for(end - first, gathered_run));
+  kernel<<<blocks, threads, 0, stream>>>(batch, work, volume, first);
+  check_launch("backprojecting along rays");
 }
 
 }  // namespace feldspar

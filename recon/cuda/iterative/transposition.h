@@ -31,7 +31,7 @@ ViewRays with_short_directions(ViewRays view, int columns, int rows);
 void launch_ray_weighting(const RayBatch& batch, const Transposition& work, cudaStream_t stream);
 
 /// Voxels gather in runs, along y for rays along z and else along z.
-inline constexpr int gathered_run_multiple = 12;
+inline constexpr int gathered_run = 3;
 /// Adds to the volume from `first` to `end` along the runs; `first` is a multiple of the above.
 void launch_gathering(const RayBatch& batch, const Transposition& work, float* volume, int first,
                       int end, cudaStream_t stream);

@@ -82,10 +82,15 @@ std::vector<MachineLine> lasting_lines(const RunReport& report) {
   const auto limit = [](std::optional<std::int64_t> bytes) {
     return bytes ? bytes_text(*bytes) : "none";
   };
+  const auto has_note = [&](std::string_view id) {
+    return std::ranges::count(profile.notes, id, &Note::id) > 0;
+  };
   std::vector<MachineLine> lines{
       {"Run", "Feldspar", report.program_version},
       {"Run", "Back end", profile.backend},
       {"Run", "Kernel", profile.kernel},
+      {"Run", "Sampling", has_note("footprint") ? "footprint" : "point"},
+      {"Run", "Precision", has_note("precision-fast") ? "fast" : "exact"},
       {"Run", "Profile", profile.total(Stage::weighting).calls > 0 ? "detailed" : "usual"},
       {"Run", "Threads used", std::to_string(profile.threads)},
       {"Run", "Projections", fmt::format("{} of {} x {}", work.views, work.columns, work.rows)},

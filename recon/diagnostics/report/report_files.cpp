@@ -13,13 +13,6 @@ namespace {
 // Ten times what the longest timeline takes.
 constexpr std::int64_t max_profile_bytes = std::int64_t{256} << 20;
 
-/// Quoted, and kept from being taken for a formula: a stage's name may come from anyone's file.
-std::string csv_text(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 std::string csv_number(std::optional<double> value) {
   return value ? fmt::format("{:.6g}", *value) : "";
 }

@@ -30,23 +30,35 @@ bool is_sidecar(const fs::path& path) {
   return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
-std::optional<Scan> read_folder(const fs::path& folder) {
+struct ScannerFiles {
+  const ScannerFormat* format = nullptr;
+  std::vector<fs::path> files;
+};
+
+ScannerFiles find_in(const fs::path& folder) {
   const std::vector<fs::path> candidates = files_in(folder);
   for (const ScannerFormat& format : formats) {
     std::vector<fs::path> files;
     std::ranges::copy_if(candidates, std::back_inserter(files), format.recognises);
     if (!files.empty() && format.distinct_scans) files = format.distinct_scans(std::move(files));
-    if (files.empty()) continue;
-    if (files.size() == 1) return format.read(files.front());
-    throw bad_file(folder,
-                   fmt::format("holds {} scans, such as {} and {}", files.size(),
-                               path_text(files[0].filename()), path_text(files[1].filename())),
-                   "Open one of those files instead of the folder.");
+    if (!files.empty()) return {&format, files};
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<Scan> read_folder(const fs::path& folder) {
+  const auto [format, files] = find_in(folder);
+  if (files.empty()) return std::nullopt;
+  if (files.size() == 1) return format->read(files.front());
+  throw bad_file(folder,
+                 fmt::format("holds {} scans, such as {} and {}", files.size(),
+                             path_text(files[0].filename()), path_text(files[1].filename())),
+                 "Open one of those files instead of the folder.");
 }
 
 }  // namespace
+
+std::vector<fs::path> scanner_files_in(const fs::path& folder) { return find_in(folder).files; }
 
 std::optional<Scan> read_scanner_files(const fs::path& path) {
   if (fs::is_directory(path)) return read_folder(path);

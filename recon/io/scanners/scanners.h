@@ -16,6 +16,9 @@ struct ScannerFormat {
   std::vector<fs::path> (*distinct_scans)(std::vector<fs::path> files) = nullptr;
 };
 
+/// One for each scan that this folder's own files describe.
+std::vector<fs::path> scanner_files_in(const fs::path& folder);
+
 /// Reads the scanner's file that `path` is, or that this folder holds; empty if there is none.
 std::optional<Scan> read_scanner_files(const fs::path& path);
 

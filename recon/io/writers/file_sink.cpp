@@ -23,7 +23,7 @@ Note recoding_note(const fs::path& output, const Coding& coding) {
   return {
       Severity::info, "recoded",
       fmt::format("The volume reaches from {:.4g} to {:.4g} {}, far beyond its middle slice, "
-                  "so {} was written twice. With a given range, it is written once.",
+                  "so {} was written twice. With --range, it is written once.",
                   coding.slope * first + coding.intercept, coding.slope * last + coding.intercept,
                   coding.unit(), path_text(output.filename()))};
 }
@@ -84,7 +84,10 @@ bool FileSink::can_resume() const {
   if (!layout_.options.resume || journal_.finished.count() == 0) return false;
   std::error_code absent;
   if (!journal_.whole) {
-    if (journal_.guessed_range && !fs::exists(claim_.files().floats, absent)) return false;
+    if (journal_.guessed_range) {
+      const auto bytes = fs::file_size(claim_.files().floats, absent);
+      if (absent || std::cmp_less(bytes, journal_.floats_bytes)) return false;
+    }
     return std::cmp_equal(fs::file_size(claim_.files().partial, absent), journal_.partial_bytes);
   }
   return stamp_of(whole_file()) == journal_.whole || stamp_of(layout_.data_path) == journal_.whole;
@@ -166,9 +169,13 @@ void FileSink::start_afresh(std::int64_t partial_bytes, const FileHeader& file_h
 
 void FileSink::secure(const SliceSet& slices) {
   if (!layout_.options.flush) return;
+  // Another rank's rows may show only in a file that is opened anew.
+  const std::int64_t floats_bytes =
+      outliers_ ? File::open_for_writing(claim_.files().floats).size() : 0;
   voxels_.flush();
   if (slices.count() == 0) return;
-  for (const SliceRange& range : slices.ranges()) append_finished(claim_.journal(), range);
+  for (const SliceRange& range : slices.ranges())
+    append_finished(claim_.journal(), range, floats_bytes);
   claim_.keep_files(true);
   claim_.journal().flush();
 }

@@ -32,6 +32,7 @@ void read_entry(const json& entry, Journal& journal) {
   journal.run = entry.value("run", journal.run);
   if (entry.contains("whole")) journal.whole = entry.at("whole").get<std::string>();
   journal.recoded = entry.value("recoded", journal.recoded);
+  journal.floats_bytes = entry.value("floats_bytes", journal.floats_bytes);
   if (!entry.contains("finished")) return;
   const auto [first, count] = entry.at("finished").get<std::array<std::int64_t, 2>>();
   if (first >= 0 && first < journal.slices && count <= journal.slices - first) {
@@ -70,8 +71,10 @@ void append_opening(const File& file, const Journal& journal) {
 
 void append_run(const File& file, const std::string& run) { append(file, {{"run", run}}); }
 
-void append_finished(const File& file, SliceRange slices) {
-  append(file, {{"finished", {slices.first, slices.count}}});
+void append_finished(const File& file, SliceRange slices, std::int64_t floats_bytes) {
+  json entry{{"finished", {slices.first, slices.count}}};
+  if (floats_bytes > 0) entry["floats_bytes"] = floats_bytes;
+  append(file, entry);
 }
 
 void append_whole(const File& file, const std::string& stamp, bool recoded) {

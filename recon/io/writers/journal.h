@@ -20,6 +20,8 @@ struct Journal {
   std::string run;
   /// Safely on the disk.
   SliceSet finished;
+  /// The length that the file of rows outside the guessed range then had.
+  std::int64_t floats_bytes = 0;
   /// Once nothing is left but to rename the work files: stamp_of() the volume's.
   std::optional<std::string> whole;
   /// With `whole`: the volume left the guessed range, and so is in the scratch file.
@@ -34,7 +36,7 @@ Journal read_journal(const File& file);
 
 void append_opening(const File& file, const Journal& journal);
 void append_run(const File& file, const std::string& run);
-void append_finished(const File& file, SliceRange slices);
+void append_finished(const File& file, SliceRange slices, std::int64_t floats_bytes = 0);
 void append_whole(const File& file, const std::string& stamp, bool recoded);
 
 }  // namespace feldspar

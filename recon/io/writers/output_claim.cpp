@@ -117,7 +117,8 @@ void OutputClaim::require_space(std::int64_t bytes) const {
   throw output_error(
       fmt::format("{} needs {} of disk space, and only {} are free.", path_text(output_),
                   bytes_text(bytes), bytes_text(static_cast<std::int64_t>(space.available))),
-      "Free some space, write to another disk, or choose a coarser grid or 16-bit samples.");
+      "Free some space, write to another disk, or choose a coarser grid. 16-bit samples with a "
+      "--range need the least.");
 }
 
 void OutputClaim::publish(const fs::path& whole, const fs::path& header_name) const {

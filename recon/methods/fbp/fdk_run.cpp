@@ -93,11 +93,11 @@ FdkSetup timed_setup(const RunContext& run) {
 
 Note precision_note(const FdkPass& pass) {
   const std::string reason = pass.why_exact();
-  return {Severity::info, "precision",
-          reason.empty() ? "Precision: fast. Backprojection is in half precision."
-                         : fmt::format("Precision: fast was asked for, but the result is exact, "
-                                       "since {}.",
-                                       reason)};
+  if (reason.empty())
+    return {Severity::info, "precision-fast",
+            "Precision: fast. Backprojection is in half precision."};
+  return {Severity::info, "precision-exact",
+          fmt::format("Precision: fast was asked for, but this run is exact, since {}.", reason)};
 }
 
 class FdkRun {
@@ -113,7 +113,6 @@ class FdkRun {
 
   void fill_sink() {
     meter_.count_also([this] { return work_of(queue_.finished_elsewhere()); });
-    if (const std::optional<Note> note = coarse_voxels_note(run_.job)) meter_.note(*note);
     const std::int64_t kept = queue_.finished_elsewhere();
     if (kept > 0) {
       meter_.note({Severity::info, "resumed",

@@ -9,24 +9,25 @@
 namespace feldspar {
 namespace {
 
-/// The width and height in pixels of a box that spreads as far as a voxel's shadow does.
+/// The width and height in pixels of a box that spreads as far as a voxel's shadow does. One filter
+/// serves all views, so these are the least: any more would blur a flat voxel along its short side.
 std::array<double, 2> shadow_px(const Job& job) {
   const Geometry& geometry = job.geometry;
   const Grid grid = kernel_grid(job);
-  double across = 0, down = 0;
+  std::array<double, 2> least{1.0 * geometry.columns, 1.0 * geometry.rows};
   for (const View& view : geometry.views) {
     const ProjectionMatrix matrix = projection_matrix(geometry, view);
     const DetectorPoint centre = project(matrix, {});
+    double across = 0, down = 0;
     for (int axis = 0; axis < 3; ++axis) {
       // A step short enough to stay clear of the source, however large the voxel.
       const DetectorPoint next = project(matrix, 1e-3 * grid.step(axis));
-      across += std::pow(1e3 * (next.column - centre.column), 2);
-      down += std::pow(1e3 * (next.row - centre.row), 2);
+      across = std::hypot(across, 1e3 * (next.column - centre.column));
+      down = std::hypot(down, 1e3 * (next.row - centre.row));
     }
+    least = {std::min(least[0], across), std::min(least[1], down)};
   }
-  const auto views = static_cast<double>(geometry.views.size());
-  return {std::min<double>(std::sqrt(across / views), geometry.columns),
-          std::min<double>(std::sqrt(down / views), geometry.rows)};
+  return least;
 }
 
 /// A mean over `width` pixels, less the blur that linear interpolation adds afterward.
@@ -44,7 +45,7 @@ Taps sharpened_mean(double width) {
 Taps taps_for(double voxel_px, double mtf50) {
   const double frequency = mtf50 / voxel_px;
   const double interpolation = std::pow(std::sin(pi * frequency) / (pi * frequency), 2);
-  if (interpolation <= 0.5) return {1};
+  if (frequency >= 0.5 || interpolation <= 0.5) return {1};
   double narrow = 1, wide = voxel_px;
   for (int round = 0; round < 20; ++round) {
     const double width = (narrow + wide) / 2;
@@ -70,13 +71,17 @@ Footprint footprint_of(const Job& job) {
   return {taps_for(across, 0.632), taps_for(down, 0.58)};
 }
 
-std::optional<Note> coarse_voxels_note(const Job& job) {
-  if (job.options.of<BackprojectionOptions>().sampling != VoxelSampling::point) return std::nullopt;
+std::optional<Note> sampling_note(const Job& job) {
   const double pixels = std::ranges::max(shadow_px(job));
+  if (job.options.of<BackprojectionOptions>().sampling == VoxelSampling::footprint) {
+    return Note{
+        Severity::info, "footprint",
+        fmt::format("Each voxel is the mean over its footprint, of up to {:.1f} pixels.", pixels)};
+  }
   if (pixels < 1.51) return std::nullopt;
   return Note{Severity::info, "coarse-voxels",
-              fmt::format("A voxel spans {:.1f} pixels, and only those at its centre are used. "
-                          "--sampling footprint averages them all, for less noise.",
+              fmt::format("A voxel spans {:.1f} pixels, and only those at its centre are used. For "
+                          "less noise, set --sampling to footprint.",
                           pixels)};
 }
 

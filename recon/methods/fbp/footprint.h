@@ -22,7 +22,7 @@ struct Footprint {
 /// For a voxel on the axis. With point sampling it changes nothing.
 Footprint footprint_of(const Job& job);
 
-/// Suggests footprint sampling where point sampling would leave much of the scan unused.
-std::optional<Note> coarse_voxels_note(const Job& job);
+/// Names footprint sampling, or suggests it where much of the scan would go unused.
+std::optional<Note> sampling_note(const Job& job);
 
 }  // namespace feldspar

@@ -75,6 +75,8 @@ Job on_grid_of(const Problem& problem, Job job) {
   job.axis = {};
   job.grid = problem.grid;
   job.options.mask = true;
+  // Iterations would magnify its errors.
+  job.options.edit<BackprojectionOptions>().precision = Precision::exact;
   return job;
 }
 

@@ -46,18 +46,24 @@ class Detector {
       for (Place at{0, static_cast<int>(row)}; at.column < columns_; ++at.column)
         bad_[index(at)] = looks_bad(at) ? 1 : 0;
     });
+    follow_stuck_lines();
+  }
+
+  /// Takes every pixel as bad that holds a bad one of `finer`, and no other.
+  void adopt(const Detector& finer) {
+    std::ranges::fill(bad_, 0);
+    const int width = finer.columns_ / columns_, height = finer.rows_ / rows_;
+    finer.each_bad([&](Place at) { bad_[index({at.column / width, at.row / height})] = 1; });
   }
 
   std::vector<PixelRepair> repairs() const {
     std::vector<PixelRepair> result;
-    for (auto bad = bad_.begin(); (bad = std::find(bad, bad_.end(), 1)) != bad_.end(); ++bad) {
-      const std::ptrdiff_t pixel = bad - bad_.begin();
-      const Place at{static_cast<int>(pixel % columns_), static_cast<int>(pixel / columns_)};
+    each_bad([&](Place at) {
       const Bridge level = bridge(at, along_row);
       const Bridge upright = bridge(at, along_column);
       const Bridge& shorter = upright.length < level.length ? upright : level;
       if (shorter.repair) result.push_back(*shorter.repair);
-    }
+    });
     return result;
   }
 
@@ -108,6 +114,36 @@ class Detector {
     return std::max({step(-1, 0), step(1, 0), step(0, -1), step(0, 1)}) < suspect_error;
   }
 
+  template <typename Visit>
+  void each_bad(const Visit& visit) const {
+    for (auto bad = bad_.begin(); (bad = std::find(bad, bad_.end(), 1)) != bad_.end(); ++bad) {
+      const std::ptrdiff_t pixel = bad - bad_.begin();
+      visit(Place{static_cast<int>(pixel % columns_), static_cast<int>(pixel / columns_)});
+    }
+  }
+
+  /// A line may be a foil, or a wire on the axis; but these flicker as their surroundings do.
+  bool is_stuck(Place at, Place across) const {
+    return frozen(index(at)) && !frozen(neighbour(at, across, 2)) &&
+           !frozen(neighbour(at, across, -2));
+  }
+
+  /// A stuck line goes on where its value happens to be that of the object's mean shadow.
+  void follow_stuck_lines() {
+    each_bad([&](Place from) {
+      if (!frozen(index(from))) return;
+      for (const auto& [along, across] :
+           {std::pair{along_row, along_column}, {along_column, along_row}}) {
+        for (const int side : {-1, 1}) {
+          for (Place at = moved(from, along, side);
+               contains(at) && bad_[index(at)] == 0 && is_stuck(at, across);
+               at = moved(at, along, side))
+            bad_[index(at)] = 1;
+        }
+      }
+    });
+  }
+
   bool looks_bad(Place at) const {
     if (integrals_[index(at)] == unusable) return true;
     if (like_its_neighbours(at)) return false;
@@ -118,10 +154,7 @@ class Detector {
     const bool speck =
         std::min(in_row, in_column) > suspect_error || std::max(in_row, in_column) < -suspect_error;
     if (speck || error > certain_error) return true;
-    // A line may be a foil, or a wire on the axis; but these flicker as their surroundings do.
-    const Place across = std::abs(in_row) > std::abs(in_column) ? along_row : along_column;
-    return frozen(index(at)) && !frozen(neighbour(at, across, 2)) &&
-           !frozen(neighbour(at, across, -2));
+    return is_stuck(at, std::abs(in_row) > std::abs(in_column) ? along_row : along_column);
   }
 
   /// Signed steps to the nearest good pixel on one side; 0 if there is none within reach.
@@ -209,11 +242,22 @@ struct BadPixelOptions {
   bool operator==(const BadPixelOptions&) const = default;
 };
 
+std::vector<PixelRepair> find_repairs(StepInput& input) {
+  Detector detector(input.mean_view(), input.intensity().model());
+  if (!input.job.unbinned) return detector.repairs();
+  // In a binned pixel, a dead one is only a little darker and no longer stands still.
+  Job unbinned = *input.job.unbinned;
+  unbinned.facts = input.job.facts;
+  const MeanView view =
+      mean_view(*unbinned.projections, unbinned.facts.input_kind->value, false, input.stop);
+  detector.adopt(Detector(view, Intensity(unbinned, survey_scan(unbinned, input.stop)).model()));
+  return detector.repairs();
+}
+
 void repair_bad_pixels(StepInput& input) {
   Job& job = input.job;
   if (!job.options.of<BadPixelOptions>().on) return;
-  const auto& repairs = input.measure(
-      [&] { return Detector(input.mean_view(), input.intensity().model()).repairs(); });
+  const auto& repairs = input.measure([&] { return find_repairs(input); });
   input.tables.repairs = repairs;
   if (!repairs.empty())
     job.projections = std::make_shared<RepairedSource>(job.projections, repairs);

@@ -75,6 +75,17 @@ Geometry reduced(const Geometry& stored, const Scan& scan, const std::vector<int
   return result;
 }
 
+void take_blocks(Job& job, const Scan& scan, bool turn, const PixelBlocks& blocks) {
+  for (auto* images : {&job.projections, &job.all_views, &job.flats, &job.late_flats, &job.darks}) {
+    *images = in_blocks(*images, blocks);
+    if (turn) *images = turned(*images);
+  }
+  // The geometry comes turned already, and three more quarter turns undo that.
+  if (turn) job.geometry = turned(turned(turned(job.geometry)));
+  job.geometry = reduced(job.geometry, scan, job.kept_views, blocks);
+  if (turn) job.geometry = turned(job.geometry);
+}
+
 /// Shifts, choice of views, crop, binning and the quarter turn, for images and geometry alike.
 void reduce(Job& job, const Scan& scan) {
   const StackLayout stored = scan.projections->layout();
@@ -89,14 +100,18 @@ void reduce(Job& job, const Scan& scan) {
   job.kept_views = kept_views(job.options.of<Reduction>(), stored.views);
   job.all_views = job.projections;
   job.projections = with_views(job.projections, job.kept_views);
-  for (auto* images : {&job.projections, &job.all_views, &job.flats, &job.late_flats, &job.darks}) {
-    *images = in_blocks(*images, blocks);
-    if (turn) *images = turned(*images);
+  if (blocks.width * blocks.height > 1) {
+    Job unbinned = job;
+    take_blocks(unbinned, scan, turn,
+                {.first_column = blocks.first_column,
+                 .first_row = blocks.first_row,
+                 .width = 1,
+                 .height = 1,
+                 .columns = blocks.columns * blocks.width,
+                 .rows = blocks.rows * blocks.height});
+    job.unbinned = std::make_shared<Job>(std::move(unbinned));
   }
-  // The geometry comes turned already, and three more quarter turns undo that.
-  if (turn) job.geometry = turned(turned(turned(job.geometry)));
-  job.geometry = reduced(job.geometry, scan, job.kept_views, blocks);
-  if (turn) job.geometry = turned(job.geometry);
+  take_blocks(job, scan, turn, blocks);
 }
 
 }  // namespace

@@ -97,8 +97,9 @@ QLayout* QueuePanel::make_buttons() {
 QLayout* QueuePanel::make_settings() {
   template_->setObjectName("queue template");
   template_->addItems({"Each scan's own", "As on the left", "A saved recipe…"});
-  template_->setToolTip(plain_tip(
-      "Filter, corrections and voxel type for every scan. Each keeps its own geometry and grid."));
+  template_->setToolTip(
+      plain_tip("Filter, corrections and voxel type for every scan. Each keeps its own geometry, "
+                "and its own grid if it has one."));
   connect(template_, &QComboBox::activated, this, &QueuePanel::choose_template);
 
   lend_->setToolTip(plain_tip(

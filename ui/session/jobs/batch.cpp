@@ -1,27 +1,13 @@
 #include "ui/session/jobs/batch.h"
 
 #include "recon/io/writers/volume_writer.h"
+#include "recon/run/recipe_template.h"
 #include "ui/kit/qt_text.h"
 
 namespace feldspar {
 namespace {
 
 namespace fs = std::filesystem;
-
-void apply_template(const Recipe& pattern, bool lend_geometry, OpenedScan& opened) {
-  Options& options = opened.recipe.options;
-  const bool lend = lend_geometry && !missing_options(describe(opened.scan, options)).empty();
-  for (const OptionSpec& spec : option_table()) {
-    const OptionValue value = spec.get(pattern.options);
-    // "Estimate it" is a way of working, even for a value that belongs to one scan.
-    const bool estimate = spec.allows_auto && std::holds_alternative<std::string>(value);
-    const bool lent = lend && spec.group == find_option("pixel")->group &&
-                      spec.type != OptionType::path && spec.get(options) == spec.get({});
-    if (!spec.per_scan || estimate || lent) spec.store(options, value);
-  }
-  opened.recipe.output = pattern.output;
-  opened.recipe.output.overwrite = false;
-}
 
 fs::path unused_output(const fs::path& scan, const BatchSettings& settings, const fs::path& begun) {
   const fs::path folder = settings.folder.empty() ? scan.parent_path() : settings.folder;
@@ -42,7 +28,7 @@ RunRequest batch_request(const fs::path& scan, const BatchSettings& settings,
     OpenedScan opened = open_scan_with(scan);
     const auto pattern =
         settings.template_file.empty() ? settings.pattern : load_recipe(settings.template_file);
-    if (pattern) apply_template(*pattern, settings.lend_geometry, opened);
+    if (pattern) apply_template(*pattern, settings.lend_geometry, opened.scan, opened.recipe);
     opened.recipe.output.resume = true;
     return opened;
   };
