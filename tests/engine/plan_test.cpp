@@ -50,7 +50,8 @@ TEST(SmallCards, TuringGetsTilesAtOneVoxelAPixel) {
 
 TEST(SmallCards, OneSlabBufferGivesTheSameVolumeAsTwo) {
   SKIP_WITHOUT_GPU();
-  const Scan scan = simulated_scan(demo_phantom(100), circular_geometry(test_circle()));
+  // With few views, waiting for each slab would cost more than thin slabs do.
+  const Scan scan = simulated_scan(demo_phantom(100), circular_geometry(test_circle(64, 2880)));
   Options options = on_grid(centred_grid({512, 512, 96}, {0.5, 0.5, 0.5}), BackendChoice::cuda);
   const Result roomy = reconstruct(scan, options);
   // A slab of 32 slices takes 32 MiB.
