@@ -17,4 +17,6 @@ NamedScan open_named_scan(const std::string& path, const OptionFlags& flags);
 /// The command's required SCAN. `remark` follows the usual help.
 void add_scan_argument(CLI::App& command, std::string& path, const std::string& remark = "");
 
+CLI::Option* add_preset_flag(CLI::App& command, std::string& name);
+
 }  // namespace feldspar

@@ -1,7 +1,9 @@
 find_package(VTK 9.7 REQUIRED COMPONENTS
-  CommonCore CommonDataModel FiltersCore RenderingCore RenderingOpenGL2 RenderingVolume
-  RenderingVolumeOpenGL2)
+  CommonCore CommonDataModel FiltersCore ImagingCore ImagingGeneral RenderingCore RenderingOpenGL2
+  RenderingVolume RenderingVolumeOpenGL2)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(movies REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
 
-feldspar_library(render USES volume)
-target_link_libraries(feldspar_render PRIVATE ${VTK_LIBRARIES})
+feldspar_library(render USES io)
+target_link_libraries(feldspar_render PRIVATE ${VTK_LIBRARIES} PkgConfig::movies)
 vtk_module_autoinit(TARGETS feldspar_render MODULES ${VTK_LIBRARIES})

@@ -1,18 +1,13 @@
 #include "render/camera.h"
 
+#include <algorithm>
+
+#include "recon/volume/rotation.h"
+
 namespace feldspar {
-namespace {
 
-double field_per_distance() { return 2 * std::tan(radians(0.5 * Camera::view_angle_deg)); }
-
-}  // namespace
-
-std::optional<std::array<double, 2>> Camera::place_of(Vec3 point) const {
-  const Vec3 ray = point - eye();
-  const double depth_mm = -dot(ray, axes.normal());
-  if (depth_mm < 0.01 * distance_mm) return std::nullopt;
-  const double field_mm = field_per_distance() * depth_mm;
-  return std::array{dot(ray, axes.right) / field_mm, dot(ray, axes.up) / field_mm};
+std::array<double, 2> Camera::place_of(Vec3 point) const {
+  return {dot(point - focus, axes.right) / field_mm, dot(point - focus, axes.up) / field_mm};
 }
 
 void Camera::orbit(double right, double up) {
@@ -21,11 +16,17 @@ void Camera::orbit(double right, double up) {
 }
 
 void Camera::pan(double right, double up) {
-  focus = focus - field_per_distance() * distance_mm * (right * axes.right + up * axes.up);
+  focus = focus - field_mm * (right * axes.right + up * axes.up);
 }
 
-Camera fitted_camera(const Bounds& bounds, const PlaneAxes& axes) {
-  return {.focus = bounds.centre(), .axes = axes, .distance_mm = 1.9 * length(bounds.size())};
+Camera Camera::fitted(std::span<const Vec3> points, int columns, int rows) const {
+  if (field_mm > 0) return *this;
+  constexpr double margin = 1.08;
+  const Rotation to_view = Rotation::between(axes, {});
+  Bounds seen = no_bounds;
+  for (const Vec3 point : points) seen.include(to_view(point));
+  const double pixel_mm = std::max(seen.size().x / columns, seen.size().y / rows);
+  return {to_view.inverse()(seen.centre()), axes, margin * pixel_mm * std::min(columns, rows)};
 }
 
 }  // namespace feldspar

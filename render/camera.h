@@ -1,33 +1,32 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <span>
 
 #include "recon/volume/slicing.h"
 
 namespace feldspar {
 
-/// Looks at `focus` against the normal of `axes`.
+/// Looks at `focus` against the normal of `axes`, with parallel rays, so that a scale bar holds at
+/// every depth.
 struct Camera {
-  /// Across the shorter side of the view, which is also the unit of all places and moves below.
-  static constexpr double view_angle_deg = 30;
-
   Vec3 focus;
   PlaneAxes axes;
-  double distance_mm = 1;
+  /// Across the shorter side of the view, which is also the unit of all places and moves below. 0
+  /// leaves it, and the focus, to fitted().
+  double field_mm = 0;
 
-  Vec3 eye() const { return focus + distance_mm * axes.normal(); }
-  /// Right and up from the view's centre; empty behind the eye.
-  std::optional<std::array<double, 2>> place_of(Vec3 point) const;
+  /// Right and up from the view's centre.
+  std::array<double, 2> place_of(Vec3 point) const;
 
   /// These move the object as if the pointer held it.
   void orbit(double right, double up);
   void pan(double right, double up);
 
+  /// If it has no field yet: with `points` filling a view of that shape.
+  Camera fitted(std::span<const Vec3> points, int columns, int rows) const;
+
   bool operator==(const Camera&) const = default;
 };
-
-/// Shows all of `bounds` from any side.
-Camera fitted_camera(const Bounds& bounds, const PlaneAxes& axes);
 
 }  // namespace feldspar

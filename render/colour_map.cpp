@@ -30,11 +30,6 @@ Rgb unpacked(std::uint32_t rgb) {
   return {(rgb >> 16) / 255.0, (rgb >> 8 & 0xff) / 255.0, (rgb & 0xff) / 255.0};
 }
 
-std::uint32_t packed(const Rgb& colour) {
-  const auto byte = [](double part) { return static_cast<std::uint32_t>(std::lround(255 * part)); };
-  return 0xff000000 | byte(colour.red) << 16 | byte(colour.green) << 8 | byte(colour.blue);
-}
-
 }  // namespace
 
 Rgb mixed(const Rgb& from, const Rgb& to, double fraction) {
@@ -49,20 +44,6 @@ Rgb colour_at(ColourMap map, double fraction) {
   const double place = std::clamp(fraction, 0.0, 1.0) * (stops.size() - 1);
   const std::size_t first = std::min(static_cast<std::size_t>(place), stops.size() - 2);
   return mixed(unpacked(stops[first]), unpacked(stops[first + 1]), place - first);
-}
-
-void colourise(std::span<const float> values, ValueRange window, ColourMap map,
-               std::span<std::uint32_t> pixels) {
-  constexpr int last = 255;
-  std::array<std::uint32_t, last + 1> table{};
-  for (int level = 0; level <= last; ++level) {
-    table[level] = packed(colour_at(map, 1.0 * level / last));
-  }
-  const double scale = last / window.width();
-  std::ranges::transform(values, pixels.begin(), [&](float value) -> std::uint32_t {
-    const double level = (value - window.low) * scale + 0.5;
-    return std::isnan(level) ? 0 : table[static_cast<int>(std::clamp<double>(level, 0, last))];
-  });
 }
 
 }  // namespace feldspar

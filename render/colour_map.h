@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "recon/volume/histogram.h"
@@ -16,6 +14,10 @@ struct Rgb {
   bool operator==(const Rgb&) const = default;
 };
 
+/// What marks the axial, coronal and sagittal planes.
+inline constexpr std::array<Rgb, 3> slice_colours{
+    {{0.94, 0.38, 0.36}, {0.38, 0.77, 0.44}, {0.92, 0.77, 0.28}}};
+
 Rgb mixed(const Rgb& from, const Rgb& to, double fraction);
 
 enum class ColourMap { grey, inverted, hot, viridis, inferno, blue_red };
@@ -26,9 +28,5 @@ inline constexpr std::array colour_maps{ColourMap::grey,    ColourMap::inverted,
 
 std::string_view colour_map_name(ColourMap map);
 Rgb colour_at(ColourMap map, double fraction);
-
-/// Writes 0xAARRGGBB for each value. NaN becomes transparent.
-void colourise(std::span<const float> values, ValueRange window, ColourMap map,
-               std::span<std::uint32_t> pixels);
 
 }  // namespace feldspar

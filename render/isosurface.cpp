@@ -11,7 +11,7 @@
 #include <bit>
 #include <limits>
 
-#include "recon/base/os/file.h"
+#include "recon/io/writers/outputs.h"
 
 namespace feldspar {
 namespace {
@@ -126,19 +126,11 @@ std::int64_t write_stl(const Voxels& voxels, double level, const File& file,
 
 std::int64_t write_isosurface(const Voxels& voxels, double level, const std::filesystem::path& path,
                               const std::stop_token& stop) {
-  std::filesystem::path partial = path;
-  partial += ".partial";
-  std::error_code failure;
-  try {
-    const std::int64_t triangles = write_stl(voxels, level, File::open_for_writing(partial), stop);
-    std::filesystem::rename(partial, path, failure);
-    if (!failure) return triangles;
-    throw output_error(fmt::format("Cannot write {}: {}.", path_text(path), failure.message()),
-                       "Choose another name or folder.");
-  } catch (...) {
-    std::filesystem::remove(partial, failure);
-    throw;
-  }
+  std::int64_t triangles = 0;
+  write_whole(path, [&](const fs::path& partial) {
+    triangles = write_stl(voxels, level, File::open_for_writing(partial), stop);
+  });
+  return triangles;
 }
 
 }  // namespace feldspar

@@ -8,28 +8,43 @@
 
 namespace feldspar {
 
-/// What the 3D view draws: 16-bit means of blocks of voxels, small enough for a texture.
+/// The levels in one of the cubes that a volume is cut into, to tell quickly where its material is.
+struct BlockLevels {
+  /// With the voxels around it, which interpolation reaches.
+  float lowest = 0, highest = 0;
+  float mean = 0;
+
+  /// About how much of it lies above a level, from 0 to 1.
+  float fill(double level) const;
+};
+
+/// What the 3D view draws: the voxels in 16 bits, or their means if a texture cannot hold them all.
 struct ReducedVolume {
   static constexpr double top_level = 65'535;
 
   Grid grid;
-  int factor = 1;    ///< Voxels along each side of a block.
+  int factor = 1;    ///< Voxels along each side of a mean.
   ValueRange range;  ///< The values of level 0 and of the top level.
   std::vector<std::uint16_t> levels;
+
+  Grid block_grid;
+  int block_side = 1;
+  std::vector<BlockLevels> blocks;
+  /// Points around the material, for a camera to fit.
+  std::vector<Vec3> outline;
 
   double level_of(double value) const { return top_level * range.fraction_of(value); }
 };
 
-enum class Detail {
-  standard,  ///< A sixteenth of the volume's bytes, but no less than 16 MiB and no more than 256
-             ///< MiB.
-  high,      ///< Up to 1 GiB.
+/// What a graphics card takes.
+struct TextureRoom {
+  std::int64_t bytes = 0;
+  std::int64_t side = 2048;
 };
 
-int reduction_factor(const Index3& size, Detail detail);
+int reduction_factor(const Index3& size, TextureRoom room);
 
-/// `coarser` multiplies the factor that the detail asks for.
-ReducedVolume reduced(const Voxels& voxels, ValueRange range, Detail detail,
-                      const std::stop_token& stop = {}, int coarser = 1);
+ReducedVolume reduced(const Voxels& voxels, const Histogram& histogram, int factor,
+                      const std::stop_token& stop = {});
 
 }  // namespace feldspar

@@ -43,8 +43,8 @@ TransferPoint transfer_at(const TransferFunction& function, double value) {
 }
 
 std::string_view preset_name(Preset preset) {
-  constexpr std::array<std::string_view, presets.size()> names{"Translucent", "Solid",
-                                                               "Dense parts", "Colour by density"};
+  constexpr std::array<std::string_view, presets.size()> names{"Glass", "Dense parts",
+                                                               "Colour by density"};
   return names[static_cast<std::size_t>(preset)];
 }
 
@@ -55,14 +55,10 @@ TransferFunction fitted_preset(Preset preset, const Histogram& histogram) {
   switch (preset) {
     case Preset::translucent:
       return {{surface, 0, steel},
-              {bulk, 0.025, steel},
-              {dense, 0.04, amber},
+              {bulk, 0.04, steel},
+              {dense, 0.06, amber},
               {denser, 0.6, amber},
               {top, 0.9, ivory}};
-    case Preset::solid:
-      return {{std::lerp(surface, bulk, -0.1), 0, {0.8, 0.68, 0.52}},
-              {std::lerp(surface, bulk, 0.3), 0.95, {0.92, 0.85, 0.72}},
-              {top, 1, ivory}};
     case Preset::dense_parts: return {{dense, 0, amber}, {denser, 0.9, amber}, {top, 1, ivory}};
     case Preset::by_density: break;
   }

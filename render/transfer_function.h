@@ -22,10 +22,9 @@ using TransferFunction = std::vector<TransferPoint>;
 
 TransferPoint transfer_at(const TransferFunction& function, double value);
 
-enum class Preset { translucent, solid, dense_parts, by_density };
+enum class Preset { translucent, dense_parts, by_density };
 
-inline constexpr std::array presets{Preset::translucent, Preset::solid, Preset::dense_parts,
-                                    Preset::by_density};
+inline constexpr std::array presets{Preset::translucent, Preset::dense_parts, Preset::by_density};
 
 std::string_view preset_name(Preset preset);
 

@@ -3,50 +3,40 @@
 #include <fmt/format.h>
 #include <vtkCamera.h>
 #include <vtkColorTransferFunction.h>
-#include <vtkContourValues.h>
 #include <vtkGenericOpenGLRenderWindow.h>
-#include <vtkImageData.h>
-#include <vtkNew.h>
 #include <vtkOpenGLGPUVolumeRayCastMapper.h>
 #include <vtkPiecewiseFunction.h>
 #include <vtkPlane.h>
-#include <vtkPointData.h>
 #include <vtkRenderer.h>
 #include <vtkUnsignedCharArray.h>
-#include <vtkUnsignedShortArray.h>
 #include <vtkVolume.h>
+#include <vtkVolumeInputHelper.h>
 #include <vtkVolumeProperty.h>
+#include <vtkVolumeTexture.h>
 #include <vtk_glad.h>
 
 #include <algorithm>
 
 #include "recon/base/gpu_errors.h"
 #include "recon/base/text.h"
+#include "render/borrowed_image.h"
+#include "render/surface_prop.h"
 
 namespace feldspar {
 namespace {
-
-constexpr Rgb surface_colour{0.92, 0.85, 0.72};
 
 /// Borrows the levels, so `volume` must outlive the image.
 vtkSmartPointer<vtkImageData> image_of(const ReducedVolume& volume) {
   const Grid& grid = volume.grid;
   const auto& [x, y, z] = grid.axes;
-  vtkNew<vtkUnsignedShortArray> levels;
-  levels->SetArray(const_cast<std::uint16_t*>(volume.levels.data()), grid.voxels(), 1);
-  auto image = vtkSmartPointer<vtkImageData>::New();
-  image->SetDimensions(grid.size[0], grid.size[1], grid.size[2]);
+  auto image = borrowed_image(volume.levels.data(), grid.size);
   image->SetSpacing(grid.spacing.x, grid.spacing.y, grid.spacing.z);
   image->SetOrigin(grid.origin.x, grid.origin.y, grid.origin.z);
   image->SetDirectionMatrix(x.x, y.x, z.x, x.y, y.y, z.y, x.z, y.z, z.z);
-  image->GetPointData()->SetScalars(levels);
   return image;
 }
 
 TransferFunction transfer_for(const SceneStyle& style, ValueRange window, ColourMap map) {
-  if (style.mode == RenderMode::isosurface) {
-    return {{window.low, 1, surface_colour}, {window.high, 1, surface_colour}};
-  }
   if (style.mode != RenderMode::maximum) return style.transfer;
   constexpr int steps = 16;
   TransferFunction function;
@@ -66,6 +56,7 @@ struct VolumeScene::Pipeline {
   vtkNew<vtkOpenGLGPUVolumeRayCastMapper> mapper;
   vtkNew<vtkVolumeProperty> property;
   vtkNew<vtkVolume> prop;
+  vtkNew<SurfaceProp> surfaces;
 
   void set_transfer(const TransferFunction& function) const {
     vtkNew<vtkColorTransferFunction> colours;
@@ -78,15 +69,11 @@ struct VolumeScene::Pipeline {
     property->SetScalarOpacity(opacities);
   }
 
-  void set_clip(const std::optional<Bounds>& bounds) const {
+  void set_clip(std::span<const HalfSpace> kept) const {
     mapper->RemoveAllClippingPlanes();
-    if (!bounds) return;
-    for (int face = 0; face < 6; ++face) {
-      const Vec3 corner = face < 3 ? bounds->low : bounds->high;
-      Vec3 inward;
-      inward[face % 3] = face < 3 ? 1 : -1;
+    for (const auto& [point, inward] : kept) {
       vtkNew<vtkPlane> plane;
-      plane->SetOrigin(corner.x, corner.y, corner.z);
+      plane->SetOrigin(point.x, point.y, point.z);
       plane->SetNormal(inward.x, inward.y, inward.z);
       mapper->AddClippingPlane(plane);
     }
@@ -94,18 +81,16 @@ struct VolumeScene::Pipeline {
 
   void set_style(const Shot& shot) const {
     const SceneStyle& style = shot.style;
-    const bool surface = style.mode == RenderMode::isosurface;
     const bool maximum = style.mode == RenderMode::maximum;
     const Vec3 spacing = data->grid.spacing;
     mapper->SetSampleDistance(shot.step_voxels * std::min({spacing.x, spacing.y, spacing.z}));
-    mapper->SetBlendMode(surface   ? vtkVolumeMapper::ISOSURFACE_BLEND
-                         : maximum ? vtkVolumeMapper::MAXIMUM_INTENSITY_BLEND
-                                   : vtkVolumeMapper::COMPOSITE_BLEND);
+    mapper->SetBlendMode(maximum ? vtkVolumeMapper::MAXIMUM_INTENSITY_BLEND
+                                 : vtkVolumeMapper::COMPOSITE_BLEND);
     property->SetScalarOpacityUnitDistance(length(bounds_of(data->grid).size()) / 100);
-    property->SetShade(surface || (style.shaded && !maximum));
-    property->GetIsoSurfaceValues()->SetValue(0, data->level_of(style.iso_value));
+    property->SetShade(style.shaded && !maximum);
     set_transfer(transfer_for(style, shot.window, shot.colour_map));
-    set_clip(style.clip);
+    set_clip(shot.kept);
+    prop->SetVisibility(style.mode != RenderMode::solid);
   }
 
   /// VTK draws nothing, and says nothing, if the driver refuses the texture.
@@ -113,18 +98,20 @@ struct VolumeScene::Pipeline {
     window->OpenGLInit();
     while (glGetError() != GL_NO_ERROR) {
     }
-    return mapper->PreLoadData(renderer, prop) && glGetError() != GL_OUT_OF_MEMORY;
+    return mapper->PreLoadData(renderer, prop) && glGetError() == GL_NO_ERROR;
   }
 
   void set_camera(const Shot& shot) const {
-    const Vec3 eye = shot.camera.eye(), focus = shot.camera.focus, up = shot.camera.axes.up;
+    const auto& [focus, axes, field_mm] = shot.camera;
+    const double distance_mm = camera_distance_mm(shot);
+    const Vec3 eye = focus + distance_mm * axes.normal();
     vtkCamera& camera = *renderer->GetActiveCamera();
+    camera.ParallelProjectionOn();
     camera.SetPosition(eye.x, eye.y, eye.z);
     camera.SetFocalPoint(focus.x, focus.y, focus.z);
-    camera.SetViewUp(up.x, up.y, up.z);
-    camera.SetViewAngle(Camera::view_angle_deg);
-    camera.SetUseHorizontalViewAngle(shot.columns < shot.rows);
-    renderer->ResetCameraClippingRange();
+    camera.SetViewUp(axes.up.x, axes.up.y, axes.up.z);
+    camera.SetParallelScale(0.5 * field_mm * shot.rows / std::min(shot.columns, shot.rows));
+    camera.SetClippingRange(0, 2 * distance_mm);
   }
 };
 
@@ -148,6 +135,7 @@ VolumeScene::VolumeScene(GlLoader loader, void* context) : pipeline_(std::make_u
   scene.prop->SetProperty(scene.property);
   scene.renderer->SetBackgroundAlpha(0);
   scene.renderer->AddVolume(scene.prop);
+  scene.renderer->AddViewProp(scene.surfaces);
 }
 
 VolumeScene::~VolumeScene() {
@@ -159,6 +147,7 @@ void VolumeScene::release() {
   Pipeline& scene = *pipeline_;
   if (!scene.data) return;
   scene.mapper->ReleaseGraphicsResources(scene.window);
+  scene.surfaces->ReleaseGraphicsResources(scene.window);
   scene.mapper->RemoveAllInputs();
   scene.data.reset();
 }
@@ -181,6 +170,8 @@ void VolumeScene::render(const Shot& shot, std::span<std::uint8_t> pixels) {
                                   bytes_text(2 * shot.volume->grid.voxels())),
                       "Close other programs that use the card. The slices are not affected."));
   }
+  scene.surfaces->show(
+      shot, scene.mapper->AssembledInputs.at(0).Texture->GetCurrentBlock()->TextureObject);
   scene.window->Render();
 
   vtkNew<vtkUnsignedCharArray> borrowed;

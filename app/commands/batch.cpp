@@ -10,19 +10,22 @@
 #include "app/errors.h"
 #include "app/option_flags.h"
 #include "app/output_flags.h"
+#include "app/scan_argument.h"
 #include "recon/base/recorder.h"
 #include "recon/base/text.h"
 #include "recon/batch/arrivals.h"
 #include "recon/batch/scan_search.h"
 #include "recon/io/input_file.h"
+#include "recon/io/scan_files.h"
 #include "recon/io/writers/volume_writer.h"
+#include "recon/run/presets.h"
 
 namespace feldspar {
 namespace {
 
 struct BatchArguments {
   std::vector<std::string> places;
-  std::string output, recipe;
+  std::string output, recipe, preset;
   std::string format = "mha";
   bool lend_geometry = false, watch = false, quiet = false;
   double settle_s = 60;
@@ -78,6 +81,10 @@ class BatchCommand {
                          .extension = extension_for(arguments_.format),
                          .lend_geometry = arguments_.lend_geometry};
     if (!arguments_.recipe.empty()) request.pattern = load_recipe(to_path(arguments_.recipe));
+    if (!arguments_.preset.empty()) {
+      request.pattern = load_recipe(preset_file(arguments_.preset));
+      request.lend_geometry = true;
+    }
     request.adjust = [this](Recipe& recipe) {
       arguments_.flags.apply(recipe.options);
       arguments_.output_flags.apply(recipe);
@@ -146,6 +153,7 @@ void add_batch_command(CLI::App& app) {
       .add_flag("--lend-geometry", arguments->lend_geometry,
                 "Scans that state no geometry take the recipe's.")
       ->needs(recipe);
+  add_preset_flag(command, arguments->preset)->excludes(recipe);
   CLI::Option* watch =
       command.add_flag("--watch", arguments->watch, "Goes on waiting for new scans, until Ctrl-C.");
   add_value(command, "--settle", "SECONDS", arguments->settle_s,

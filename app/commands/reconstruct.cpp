@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <CLI/ExtraValidators.hpp>
+
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/errors.h"
@@ -9,9 +11,12 @@
 #include "recon/cluster/roles.h"
 #include "recon/diagnostics/report/report_files.h"
 #include "recon/diagnostics/report/report_text.h"
+#include "recon/io/live_scan.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/scan_files.h"
 #include "recon/io/writers/volume_writer.h"
+#include "recon/run/presets.h"
+#include "recon/run/recipe_template.h"
 #include "recon/run/run.h"
 
 namespace feldspar {
@@ -20,7 +25,8 @@ namespace {
 struct ReconstructArguments {
   std::string scan;
   std::string output;
-  std::string profile;
+  std::string profile, preset;
+  Liveness live;
   bool quiet = false;
   bool resume = false;
   std::optional<bool> mpi;
@@ -34,8 +40,23 @@ class Reconstruction {
   explicit Reconstruction(const ReconstructArguments& arguments)
       : arguments_(arguments),
         output_(to_path(arguments.output)),
-        recipe_(recipe_of(arguments)),
-        scan_(open_scan(recipe_.scan, recipe_.options)) {}
+        recipe_(recipe_for(to_path(arguments.scan))) {
+    const auto preset = arguments.preset.empty()
+                            ? std::nullopt
+                            : std::optional(load_recipe(preset_file(arguments.preset)));
+    apply_flags();
+    if (arguments.live.views > 0) {
+      say({.message = fmt::format("Following {} until it has {} views.", arguments.scan,
+                                  arguments.live.views)});
+      live_.emplace(recipe_.scan, recipe_.options, arguments.live, interrupt_token());
+      // The scanner may have written the folder's recipe by now.
+      recipe_ = recipe_for(to_path(arguments.scan));
+      apply_flags();
+    }
+    scan_ = live_ ? live_->scan() : open_scan(recipe_.scan, recipe_.options);
+    if (preset) apply_template(*preset, true, scan_, recipe_);
+    apply_flags();
+  }
 
   /// `team` is null for a process that works alone.
   void run(Team* team) {
@@ -50,12 +71,10 @@ class Reconstruction {
   }
 
  private:
-  static Recipe recipe_of(const ReconstructArguments& arguments) {
-    Recipe recipe = recipe_for(to_path(arguments.scan));
-    arguments.flags.apply(recipe.options);
-    arguments.output_flags.apply(recipe);
-    recipe.output.resume = arguments.resume;
-    return recipe;
+  void apply_flags() {
+    arguments_.flags.apply(recipe_.options);
+    arguments_.output_flags.apply(recipe_);
+    recipe_.output.resume = arguments_.resume;
   }
 
   void say(const Note& note) const {
@@ -97,6 +116,7 @@ class Reconstruction {
            .file = output_,
            .saves_recipe = !(is_own_recipe() && recipe_beside(output_).is_foreign()),
            .team = team,
+           .live = live_ ? &*live_ : nullptr,
            .events = arguments_.quiet ? Events{} : console.events(),
            .reported = [&](const RunReport& report, bool) { last = report; }},
           interrupt_token());
@@ -110,6 +130,7 @@ class Reconstruction {
   const ReconstructArguments& arguments_;
   std::filesystem::path output_;
   Recipe recipe_;
+  std::optional<LiveScan> live_;
   Scan scan_;
   Reconstructor reconstructor_;
 };
@@ -145,6 +166,8 @@ void reconstruct(const ReconstructArguments& arguments) {
   const std::filesystem::path output = to_path(arguments.output);
   const bool use_mpi = arguments.mpi.value_or(!started_by_a_rank());
   const auto team = use_mpi ? Team::join(output, arguments.rank_timeout_s) : nullptr;
+  if (team && arguments.live.views > 0)
+    throw input_error("--live cannot be shared among ranks.", "Start it without mpirun.");
   // Only now, so that a rank which waits in vain for the others can be ended.
   interrupt_token();
   if (team) return reconstruct_in(*team, arguments);
@@ -165,9 +188,21 @@ void add_reconstruct_command(CLI::App& app) {
   add_value(command, "--profile", "FILE.json", arguments->profile,
             "Saves the profile; as CSV for FILE.csv, and for Perfetto for FILE.trace.json.");
   command.add_flag("-q,--quiet", arguments->quiet, "Prints errors only.");
-  command.add_flag("--resume", arguments->resume,
-                   "Continues an interrupted run from the slices that are on the disk, if there "
-                   "are any. Refuses if the scan or the options have changed.");
+  CLI::Option* resume = command.add_flag(
+      "--resume", arguments->resume,
+      "Continues an interrupted run from the slices that are on the disk, if there "
+      "are any. Refuses if the scan or the options have changed.");
+  add_preset_flag(command, arguments->preset);
+  CLI::Option* live =
+      add_value(command, "--live", "N", arguments->live.views,
+                "The scan is still being written, and will have N views. They are summed as they "
+                "come.")
+          ->check(CLI::Range(2, max_views).description(""))
+          ->excludes(resume);
+  add_value(command, "--live-timeout", "SECONDS", arguments->live.patience_s,
+            "With --live, the time without a new view after which the run ends. Default: 120.")
+      ->check(CLI::Range(0.1, 1e6).description(""))
+      ->needs(live);
   arguments->flags.add_to(command);
   arguments->output_flags.add_to(command);
   command

@@ -4,6 +4,7 @@
 #include <QDir>
 
 #include "recon/base/error.h"
+#include "recon/base/size_limits.h"
 #include "ui/kit/qt_text.h"
 
 namespace feldspar {
@@ -50,6 +51,7 @@ Arguments parse_arguments(const QStringList& words) {
        {"demo", "Opens the simulated demo scan."},
        {"reconstruct", "Starts at once; with no SCAN, on the demo scan."},
        {{"o", "output"}, "With --reconstruct, writes straight to a new file.", "FILE"},
+       {"live", "Reconstructs SCAN while it is still being written; it will have N views.", "N"},
        {"restore", "Takes up the work that a window left in this folder.", "FOLDER"},
        {"screenshot", "Saves the window when work is done, and exits.", "FILE.png"}});
   add_options(parser);
@@ -66,6 +68,13 @@ Arguments parse_arguments(const QStringList& words) {
     throw input_error("--output was given without --reconstruct.", "Give both, or neither.");
   }
   for (const QString& path : parser.positionalArguments()) arguments.paths << absolute(path);
+  if (parser.isSet("live")) {
+    arguments.live_views = parser.value("live").toInt();
+    if (arguments.live_views < 2 || arguments.live_views > max_views ||
+        arguments.paths.size() != 1 || arguments.reconstruct)
+      throw input_error("--live needs one scan and its number of views, and no --reconstruct.",
+                        "See --help.");
+  }
   Options checked;
   for (const OptionSpec& spec : option_table()) {
     const OptionValue value = value_of(parser, spec);

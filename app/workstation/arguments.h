@@ -11,6 +11,7 @@ struct Arguments {
   std::vector<Setting> settings;
   bool demo = false;
   bool reconstruct = false;
+  int live_views = 0;
   QString screenshot;
   QString restore;
   QString output;  ///< Absolute.

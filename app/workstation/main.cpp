@@ -11,6 +11,7 @@
 #include "recon/base/os/file.h"
 #include "recon/base/version.h"
 #include "ui/kit/qt_text.h"
+#include "ui/pages/volume/volume_page.h"
 #include "ui/session/models/workspace.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
@@ -39,6 +40,12 @@ bool has_display() {
 void open(MainWindow& window, const Arguments& arguments) {
   Workspace& workspace = window.workspace();
   if (arguments.paths.size() > 1) return window.enqueue(arguments.paths);
+  if (arguments.live_views > 0) {
+    window.show_page<VolumePage>();
+    return workspace.reconstruct_live(
+        [arguments] { return recipe_with(std_path(arguments.paths.front()), arguments.settings); },
+        {arguments.live_views});
+  }
   if (!arguments.paths.empty()) {
     const OpenAs as = arguments.reconstruct ? OpenAs::scan : OpenAs::either;
     workspace.open(std_path(arguments.paths.front()), as, arguments.settings);

@@ -11,8 +11,9 @@ from license_expression import AND, OR, ExpressionError, LicenseExpression, Lice
 # Anything else is refused until someone has read it. Of a choice, the first one here is taken.
 ACCEPTED = (
     """
-    0BSD AFL-2.1 Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 curl FTL HPND HPND-sell-variant IJG
-    ISC LGPL-2.0-or-later LGPL-2.1-only LGPL-2.1-or-later LGPL-3.0-only MIT MIT-open-group MPL-2.0
+    0BSD AFL-2.1 Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 bzip2-1.0.6 curl FTL HPND
+    HPND-sell-variant IJG ISC LGPL-2.0-only LGPL-2.0-or-later LGPL-2.1-only LGPL-2.1-or-later
+    LGPL-3.0-only MIT MIT-open-group MPL-2.0
     X11 Zlib zlib-acknowledgement LicenseRef-NVIDIA-End-User-License-Agreement
     LicenseRef-Ubuntu-Font-Licence-Version-1.0
 """.split()

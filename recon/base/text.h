@@ -20,6 +20,9 @@ std::optional<double> parse_number(std::string_view text);
 /// Quoted, and with an apostrophe before what a spreadsheet would take for a formula.
 std::string csv_text(std::string_view text);
 
+/// Such as "1 view" or "3 views".
+std::string with_noun(std::int64_t count, std::string_view noun);
+
 /// Such as "2.1 GiB".
 std::string bytes_text(std::int64_t bytes);
 

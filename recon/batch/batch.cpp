@@ -35,6 +35,8 @@ bool was_made_from(const fs::path& file, const fs::path& scan) {
          fs::equivalent(load_recipe(recipe_path_for(file)).scan, scan, absent);
 }
 
+}  // namespace
+
 void describe_volume(const fs::path& file, BatchEntry& entry) {
   const Recipe recipe = load_recipe(recipe_path_for(file));
   const VolumeFile volume(file);
@@ -46,8 +48,6 @@ void describe_volume(const fs::path& file, BatchEntry& entry) {
   entry.voxel_mm = volume.grid().spacing.x;
   entry.thumbnail = thumbnail_of(volume);
 }
-
-}  // namespace
 
 Batch::Batch(BatchRequest request) : request_(std::move(request)), summary_(request_.folder) {}
 

@@ -17,6 +17,9 @@ struct BatchRequest {
   std::function<Events(const std::string& name)> begins;
 };
 
+/// Enters what a volume's file and recipe say, and a thumbnail.
+void describe_volume(const fs::path& file, BatchEntry& entry);
+
 /// Reconstructs scans one after another into a folder, and keeps its summary.
 class Batch {
  public:

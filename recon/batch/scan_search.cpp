@@ -112,22 +112,4 @@ std::vector<fs::path> find_scans(std::span<const fs::path> places, const fs::pat
   return all;
 }
 
-std::string stamp_of_scan(const fs::path& scan, const fs::path& output_folder) {
-  std::vector<std::string> stamps;
-  std::error_code unreadable;
-  if (!fs::is_directory(scan, unreadable)) return digest_of(stamp_of(scan));
-  for (fs::recursive_directory_iterator
-           entry(scan, fs::directory_options::skip_permission_denied, unreadable),
-       end;
-       !unreadable && entry != end; entry.increment(unreadable)) {
-    if (!entry->is_directory(unreadable)) {
-      stamps.push_back(path_text(entry->path().filename()) + stamp_of(entry->path()));
-    } else if (is_same(entry->path(), output_folder)) {
-      entry.disable_recursion_pending();
-    }
-  }
-  std::ranges::sort(stamps);
-  return digest_of(fmt::format("{}", fmt::join(stamps, "\n")));
-}
-
 }  // namespace feldspar

@@ -13,7 +13,4 @@ namespace feldspar {
 std::vector<fs::path> find_scans(std::span<const fs::path> places, const fs::path& output_folder,
                                  bool may_be_empty);
 
-/// Changes when a file of the scan is added, removed or written to.
-std::string stamp_of_scan(const fs::path& scan, const fs::path& output_folder);
-
 }  // namespace feldspar

@@ -55,7 +55,7 @@ struct RunMonitor::State {
   explicit State(bool may_use_gpu) : wants_gpu(may_use_gpu), sampler(may_use_gpu) {}
 
   const bool wants_gpu;
-  std::string devices;
+  std::string devices, scan;
   const ProcessUsage usage_before = process_usage();
   const double waited_before_s = processor_wait_s();
   const History history;
@@ -69,6 +69,7 @@ RunMonitor::RunMonitor(const Scan& scan, const Options& options,
                        const std::filesystem::path& output) {
   state_ = std::make_unique<State>(options.backend != BackendChoice::cpu);
   state_->devices = options.devices;
+  state_->scan = scan.path;
   RunReport& report = state_->report;
   report.program_version = program_version();
   report.recorded_at = utc_now();
@@ -118,9 +119,12 @@ RunReport RunMonitor::finish() {
   conditions.new_gpu_context =
       gpu && result.profile.total(Stage::context).busy_s > least_new_context_s;
   conditions.sampling_s = state_->sampler.busy_s();
-  result.usual = state_->history.usual_run(result);
+  // How long a live run takes is up to the scanner.
+  const auto is_live = [](const Note& note) { return note.id.starts_with("live"); };
+  if (std::ranges::none_of(result.profile.notes, is_live))
+    result.usual = state_->history.usual_run(result);
   result.findings = diagnose(result);
-  state_->history.add(result);
+  state_->history.add(result, state_->scan);
   return result;
 }
 

@@ -10,6 +10,7 @@
 #include "recon/check/self_check.h"
 #include "recon/engine/backends.h"
 #include "recon/engine/identify_run.h"
+#include "recon/engine/live_volume.h"
 #include "recon/engine/middle_slice.h"
 #include "recon/engine/scan_cache.h"
 #include "recon/engine/slice_maker.h"
@@ -72,8 +73,12 @@ SliceMaker trial_slices(const Scan& scan, const std::stop_token& stop) {
 }
 
 void announce(const Note& note, Recorder& recorder, const Events& events) {
-  recorder.edit([&](Profile& profile) { profile.notes.push_back(note); });
-  if (events.note) events.note(note);
+  bool is_new = false;
+  recorder.edit([&](Profile& profile) {
+    is_new = std::ranges::count(profile.notes, note) == 0;
+    if (is_new) profile.notes.push_back(note);
+  });
+  if (is_new && events.note) events.note(note);
 }
 
 /// Returns what is still to be said.
@@ -115,20 +120,18 @@ struct Reconstructor::State {
     return choice;
   }
 
-  /// Prepares the job, chooses the back ends, and does `work` with them.
-  void start(const Scan& scan, const Options& options, const std::stop_token& stop,
-             const Events& events, Recorder& recorder, bool shares_slabs, const Work& work) {
+  /// Chooses the back ends, and does `work` with them.
+  void with_backends(const Scan& scan, const Job& job, const Survey& survey,
+                     const std::stop_token& stop, const Events& events, Recorder& recorder,
+                     bool shares_slabs, const Work& work) {
     const auto say = [&](const Note& note) { announce(note, recorder, events); };
-    const Job job = prepare(scan, options, stop, recorder);
-    std::ranges::for_each(job.notes, say);
-
     const int threads = threads_for(scan, job);
     const std::unique_lock lock = [&] {
       const auto timing = recorder.time(Stage::allocate);  // What is left of a warm_up().
       return std::unique_lock(backends_mutex);
     }();
     const auto [workers, fallback_reason] =
-        choose(options, threads, shares_slabs, cache.decoded_bytes(), recorder);
+        choose(job.options, threads, shares_slabs, cache.decoded_bytes(), recorder);
     const auto& [backend, capacity] = workers.front();
     if (!fallback_reason.empty()) {
       say({Severity::warning, "cpu-fallback", "Computing on the CPU. " + fallback_reason});
@@ -141,16 +144,31 @@ struct Reconstructor::State {
       profile.workload = workload_of(job);
     });
     with_threads(threads, [&] {
-      std::ranges::for_each(work({job, cache.survey(), backend, capacity, recorder, stop, events,
+      std::ranges::for_each(work({job, survey, backend, capacity, recorder, stop, events,
                                   std::span(workers).subspan(1)}),
                             say);
     });
+  }
+
+  /// Prepares the job first, and tells of the pixels that the work has read.
+  void start(const Scan& scan, const Options& options, const std::stop_token& stop,
+             const Events& events, Recorder& recorder, bool shares_slabs, const Work& work) {
+    const Job job = prepare(scan, options, stop, recorder);
+    for (const Note& note : job.notes) announce(note, recorder, events);
+    with_backends(scan, job, cache.survey(), stop, events, recorder, shares_slabs, work);
     pixel_counts = cache.pixel_counts();
-    if (const std::optional<Note> note = repair_note(pixel_counts)) say(*note);
+    if (const std::optional<Note> note = repair_note(pixel_counts))
+      announce(*note, recorder, events);
   }
 
   Profile profiled(const Scan& scan, const Options& options, const std::stop_token& stop,
                    const Events& events, bool shares_slabs, const Work& work) {
+    return profiled(events, [&](Recorder& recorder) {
+      start(scan, options, stop, events, recorder, shares_slabs, work);
+    });
+  }
+
+  Profile profiled(const Events& events, const std::function<void(Recorder&)>& body) {
     Recorder recorder;
     const auto publish = [&] {
       Profile profile = recorder.snapshot();
@@ -158,7 +176,7 @@ struct Reconstructor::State {
       return profile;
     };
     try {
-      start(scan, options, stop, events, recorder, shares_slabs, work);
+      body(recorder);
     } catch (const std::exception& error) {
       if (const auto* lost = dynamic_cast<const GpuLost*>(&error)) {
         const std::scoped_lock lock(backends_mutex);
@@ -171,39 +189,44 @@ struct Reconstructor::State {
     return publish();
   }
 
+  Notes reconstruct(const Scan& scan, const Method& method, const RunContext& run, VolumeSink& sink,
+                    bool checked) const {
+    sink.expect([&] {
+      return method.in_slabs ? identify_run(scan, run.job, run.survey)
+                             : RunIdentity{.inputs = input_files(scan, run.job.options)};
+    });
+    if (method.in_slabs && has_cheap_slices(run.job))
+      sink.foresee([&] { return middle_slice_extremes(method, run); });
+    Job job = run.job;
+    const bool checks_decode = checked && scan.projections->access() == Access::whole_images;
+    if (cache.decoded_bytes() == 0 &&
+        (checks_decode || (method.in_slabs && decodes_often(scan, run))))
+      job.projections = spilled(job.projections);
+    std::optional<SelfChecker> checker;
+    if (checked) {
+      const auto timing = run.recorder.time(Stage::self_check);
+      with_threads(threads_for_images(scan, job.options),
+                   [&] { checker.emplace(job, run.survey, sink, run.stop); });
+      for (const Note& note : checker->warnings()) announce(note, run.recorder, run.events);
+    }
+    method.run({job, run.survey, run.backend, run.capacity, run.recorder, run.stop, run.events,
+                run.helpers},
+               checker ? checker->sink() : sink);
+    Notes notes = sink.notes();
+    if (checker) {
+      const auto timing = run.recorder.time(Stage::self_check);
+      const SelfCheck verdict = checker->verdict();
+      run.recorder.edit([&](Profile& profile) { profile.self_check = verdict; });
+      notes.push_back(self_check_note(verdict));
+    }
+    return notes;
+  }
+
   Profile reconstruct(const Scan& scan, const Options& options, VolumeSink& sink,
                       const std::stop_token& stop, const Events& events, bool checked) {
     const Method& method = method_of(options);
     return profiled(scan, options, stop, events, method.in_slabs, [&](const RunContext& run) {
-      sink.expect([&] {
-        return method.in_slabs ? identify_run(scan, run.job, run.survey)
-                               : RunIdentity{.inputs = input_files(scan, options)};
-      });
-      if (method.in_slabs && has_cheap_slices(run.job))
-        sink.foresee([&] { return middle_slice_extremes(method, run); });
-      Job job = run.job;
-      const bool checks_decode = checked && scan.projections->access() == Access::whole_images;
-      if (cache.decoded_bytes() == 0 &&
-          (checks_decode || (method.in_slabs && decodes_often(scan, run))))
-        job.projections = spilled(job.projections);
-      std::optional<SelfChecker> checker;
-      if (checked) {
-        const auto timing = run.recorder.time(Stage::self_check);
-        with_threads(threads_for_images(scan, options),
-                     [&] { checker.emplace(job, run.survey, sink, stop); });
-        for (const Note& note : checker->warnings()) announce(note, run.recorder, events);
-      }
-      method.run(
-          {job, run.survey, run.backend, run.capacity, run.recorder, stop, events, run.helpers},
-          checker ? checker->sink() : sink);
-      Notes notes = sink.notes();
-      if (checker) {
-        const auto timing = run.recorder.time(Stage::self_check);
-        const SelfCheck verdict = checker->verdict();
-        run.recorder.edit([&](Profile& profile) { profile.self_check = verdict; });
-        notes.push_back(self_check_note(verdict));
-      }
-      return notes;
+      return reconstruct(scan, method, run, sink, checked);
     });
   }
 };
@@ -249,6 +272,28 @@ Profile Reconstructor::run(const Scan& scan, const Options& options, VolumeSink&
 Profile Reconstructor::run_checked(const Scan& scan, const Options& options, VolumeSink& sink,
                                    const std::stop_token& stop, const Events& events) {
   return state_->reconstruct(scan, options, sink, stop, events, options.self_check);
+}
+
+Profile Reconstructor::run_live(LiveScan& live, const Options& options, VolumeSink& sink,
+                                const std::stop_token& stop, const Events& events) {
+  return state_->profiled(events, [&](Recorder& recorder) {
+    LiveVolume early(live, options, stop,
+                     [&](const Note& note) { announce(note, recorder, events); });
+    if (const EarlyJob* job = early.job()) {
+      state_->with_backends(live.scan(), job->job(), job->survey(), stop, events, recorder, false,
+                            [&](const RunContext& run) {
+                              early.sum(run);
+                              return Notes{};
+                            });
+    }
+    const Scan& scan = live.whole();
+    const Method& method = method_of(options);
+    state_->start(scan, options, stop, events, recorder, method.in_slabs,
+                  [&](const RunContext& run) {
+                    return state_->reconstruct(scan, early.finish(method, run), run, sink,
+                                               options.self_check);
+                  });
+  });
 }
 
 Profile Reconstructor::backproject(const Scan& scan, const Options& options, VolumeSink& sink,

@@ -12,6 +12,7 @@
 
 namespace feldspar {
 
+class LiveScan;
 struct PixelCounts;
 
 /// The library's one entry. Keep it alive between runs: it owns the GPU context, buffers, FFT
@@ -49,6 +50,11 @@ class Reconstructor {
   /// The same for a volume that a user gets: with the self-check, unless the options turn it off.
   Profile run_checked(const Scan& scan, const Options& options, VolumeSink& sink,
                       const std::stop_token& stop = {}, const Events& events = {});
+
+  /// run_checked() of the whole scan. What can be is summed while its views come, and is the result
+  /// if nothing that came later changes it.
+  Profile run_live(LiveScan& live, const Options& options, VolumeSink& sink,
+                   const std::stop_token& stop = {}, const Events& events = {});
 
   /// Sums the line integrals over all views, with no filter and no weights.
   Profile backproject(const Scan& scan, const Options& options, VolumeSink& sink,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "recon/base/statistics.h"
+#include "recon/base/text.h"
 #include "recon/io/geometry/placement.h"
 #include "recon/io/images/image_folder.h"
 #include "recon/io/images/raw_layout.h"
@@ -60,9 +61,10 @@ SourcePointer found_references(Scan& scan, const std::vector<fs::path>& files,
                                       path_text(file), kind)});
   }
   if (parts.empty()) return nullptr;
-  scan.notes.push_back({Severity::info, fmt::format("{}s-found", kind),
-                        fmt::format("Found {} file(s) of {} fields by name, beginning with {}.",
-                                    parts.size(), kind, parts.front()->name(0))});
+  scan.notes.push_back(
+      {Severity::info, fmt::format("{}s-found", kind),
+       fmt::format("Found {} of {} fields by name, beginning with {}.",
+                   with_noun(parts.size(), "file"), kind, parts.front()->name(0))});
   return joined(std::move(parts));
 }
 

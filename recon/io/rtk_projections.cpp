@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <itksys/RegularExpression.hxx>
 
+#include "recon/base/text.h"
 #include "recon/io/geometry/placement.h"
 #include "recon/io/image_scan.h"
 #include "recon/io/images/dicom_file.h"
@@ -160,7 +161,7 @@ Scan open_as_rtk(const RtkInput& input) {
   const std::string_view format = image_format(files.front());
   const ImageFile images = open_series(files, open_view);
   Scan scan{.path = path_text(input.path),
-            .format = fmt::format("{} file(s) for RTK", files.size()),
+            .format = with_noun(files.size(), "file") + " for RTK",
             .frame = Frame::axis_y,
             .projections = images.pixels};
   DetectorGrid detector = stated_detector(input, files.front(), images);

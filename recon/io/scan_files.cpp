@@ -1,6 +1,9 @@
 #include "recon/io/scan_files.h"
 
+#include <fmt/ranges.h>
+
 #include "recon/io/images/sources.h"
+#include "recon/volume/run_identity.h"
 
 namespace feldspar {
 
@@ -29,6 +32,24 @@ std::vector<fs::path> input_files(const Scan& scan, const Options& options) {
     if (!name.empty()) files.push_back(to_path(name));
   }
   return files;
+}
+
+std::string stamp_of_scan(const fs::path& scan, const fs::path& output_folder) {
+  std::vector<std::string> stamps;
+  std::error_code unreadable;
+  if (!fs::is_directory(scan, unreadable)) return digest_of(stamp_of(scan));
+  for (fs::recursive_directory_iterator
+           entry(scan, fs::directory_options::skip_permission_denied, unreadable),
+       end;
+       !unreadable && entry != end; entry.increment(unreadable)) {
+    if (!entry->is_directory(unreadable)) {
+      stamps.push_back(path_text(entry->path().filename()) + stamp_of(entry->path()));
+    } else if (std::error_code absent; fs::equivalent(entry->path(), output_folder, absent)) {
+      entry.disable_recursion_pending();
+    }
+  }
+  std::ranges::sort(stamps);
+  return digest_of(fmt::format("{}", fmt::join(stamps, "\n")));
 }
 
 }  // namespace feldspar

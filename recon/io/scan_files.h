@@ -15,4 +15,8 @@ NamedFiles files_by_role(const Scan& scan);
 /// Every file that a run reads.
 std::vector<fs::path> input_files(const Scan& scan, const Options& options);
 
+/// Changes when a file of the scan is added, removed or written to.
+std::string stamp_of_scan(const std::filesystem::path& scan,
+                          const std::filesystem::path& output_folder);
+
 }  // namespace feldspar

@@ -38,7 +38,8 @@ class FdkPass {
   /// Filters the batch, adds it to the slab, and starts a new batch.
   virtual void backproject(ViewRange batch) = 0;
   /// Returns the way to fetch the slab. With separate device memory that may go on in another
-  /// thread until the next slab is finished; otherwise it must end before the next begins.
+  /// thread until the next slab is finished; otherwise it must end before the next begins. More
+  /// batches may follow a fetch that has changed nothing.
   virtual std::function<void(const SliceConsumer&)> finish_slab() = 0;
 };
 

@@ -37,6 +37,8 @@ struct Events {
   /// A few times a second, and once at the end, also of a run that failed.
   std::function<void(const Profile&)> profile;
   std::function<void(const Iteration&)> iteration;
+  /// Of a live scan, about once a second: a small copy of the sum so far, and at last the volume.
+  std::function<void(const std::shared_ptr<const Volume>&)> forming;
   /// Asked often by an iterative method; true ends it and keeps the volume as it stands.
   std::function<bool()> finish_early;
 };

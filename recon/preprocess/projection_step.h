@@ -28,6 +28,9 @@ struct ProjectionStep {
   void (*wrap)(Job& job, const Scan& scan) = nullptr;
   /// For the others. Either is called also when the step is off.
   void (*apply)(StepInput& input) = nullptr;
+  /// It measures views from all over the scan, and so cannot act on one that is still being
+  /// written.
+  bool needs_all_views = false;
 };
 
 /// In the order in which they act.

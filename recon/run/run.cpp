@@ -5,6 +5,7 @@
 #include "recon/catalogue/option_table.h"
 #include "recon/cluster/roles.h"
 #include "recon/diagnostics/run_monitor.h"
+#include "recon/io/live_scan.h"
 #include "recon/io/writers/volume_writer.h"
 
 namespace feldspar {
@@ -72,6 +73,9 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
   try {
     if (leader) {
       lead(engine, request, options, *leader, monitor.watch(events));
+    } else if (request.live != nullptr) {
+      engine.run_live(*request.live, options, file ? *file : *request.sink, stop,
+                      monitor.watch(events));
     } else {
       engine.run_checked(request.scan, options, file ? *file : *request.sink, stop,
                          monitor.watch(events));
@@ -84,7 +88,8 @@ Outcome run(Reconstructor& engine, const Request& request, const std::stop_token
   Outcome outcome{.recipe = recipe, .report = finish()};
   outcome.recipe.self_check.clear();
   // The estimates are cached by now, and a late stop must not undo a finished volume.
-  const Job job = engine.prepare(request.scan, recipe.options);
+  const Job job = engine.prepare(request.live != nullptr ? request.live->whole() : request.scan,
+                                 recipe.options);
   outcome.grid = job.grid;
   outcome.recipe.options =
       iterations_done > 0

@@ -19,6 +19,8 @@ struct Request {
   bool saves_recipe = true;
   /// The ranks that this one leads, if any.
   Team* team = nullptr;
+  /// If `scan` is still being written; it is then this one's.
+  LiveScan* live = nullptr;
   Events events;
   /// A few times a second, and with its findings at the end, also of a run that fails.
   std::function<void(const RunReport& report, bool finished)> reported;

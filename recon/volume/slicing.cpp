@@ -2,24 +2,11 @@
 
 #include <algorithm>
 #include <limits>
-#include <vector>
-
-#include "recon/base/error.h"
-#include "recon/base/parallel.h"
 
 namespace feldspar {
 namespace {
 
 constexpr float no_value = std::numeric_limits<float>::quiet_NaN();
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr Bounds no_bounds{{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}};
-
-void include(Bounds& bounds, Vec3 point) {
-  for (int axis = 0; axis < 3; ++axis) {
-    bounds.low[axis] = std::min(bounds.low[axis], point[axis]);
-    bounds.high[axis] = std::max(bounds.high[axis], point[axis]);
-  }
-}
 
 /// Reads at fractional indices. The outer half of an edge voxel takes that voxel's value.
 class Sampler {
@@ -77,14 +64,6 @@ class Sampler {
   Bounds centres_;
 };
 
-/// Folds the `count`th value along a ray into the result so far.
-float folded(SlabMode mode, float so_far, float value, int count) {
-  if (count == 1) return value;
-  if (mode == SlabMode::maximum) return std::max(so_far, value);
-  if (mode == SlabMode::minimum) return std::min(so_far, value);
-  return so_far + (value - so_far) / count;
-}
-
 }  // namespace
 
 Vec3 Bounds::corner(int index) const {
@@ -96,13 +75,20 @@ Vec3 Bounds::clamped(Vec3 point) const {
   return point;
 }
 
+void Bounds::include(Vec3 point) {
+  for (int axis = 0; axis < 3; ++axis) {
+    low[axis] = std::min(low[axis], point[axis]);
+    high[axis] = std::max(high[axis], point[axis]);
+  }
+}
+
 Bounds bounds_of(const Grid& grid) {
   const Bounds faces{{-0.5, -0.5, -0.5},
                      {grid.size[0] - 0.5, grid.size[1] - 0.5, grid.size[2] - 0.5}};
   Bounds bounds = no_bounds;
   for (int corner = 0; corner < 8; ++corner) {
     const Vec3 index = faces.corner(corner);
-    include(bounds, grid.position(index.x, index.y, index.z));
+    bounds.include(grid.position(index.x, index.y, index.z));
   }
   return bounds;
 }
@@ -110,7 +96,7 @@ Bounds bounds_of(const Grid& grid) {
 Box voxels_within(const Grid& grid, const Bounds& bounds) {
   Bounds indices = no_bounds;
   for (int corner = 0; corner < 8; ++corner) {
-    include(indices, index_of(grid, bounds.corner(corner)));
+    indices.include(index_of(grid, bounds.corner(corner)));
   }
   Box box;
   for (int axis = 0; axis < 3; ++axis) {
@@ -121,6 +107,29 @@ Box voxels_within(const Grid& grid, const Bounds& bounds) {
     box.size[axis] = static_cast<std::int64_t>(end - first);
   }
   return box;
+}
+
+Box box_around(const Grid& grid, const Bounds& bounds) {
+  constexpr double rounding = 1e-6;
+  Box box;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::array<double, 8> indices{};
+    for (int corner = 0; corner < 8; ++corner) {
+      indices[corner] =
+          std::clamp(index_of(grid, bounds.corner(corner))[axis], 0.0, grid.size[axis] - 1.0);
+    }
+    const auto [low, high] = std::ranges::minmax(indices);
+    box.first[axis] = static_cast<std::int64_t>(low + rounding);
+    box.size[axis] = static_cast<std::int64_t>(std::ceil(high - rounding)) - box.first[axis] + 1;
+  }
+  return box;
+}
+
+Grid grid_of(const Grid& grid, const Box& box) {
+  Grid part = grid;
+  part.size = box.size;
+  part.origin = grid.position(box.first[0], box.first[1], box.first[2]);
+  return part;
 }
 
 bool is_left_handed(const Grid& grid) {
@@ -173,31 +182,20 @@ Plane plane_across(const Bounds& bounds, const PlaneAxes& axes, Vec3 point, int 
           .rows = pixels};
 }
 
-Image sample_plane(const Voxels& voxels, const Plane& plane, const Sampling& sampling,
-                   const std::stop_token& stop) {
-  const Grid& grid = voxels.grid;
-  const Sampler sample(voxels, sampling.interpolation);
-  const double pitch_mm = voxel_pitch_mm(grid, plane.axes.normal());
-  const Vec3 layer_step = in_steps(grid, pitch_mm * plane.axes.normal());
-  const Vec3 column_step = in_steps(grid, plane.pixel_mm * plane.axes.right);
-  const double reach_mm = std::min(0.5 * sampling.thickness_mm, length(bounds_of(grid).size()));
-  const int reach = sampling.slab == SlabMode::single ? 0 : static_cast<int>(reach_mm / pitch_mm);
+int Sampling::reach(const Grid& grid, Vec3 normal) const {
+  const double reach_mm = std::min(0.5 * thickness_mm, length(bounds_of(grid).size()));
+  return slab == SlabMode::single ? 0 : static_cast<int>(reach_mm / voxel_pitch_mm(grid, normal));
+}
 
+Image sample_plane(const Voxels& voxels, const Plane& plane, Interpolation interpolation) {
+  const Sampler sample(voxels, interpolation);
+  const Vec3 column_step = in_steps(voxels.grid, plane.pixel_mm * plane.axes.right);
   Image image{.columns = plane.columns, .rows = plane.rows};
-  image.pixels.assign(static_cast<std::size_t>(plane.columns) * plane.rows, no_value);
-  parallel_for(plane.rows, [&](std::int64_t row) {
-    throw_if_stopped(stop);
-    float* pixels = image.pixels.data() + row * plane.columns;
-    std::vector<int> counts(plane.columns);
-    for (int layer = -reach; layer <= reach; ++layer) {
-      const Vec3 start = index_of(grid, plane.position(0, row)) + layer * layer_step;
-      for (int column = 0; column < plane.columns; ++column) {
-        const float value = sample(start + column * column_step);
-        if (std::isnan(value)) continue;
-        pixels[column] = folded(sampling.slab, pixels[column], value, ++counts[column]);
-      }
-    }
-  });
+  for (int row = 0; row < plane.rows; ++row) {
+    const Vec3 start = index_of(voxels.grid, plane.position(0, row));
+    for (int column = 0; column < plane.columns; ++column)
+      image.pixels.push_back(sample(start + column * column_step));
+  }
   return image;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stop_token>
-
 #include "recon/scan/projection_source.h"
 #include "recon/volume/volume.h"
 
@@ -16,13 +14,22 @@ struct Bounds {
   /// Bit a of `index` chooses the high side of axis a.
   Vec3 corner(int index) const;
   Vec3 clamped(Vec3 point) const;
+  void include(Vec3 point);
   bool operator==(const Bounds&) const = default;
 };
+
+/// To include points in.
+inline constexpr Bounds no_bounds{{HUGE_VAL, HUGE_VAL, HUGE_VAL},
+                                  {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
 
 /// Around the voxels' outer faces.
 Bounds bounds_of(const Grid& grid);
 /// The smallest box that holds every voxel whose centre is within `bounds`; it may be empty.
 Box voxels_within(const Grid& grid, const Bounds& bounds);
+/// From the voxel at or before each side to the one at or after it. Never empty.
+Box box_around(const Grid& grid, const Bounds& bounds);
+/// The grid of just the voxels in `box`.
+Grid grid_of(const Grid& grid, const Box& box);
 bool is_left_handed(const Grid& grid);
 /// The fractional voxel indices of a point.
 Vec3 index_of(const Grid& grid, Vec3 point);
@@ -41,9 +48,10 @@ struct Voxels {
   Grid grid;
   Box readable;
 
-  float at(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    return values[(k * grid.size[1] + j) * grid.size[0] + i];
+  const float* row(std::int64_t j, std::int64_t k) const {
+    return values + (k * grid.size[1] + j) * grid.size[0];
   }
+  float at(std::int64_t i, std::int64_t j, std::int64_t k) const { return row(j, k)[i]; }
 };
 
 Voxels voxels_of(const Volume& volume);
@@ -87,11 +95,13 @@ struct Sampling {
   SlabMode slab = SlabMode::single;
   double thickness_mm = 0;
 
+  /// The layers of a slab on either side of its middle one, which lie a voxel apart.
+  int reach(const Grid& grid, Vec3 normal) const;
   bool operator==(const Sampling&) const = default;
 };
 
-/// Pixels outside the readable voxels are NaN.
-Image sample_plane(const Voxels& voxels, const Plane& plane, const Sampling& sampling = {},
-                   const std::stop_token& stop = {});
+/// value_at() for each pixel, for the figures and reports that are made without VTK.
+Image sample_plane(const Voxels& voxels, const Plane& plane,
+                   Interpolation interpolation = Interpolation::linear);
 
 }  // namespace feldspar

@@ -13,9 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from inspection import Inspection
+from night import Night
 from window import PLUGIN, Window
 
 ROOT = Path(__file__).resolve().parents[2]
+BACKENDS = {"cpu": "CPU", "cuda": "GPU"}
 
 
 @dataclass
@@ -107,7 +110,7 @@ class Day:
         window = self.window
         window.drop(self.data / scan.name)
         self.step(f"{scan.name}-opened")
-        for name, value in (scan.fields | {"backend": self.backend}).items():
+        for name, value in (scan.fields | {"backend": BACKENDS[self.backend]}).items():
             if not window.find_all(name):
                 window.click({"i0": "input", "backend": "machine"}[name] + " section")
             (window.choose if name == "backend" else window.type)(name, value)
@@ -126,12 +129,16 @@ class Day:
         self.step(name)
         status = self.window.text("status")
         self.expect(status.startswith("Reconstructed"), status)
-        summary = self.window.text("run summary")
-        self.expect(("NVIDIA" if self.backend == "cuda" else "CPU") in summary, summary)
+
+    def show_form(self):
+        """It folds away while a volume is inspected."""
+        if not self.window.find_all("scan name"):
+            self.window.press("F8")
 
     def cancel(self, scan):
         """With voxels so fine that the run is still going."""
         window = self.window
+        self.show_form()
         window.type("spacing", scan.voxel_mm / (8 if self.backend == "cuda" else 3))
         window.settle()
         results = window.cells("results")
@@ -152,7 +159,7 @@ class Day:
         self.expect(window.text("status") == "Undone: Contrast", window.text("status"))
         window.drag("Axial", (0.4, 0.4), (0.45, 0.55))
         window.drag("SceneView", (0.5, 0.5), (0.6, 0.55))
-        for mode in ["Isosurface", "Volume"]:
+        for mode in ["Translucent", "Solid"]:
             window.choose("render-mode", mode)
             self.step(f"{scan.name}-{mode.lower()}")
             drawn = window.ask("coloured", rect=window.find("SceneView")["rect"])
@@ -208,6 +215,8 @@ class Day:
     def show_profiler(self, name):
         self.window.press("Ctrl+7")
         self.step(name)
+        summary = self.window.text("run summary")
+        self.expect(("NVIDIA" if self.backend == "cuda" else "CPU") in summary, summary)
         print("  ", self.window.text("run findings").replace("\u2028", " | "))
         print("  ", *self.window.cells("stages"))
 
@@ -248,10 +257,10 @@ class Day:
         window = self.window
         window.pick(scan.name, "results")
         window.settle()
+        self.show_form()
         self.expect(window.text("scan name") == scan.name, f"the form follows to {scan.name}")
         window.type("axis-offset", scan.axis_offset_px)
         window.type("tilt", 0)
-        window.press("Ctrl+7")
         self.reconstruct(f"{scan.name}-upright")
         self.compare(scan, self.export(f"{scan.name}-upright"), 0.995)
 
@@ -270,13 +279,15 @@ class Day:
         self.tune()
         for scan in SCANS:
             self.repeat_upright(scan)
+        Inspection(self).run()
+        Night(self, SCANS[-1]).run()
         self.quit()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pictures", type=Path, help="the folder for the pictures")
-    parser.add_argument("--backend", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--backend", choices=BACKENDS, default="cpu")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data")
     parser.add_argument("--program", default=ROOT / "build/bin/feldspar-workstation")
     parser.add_argument("--plugin", default=ROOT / "build/test-bin" / PLUGIN)

@@ -138,6 +138,11 @@ class Window:
         if enter:
             self.press("Return")
 
+    def name_file(self, file):
+        """Answers a file dialog."""
+        self.type("fileNameEdit", file, enter=False)
+        self.press("Return")
+
     def drag(self, name, start, end, button=1):
         """The ends are shares of the widget's width and height."""
         left, top, width, height = self.find(name)["rect"]

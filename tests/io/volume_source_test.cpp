@@ -67,14 +67,6 @@ class RampOnDisk : public ::testing::Test {
   VolumeSource stored;
 };
 
-TEST_F(RampOnDisk, SlabsAreThoseOfTheVolumeInMemory) {
-  const Plane plane{{3, 0.2, 0.1}, slice_axes(SliceKind::sagittal, Frame::axis_z), 0.7, 110, 40};
-  for (const SlabMode mode : {SlabMode::mean, SlabMode::maximum, SlabMode::minimum}) {
-    const Sampling slab{.slab = mode, .thickness_mm = 70};
-    expect_same_picture(stored.sample(plane, slab), whole.sample(plane, slab), 1e-7);
-  }
-}
-
 TEST_F(RampOnDisk, TheReducedCopyIsSmallAndLiesWhereItsVoxelsDo) {
   const Volume& copy = *stored.resident();
   EXPECT_LE(copy.voxels().size_bytes(), little_memory / 4);

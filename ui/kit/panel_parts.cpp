@@ -53,6 +53,15 @@ QComboBox* choice_box(const QString& name, const QStringList& choices, const QSt
   return box;
 }
 
+QCheckBox* check_box(const QString& name, const QString& text, const QString& tip,
+                     const std::function<void(bool)>& clicked) {
+  auto* box = new QCheckBox(text);
+  box->setObjectName(name);
+  box->setToolTip(tip);
+  QObject::connect(box, &QCheckBox::clicked, box, clicked);
+  return box;
+}
+
 QWidget* section_heading(const QString& text) {
   QLabel* label = plain_label(text);
   QFont font = label->font();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
@@ -21,6 +22,9 @@ class NumberBox : public QDoubleSpinBox {
 
 QComboBox* choice_box(const QString& name, const QStringList& choices, const QString& tip,
                       const std::function<void(int)>& chosen);
+
+QCheckBox* check_box(const QString& name, const QString& text, const QString& tip,
+                     const std::function<void(bool)>& clicked);
 
 QWidget* section_heading(const QString& text);
 QFormLayout* panel_form(QWidget* parent);

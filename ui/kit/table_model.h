@@ -41,6 +41,8 @@ class TableModel : public QAbstractTableModel {
     rows_.at(position) = std::move(row);
     Q_EMIT dataChanged(index(position, 0), index(position, columnCount() - 1));
   }
+  /// For changing what no cell shows.
+  Row& unseen_part_of(int position) { return rows_.at(position); }
   void erase_row(int position) {
     beginRemoveRows({}, position, position);
     rows_.erase(rows_.begin() + position);

@@ -2,11 +2,10 @@
 
 #include <QApplication>
 #include <QLabel>
-#include <QPainter>
-#include <QProxyStyle>
 #include <QStyleHints>
-#include <QStyleOption>
 #include <QToolTip>
+
+#include "ui/kit/flat_style.h"
 
 namespace feldspar {
 namespace {
@@ -16,11 +15,11 @@ struct Colours {
   QRgb highlight, accent, good, warning, error;
 };
 
-constexpr Colours light_colours{.window = 0xf1f2f4,
+constexpr Colours light_colours{.window = 0xf4f5f7,
                                 .base = 0xffffff,
                                 .alternate = 0xf6f7f9,
-                                .button = 0xf7f8fa,
-                                .line = 0xc9cdd4,
+                                .button = 0xe3e6ea,
+                                .line = 0xd0d4da,
                                 .text = 0x1d2127,
                                 .muted = 0x626a76,
                                 .disabled = 0xa2a8b1,
@@ -30,11 +29,11 @@ constexpr Colours light_colours{.window = 0xf1f2f4,
                                 .warning = 0x965a00,
                                 .error = 0xc0271f};
 
-constexpr Colours dark_colours{.window = 0x292c31,
-                               .base = 0x1c1e22,
+constexpr Colours dark_colours{.window = 0x24272c,
+                               .base = 0x1a1c20,
                                .alternate = 0x23262a,
-                               .button = 0x363a41,
-                               .line = 0x484d56,
+                               .button = 0x343840,
+                               .line = 0x3d424b,
                                .text = 0xe4e6ea,
                                .muted = 0x9ba3af,
                                .disabled = 0x666c76,
@@ -44,36 +43,13 @@ constexpr Colours dark_colours{.window = 0x292c31,
                                .warning = 0xf0b24e,
                                .error = 0xff837a};
 
-/// Fusion is the one style that obeys the palette on every system. Its button icons would clash.
-class PlainFusion final : public QProxyStyle {
- public:
-  PlainFusion() : QProxyStyle("Fusion") {}
-
-  int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
-                QStyleHintReturn* data) const override {
-    if (hint == SH_DialogButtonBox_ButtonsHaveIcons) return 0;
-    return QProxyStyle::styleHint(hint, option, widget, data);
-  }
-
-  /// Fusion's own outline vanishes on a dark window, and with it a box that is not ticked.
-  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                     const QWidget* widget) const override {
-    QProxyStyle::drawPrimitive(element, option, painter, widget);
-    if (element != PE_IndicatorCheckBox || !(option->state & State_Enabled)) return;
-    painter->save();
-    painter->setPen(option->palette.color(QPalette::Disabled, QPalette::Text));
-    painter->setBrush(Qt::NoBrush);
-    painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
-    painter->restore();
-  }
-};
-
 QPalette palette_of(const Colours& colours) {
   QPalette palette{QColor(colours.button), QColor(colours.window)};
   palette.setColor(QPalette::Base, colours.base);
   palette.setColor(QPalette::ToolTipBase, colours.base);
   palette.setColor(QPalette::AlternateBase, colours.alternate);
-  palette.setColor(QPalette::Mid, colours.line);
+  for (const auto role : {QPalette::Light, QPalette::Midlight, QPalette::Mid, QPalette::Dark})
+    palette.setColor(role, colours.line);
   palette.setColor(QPalette::PlaceholderText, colours.muted);
   palette.setColor(QPalette::Highlight, colours.highlight);
   palette.setColor(QPalette::Accent, colours.highlight);
@@ -91,7 +67,7 @@ QPalette palette_of(const Colours& colours) {
 }  // namespace
 
 void apply_theme(Theme theme) {
-  QApplication::setStyle(new PlainFusion);
+  QApplication::setStyle(new FlatStyle);
   const bool system_is_light = QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Light;
   const bool light = theme == Theme::light || (theme == Theme::system && system_is_light);
   const QPalette palette = palette_of(light ? light_colours : dark_colours);

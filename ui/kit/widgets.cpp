@@ -1,11 +1,9 @@
 #include "ui/kit/widgets.h"
 
 #include <QAction>
-#include <QDir>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPainter>
-#include <QSettings>
 #include <QToolButton>
 #include <QTreeView>
 
@@ -92,7 +90,6 @@ QTreeView* table_view(QAbstractItemModel& model, const QString& hint) {
   view->setModel(&model);
   view->setRootIsDecorated(false);
   view->setUniformRowHeights(true);
-  view->setAlternatingRowColors(true);
   view->setMinimumHeight(50);
   return view;
 }
@@ -105,11 +102,19 @@ void add_browse_button(QLineEdit* edit, const std::function<QString()>& choose) 
                   QLineEdit::TrailingPosition);
 }
 
-QString last_folder() { return QSettings().value("folder", QDir::homePath()).toString(); }
+void add_context_actions(QTreeView* view, const QList<QAction*>& actions) {
+  for (QAction* action : actions) action->setShortcutContext(Qt::WidgetShortcut);
+  view->addActions(actions);
+  view->setContextMenuPolicy(Qt::ActionsContextMenu);
+}
 
-QString remember_folder_of(const QString& path) {
-  if (!path.isEmpty()) QSettings().setValue("folder", QFileInfo(path).absolutePath());
-  return path;
+QAction* rename_action(QTreeView* view, const char* name) {
+  QAction* action = make_action(view, name, {}, "Rename", {}, [view] {
+    if (view->currentIndex().isValid()) view->edit(view->currentIndex().siblingAtColumn(0));
+  });
+  action->setShortcut(Qt::Key_F2);
+  view->setEditTriggers(QAbstractItemView::DoubleClicked);
+  return action;
 }
 
 }  // namespace feldspar

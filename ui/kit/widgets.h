@@ -3,6 +3,7 @@
 #include <QString>
 #include <functional>
 
+#include "ui/kit/file_dialogs.h"
 #include "ui/kit/qt_forward.h"
 
 // Small parts that several panels share.
@@ -33,10 +34,10 @@ QTreeView* table_view(QAbstractItemModel& model, const QString& hint = {});
 /// Adds a button that fills `edit` with what `choose` returns, unless that is empty.
 void add_browse_button(QLineEdit* edit, const std::function<QString()>& choose);
 
-/// The folder that file dialogs start in: the last one used.
-QString last_folder();
-/// Returns `path`.
-QString remember_folder_of(const QString& path);
+/// Gives a list a menu of its actions, whose keys work while it has the focus.
+void add_context_actions(QTreeView* view, const QList<QAction*>& actions);
+/// Edits the name in the list's current row (F2).
+QAction* rename_action(QTreeView* view, const char* name);
 
 /// Tests find a widget by its name.
 template <typename Widget>

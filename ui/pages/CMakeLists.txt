@@ -1,1 +1,1 @@
-feldspar_qt_library(pages USES analysis session viewer)
+feldspar_qt_library(pages USES session viewer)

@@ -1,1 +1,2 @@
-feldspar_qt_library(session USES run kit)
+feldspar_qt_library(session USES analysis batch kit render)
+target_link_libraries(feldspar_session PRIVATE nlohmann_json::nlohmann_json)

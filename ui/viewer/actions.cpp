@@ -1,8 +1,6 @@
 #include "ui/viewer/actions.h"
 
 #include <QActionGroup>
-#include <QFileDialog>
-#include <QSettings>
 #include <QToolBar>
 
 #include "ui/kit/theme.h"
@@ -32,20 +30,6 @@ void add_mouse_modes(QToolBar& bar, ViewerModel& model) {
   add(MouseMode::zoom, "view-zoom", QObject::tr("Zoom (Ctrl and wheel, or + and −)"));
   add(MouseMode::window, "view-contrast",
       QObject::tr("Window and level (right button; A makes them automatic)"));
-}
-
-QString ask_save_path(QWidget* parent, const QString& title, const QString& suggestion,
-                      const QString& filter) {
-  constexpr auto key = "folder";
-  QSettings settings;
-  QFileDialog dialog(parent, title, settings.value(key, QDir::homePath()).toString(), filter);
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
-  dialog.selectFile(suggestion);
-  if (dialog.exec() != QDialog::Accepted) return {};
-  const QString path = dialog.selectedFiles().constFirst();
-  settings.setValue(key, QFileInfo(path).path());
-  return path;
 }
 
 }  // namespace feldspar

@@ -13,9 +13,4 @@ QAction* add_tool_action(QToolBar& bar, const QString& name, const QString& text
 /// One button for each MouseMode.
 void add_mouse_modes(QToolBar& bar, ViewerModel& model);
 
-/// Starts in the folder last saved to, and adds the suggestion's suffix to a name with none. Empty
-/// if the user declines.
-QString ask_save_path(QWidget* parent, const QString& title, const QString& suggestion,
-                      const QString& filter);
-
 }  // namespace feldspar

@@ -23,10 +23,7 @@ double anchored(double anchor, double size, bool at_start, bool at_end) {
 
 }  // namespace
 
-QColor slice_colour(SliceKind kind) {
-  constexpr std::array<QColor, 3> colours{{{240, 98, 92}, {96, 196, 112}, {234, 196, 72}}};
-  return colours[static_cast<int>(kind)];
-}
+QColor slice_colour(SliceKind kind) { return qt_colour(slice_colours[static_cast<int>(kind)]); }
 
 bool changes_pixels(const QEvent& event) {
   return event.type() == QEvent::Show || event.type() == QEvent::Resize ||
@@ -53,6 +50,28 @@ void draw_label(QPainter& painter, QPointF anchor, Qt::Alignment side, const QSt
   painter.restore();
 }
 
+void draw_free_label(QPainter& painter, const QRectF& view, QPointF anchor, const QString& text,
+                     const QColor& colour, QRegion& taken) {
+  // A region's values go under its size.
+  const QString lines = QString(text).replace(", ", "\n");
+  QRect box(anchor.toPoint() + QPoint(8, 6), painter.fontMetrics().size(0, lines) + QSize(8, 3));
+  box.moveLeft(std::max(0, std::min(box.left(), qRound(view.width()) - box.width())));
+  // The bottom of the view has the voxel's value and the scale bar.
+  const int lowest = qRound(view.height()) - 3 * painter.fontMetrics().height();
+  while (taken.intersects(box)) box.translate(0, 2);
+  if (box.bottom() > lowest) box.moveBottom(lowest);
+  while (taken.intersects(box)) box.translate(0, -2);
+  taken += box;
+  draw_label(painter, box.topLeft(), Qt::AlignTop | Qt::AlignLeft, lines, colour);
+}
+
+void draw_outline(QPainter& painter, const QPolygonF& line, const QColor& colour) {
+  for (const QPen& pen : {QPen(QColor(0, 0, 0, 110), 3), QPen(colour, 1.4)}) {
+    painter.setPen(pen);
+    painter.drawPolyline(line);
+  }
+}
+
 void draw_corner_text(QPainter& painter, const QRectF& view, Qt::Alignment corner,
                       const QString& text) {
   const QRectF inner = view.adjusted(inset_px, inset_px, -inset_px, -inset_px);
@@ -64,6 +83,13 @@ void draw_corner_text(QPainter& painter, const QRectF& view, Qt::Alignment corne
 void draw_message(QPainter& painter, const QRectF& view, const QString& text) {
   painter.setPen(view_text.darker(135));
   painter.drawText(view.adjusted(20, 10, -20, -10), Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
+void fill_sky(QPainter& painter, const QRectF& view) {
+  QLinearGradient sky(view.topLeft(), view.bottomLeft());
+  sky.setColorAt(0, QColor(33, 38, 48));
+  sky.setColorAt(1, view_background);
+  painter.fillRect(view, sky);
 }
 
 void draw_handle(QPainter& painter, QPointF centre, const QColor& colour) {

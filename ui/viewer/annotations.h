@@ -1,7 +1,9 @@
 #pragma once
 
 #include <QColor>
+#include <QPolygonF>
 #include <QRectF>
+#include <QRegion>
 #include <QString>
 
 #include "recon/volume/slice_axes.h"
@@ -14,6 +16,7 @@ namespace feldspar {
 inline constexpr QColor view_background{12, 13, 16};
 inline constexpr QColor view_text{228, 231, 236};
 inline constexpr QColor region_colour{255, 158, 51};
+inline constexpr QColor measurement_colour{120, 200, 255};
 inline constexpr QColor clip_colour{89, 199, 242};
 
 QColor slice_colour(SliceKind kind);
@@ -22,9 +25,15 @@ inline QColor qt_colour(const Rgb& rgb) { return QColor::fromRgbF(rgb.red, rgb.g
 /// Plain text on a dark backing, with the side or corner that `side` names at `anchor`.
 void draw_label(QPainter& painter, QPointF anchor, Qt::Alignment side, const QString& text,
                 const QColor& colour = view_text);
+/// Beside `anchor`, within the view and off the labels that have been `taken`.
+void draw_free_label(QPainter& painter, const QRectF& view, QPointF anchor, const QString& text,
+                     const QColor& colour, QRegion& taken);
+void draw_outline(QPainter& painter, const QPolygonF& line, const QColor& colour);
 void draw_corner_text(QPainter& painter, const QRectF& view, Qt::Alignment corner,
                       const QString& text);
 void draw_message(QPainter& painter, const QRectF& view, const QString& text);
+/// The background of the 3D view.
+void fill_sky(QPainter& painter, const QRectF& view);
 void draw_point_mark(QPainter& painter, QPointF centre);
 void draw_handle(QPainter& painter, QPointF centre, const QColor& colour);
 
@@ -49,5 +58,7 @@ bool changes_pixels(const QEvent& event);
 
 /// The distance within which the pointer catches a handle or a line.
 inline constexpr double grab_px = 8;
+/// The pointer may move this far in a click.
+inline constexpr double click_px = 3;
 
 }  // namespace feldspar

@@ -38,10 +38,9 @@ void add_window_controls(QFormLayout& form, ViewerModel& model) {
   auto* width = new NumberBox("window", QObject::tr("The span of values from black to white"),
                               [&model, set](double value) { set(model.window().middle(), value); });
   width->setMinimum(0);
-  auto* automatic = new QCheckBox(QObject::tr("Automatic"));
-  automatic->setObjectName("automatic-window");
-  automatic->setToolTip(QObject::tr("Fit the window to the histogram (A)"));
-  QObject::connect(automatic, &QCheckBox::clicked, &model, &ViewerModel::set_automatic_window);
+  QCheckBox* automatic = check_box("automatic-window", QObject::tr("Automatic"),
+                                   QObject::tr("Fit the window to the histogram (A)"),
+                                   [&model](bool on) { model.set_automatic_window(on); });
   QComboBox* colours = colour_map_box(model);
   auto* editor = new WindowEditor(model);
   editor->setObjectName("window-editor");
@@ -84,19 +83,25 @@ void add_slice_controls(QFormLayout& form, ViewerModel& model) {
         model.set_sampling(sampling);
       });
   thickness->setMinimum(0);
-  auto* smooth = new QCheckBox(QObject::tr("Smooth"));
-  smooth->setObjectName("smooth");
-  smooth->setToolTip(QObject::tr("Interpolate between voxels instead of showing them as squares"));
-  QObject::connect(smooth, &QCheckBox::clicked, &model, [&model](bool on) {
-    Sampling sampling = model.sampling();
-    sampling.interpolation = on ? Interpolation::linear : Interpolation::nearest;
-    model.set_sampling(sampling);
-  });
+  QCheckBox* smooth =
+      check_box("smooth", QObject::tr("Smooth"),
+                QObject::tr("Interpolate between voxels instead of showing them as squares"),
+                [&model](bool on) {
+                  Sampling sampling = model.sampling();
+                  sampling.interpolation = on ? Interpolation::linear : Interpolation::nearest;
+                  model.set_sampling(sampling);
+                });
 
   form.addRow(section_heading(QObject::tr("Slices")));
   form.addRow(QObject::tr("Slab"), slab);
   form.addRow(QObject::tr("Thickness"), thickness);
+  QCheckBox* tint = check_box("tint", QObject::tr("Tint material"),
+                              QObject::tr("Colour what lies above the 3D view's surface value"),
+                              [&model](bool on) { model.tint_material(on); });
   form.addRow(QString(), smooth);
+  form.addRow(QString(), tint);
+  QObject::connect(&model, &ViewerModel::colours_changed, tint,
+                   [tint, &model] { tint->setChecked(model.display().tints_material); });
 
   const auto show = [=, &model, &form] {
     const Sampling& sampling = model.sampling();

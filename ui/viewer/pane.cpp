@@ -84,7 +84,7 @@ Pane::Pane(const QString& title, const QColor& colour, QWidget* view)
   connect(enlarge_, &QToolButton::clicked, this, &Pane::enlarge_toggled);
 
   auto* header = new QWidget;
-  header->setFixedHeight(enlarge_->sizeHint().height() + 2);
+  header->setFixedHeight(enlarge_->sizeHint().height());
   hbox(header, {name, {controls_, 1}, enlarge_}, QMargins(8, 0, 2, 0), 8);
   vbox(this, {header, rule, {view, 1}}, QMargins(), 0);
   // All four get the same share of the grid, whatever their strips hold.

@@ -3,13 +3,27 @@
 #include <QObject>
 #include <algorithm>
 
-#include "recon/volume/slice_axes.h"
+#include "render/colouring.h"
+#include "render/reslice.h"
 #include "ui/kit/number_text.h"
 
 namespace feldspar {
 
+QImage Slice::coloured(const DisplaySettings& display) const {
+  Image material;
+  if (display.tints_material && labels.empty()) {
+    material = values;
+    for (float& value : material.pixels) value = value >= display.scene.surface_value ? 1 : 0;
+  }
+  QImage image(values.columns, values.rows, QImage::Format_RGBA8888_Premultiplied);
+  colourise(values, labels.empty() ? material : labels, display.window, display.colour_map,
+            {image.bits(), static_cast<std::size_t>(image.sizeInBytes())});
+  return image.convertToFormat(QImage::Format_ARGB32_Premultiplied);
+}
+
 Voxels ViewData::voxels() const {
   Voxels held = voxels_of(*volume.resident());
+  held.grid = alignment(held.grid);
   if (filled) held.readable = *filled;
   return held;
 }
@@ -18,18 +32,31 @@ ViewData ViewData::stand_in() const {
   ViewData quick = *this;
   quick.volume = {volume.resident(), volume.unit()};
   quick.subtracted = subtracted.resident();
+  quick.labels = labels.resident();
   return quick;
 }
 
 Image ViewData::sample(const Plane& plane, const Sampling& sampling,
                        const std::stop_token& stop) const {
+  const Plane own = alignment.inverse()(plane);
   Image result =
-      filled ? sample_plane(voxels(), plane, sampling, stop) : volume.sample(plane, sampling, stop);
+      filled ? reslice(voxels(), plane, sampling, stop) : reslice(volume, own, sampling, stop);
   if (subtracted) {
-    const Image other = subtracted.sample(plane, sampling, stop);
+    const Image other = reslice(subtracted, own, sampling, stop);
     std::ranges::transform(result.pixels, other.pixels, result.pixels.begin(), std::minus());
   }
   return result;
+}
+
+Slice ViewData::slice(const Plane& plane, const Sampling& sampling,
+                      const std::stop_token& stop) const {
+  // A slab shows every label within it.
+  const Sampling whole_numbers{
+      Interpolation::nearest,
+      sampling.slab == SlabMode::single ? SlabMode::single : SlabMode::maximum,
+      sampling.thickness_mm};
+  return {sample(plane, sampling, stop),
+          labels ? reslice(labels, alignment.inverse()(plane), whole_numbers, stop) : Image{}};
 }
 
 Histogram ViewData::histogram(const std::stop_token& stop) const {
@@ -51,10 +78,9 @@ Histogram ViewData::histogram(const std::stop_token& stop) const {
 
 QString ViewData::describe(Vec3 point) const {
   if (empty()) return {};
-  const Plane spot{.centre = point, .pixel_mm = 0, .columns = 1, .rows = 1};
-  double value = volume.on_disk()
-                     ? volume.sample(spot, {.interpolation = Interpolation::nearest}).pixels[0]
-                     : value_at(voxels(), point, Interpolation::nearest);
+  const Plane spot{.centre = alignment.inverse()(point), .pixel_mm = 0, .columns = 1, .rows = 1};
+  double value = volume.on_disk() ? volume.sample(spot, Interpolation::nearest).pixels[0]
+                                  : value_at(voxels(), point, Interpolation::nearest);
   if (subtracted) value -= subtracted.sample(spot).pixels[0];
   if (std::isnan(value)) return {};
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <QImage>
 #include <QString>
 #include <optional>
 
 #include "recon/geometry/geometry.h"
 #include "recon/io/volumes/volume_source.h"
-#include "recon/volume/histogram.h"
+#include "render/view_state.h"
 
 namespace feldspar {
 
@@ -13,6 +14,13 @@ enum class Coordinates {
   volume,          ///< Millimetres in a frame.
   image,           ///< Columns and rows of known size.
   unscaled_image,  ///< Columns and rows of unknown size.
+};
+
+/// The values in a plane, and its labels if there are any.
+struct Slice {
+  Image values, labels;
+
+  QImage coloured(const DisplaySettings& display) const;
 };
 
 /// What a viewer shows. A copy keeps the values alive, so worker threads take one.
@@ -24,19 +32,24 @@ struct ViewData {
   /// Subtracted from the voxels wherever they are shown in a slice; it may be on another grid.
   VolumeSource subtracted;
   Coordinates coordinates = Coordinates::volume;
+  /// Numbers that tint the slices, in the volume's frame; it may be on another grid.
+  VolumeSource labels;
+  /// Every place and grid below is in the frame of the part that this leads to.
+  Rotation alignment;
 
-  const Grid& grid() const { return volume.grid(); }
+  Grid grid() const { return alignment(volume.grid()); }
   QString unit() const { return QString::fromStdString(volume.unit()); }
-  bool empty() const { return grid().voxels() == 0; }
-  bool complete() const { return !empty() && (!filled || filled->size == grid().size); }
+  bool empty() const { return volume.grid().voxels() == 0; }
+  bool complete() const { return !empty() && (!filled || filled->size == volume.grid().size); }
   /// If so, sample() and describe() are for worker threads alone.
-  bool on_disk() const { return volume.on_disk() || subtracted.on_disk(); }
+  bool on_disk() const { return volume.on_disk() || subtracted.on_disk() || labels.on_disk(); }
   /// Those in memory: of a volume on disk, its reduced copy.
   Voxels voxels() const;
   /// With the reduced copies in place of volumes on disk.
   ViewData stand_in() const;
 
   Image sample(const Plane& plane, const Sampling& sampling, const std::stop_token& stop) const;
+  Slice slice(const Plane& plane, const Sampling& sampling, const std::stop_token& stop) const;
   /// A difference gets a window that is centred on zero.
   Histogram histogram(const std::stop_token& stop) const;
   /// Position and value of the voxel at `point`, on two lines; empty outside.

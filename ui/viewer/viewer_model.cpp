@@ -36,30 +36,61 @@ void ViewerModel::set_data(ViewData data) {
   } else {
     // A window in one unit means nothing in another.
     if (std::exchange(unit_, data_.unit()) != data_.unit()) forget_values();
-    const bool same = data_.frame == frame_ && same_space(data_.grid(), bounds_);
-    bounds_ = bounds_of(data_.grid());
+    const bool same = data_.frame == frame_ && same_space(data_.volume.grid(), own_bounds_);
+    own_bounds_ = bounds_of(data_.volume.grid());
     frame_ = data_.frame;
+    follow_alignment();
     if (!same) enter_space();
-    set_crosshair(crosshair_);
+    set_crosshair(view_.crosshair);
     update_histogram();
   }
   Q_EMIT data_changed();
+}
+
+void ViewerModel::set_labels(const VolumeSource& labels) {
+  if (std::exchange(data_.labels, labels) != labels) Q_EMIT labels_changed();
+}
+
+void ViewerModel::set_alignment(const Rotation& alignment) {
+  if (data_.empty() || alignment == data_.alignment) return;
+  data_.alignment = alignment;
+  follow_alignment();
+}
+
+void ViewerModel::follow_alignment() {
+  bounds_ = bounds_of(data_.grid());
+  const Rotation before = std::exchange(view_.alignment, data_.alignment);
+  if (before == view_.alignment) return;
+  const Rotation change = view_.alignment.after(before.inverse());
+  view_.crosshair = change(view_.crosshair);
+  view_.camera.field_mm = 0;
+  Q_EMIT alignment_changed();
+  straighten();
+}
+
+void ViewerModel::restore_view(const ViewState& view) {
+  view_ = view;
+  restore_display(view.display);
+  set_crosshair(view_.crosshair);
+  Q_EMIT view_restored();
 }
 
 void ViewerModel::forget_values() {
   ++display_generation_;
   histogram_worker_.drop();
   window_ready_ = false;
-  display_.automatic_window = true;
-  display_.automatic_iso_value = true;
-  display_.preset = display_.preset.value_or(Preset::translucent);
+  view_.display.automatic_window = true;
+  view_.display.automatic_surface = true;
+  view_.display.preset = view_.display.preset.value_or(Preset::translucent);
 }
 
 void ViewerModel::enter_space() {
   forget_values();
-  display_.scene.clip.reset();
-  display_.sampling = {.interpolation = display_.sampling.interpolation};
-  crosshair_ = bounds_.centre();
+  view_.display.scene.clip.reset();
+  view_.display.scene.cut = Cut::none;
+  view_.camera = {.axes = corner_axes(frame_)};
+  view_.display.sampling = {.interpolation = view_.display.sampling.interpolation};
+  view_.crosshair = bounds_.centre();
   straighten();
   Q_EMIT space_changed();
 }
@@ -86,16 +117,17 @@ void ViewerModel::take_histogram(Histogram histogram) {
 }
 
 void ViewerModel::restore_display(const DisplaySettings& display) {
-  display_ = display;
-  if (display_.automatic_window && busy()) window_ready_ = false;
+  view_.display = display;
+  if (view_.display.automatic_window && busy()) window_ready_ = false;
   fit_to_histogram();
   Q_EMIT planes_changed();
 }
 
 void ViewerModel::fit_to_histogram() {
-  if (display_.automatic_window) display_.window = histogram_.window;
-  if (display_.automatic_iso_value) display_.scene.iso_value = histogram_.threshold;
-  if (display_.preset) display_.scene.transfer = fitted_preset(*display_.preset, histogram_);
+  if (view_.display.automatic_window) view_.display.window = histogram_.window;
+  if (view_.display.automatic_surface) view_.display.scene.surface_value = histogram_.threshold;
+  if (view_.display.preset)
+    view_.display.scene.transfer = fitted_preset(*view_.display.preset, histogram_);
   Q_EMIT colours_changed();
   Q_EMIT scene_changed();
 }
@@ -105,8 +137,8 @@ void ViewerModel::set_crosshair(Vec3 point) {
   const bool on_voxels = !oblique() && std::ranges::all_of(data_.grid().axes, is_along_an_axis);
   const bool flat = std::ranges::min(data_.grid().size) == 1;
   point = on_voxels || flat ? nearest_voxel(data_.grid(), point) : bounds_.clamped(point);
-  if (point == crosshair_) return;
-  crosshair_ = point;
+  if (point == view_.crosshair) return;
+  view_.crosshair = point;
   Q_EMIT planes_changed();
 }
 
@@ -120,7 +152,7 @@ Vec3 ViewerModel::forward(SliceKind kind) const {
 void ViewerModel::step(SliceKind kind, int slices) {
   if (data_.empty()) return;
   const Vec3 direction = forward(kind);
-  set_crosshair(crosshair_ + slices * voxel_pitch_mm(data_.grid(), direction) * direction);
+  set_crosshair(view_.crosshair + slices * voxel_pitch_mm(data_.grid(), direction) * direction);
 }
 
 bool ViewerModel::oblique() const {
@@ -131,14 +163,15 @@ bool ViewerModel::oblique() const {
 void ViewerModel::turn(SliceKind kind, double angle_rad) {
   const Vec3 normal = axes(kind).normal();
   for (const SliceKind other : slice_kinds) {
-    if (other != kind) axes_[static_cast<int>(other)] = turned(axes(other), normal, angle_rad);
+    if (other != kind) view_.axes[static_cast<int>(other)] = turned(axes(other), normal, angle_rad);
   }
   Q_EMIT planes_changed();
 }
 
 void ViewerModel::straighten() {
-  for (const SliceKind kind : slice_kinds) axes_[static_cast<int>(kind)] = slice_axes(kind, frame_);
-  set_crosshair(crosshair_);
+  for (const SliceKind kind : slice_kinds)
+    view_.axes[static_cast<int>(kind)] = slice_axes(kind, frame_);
+  set_crosshair(view_.crosshair);
   Q_EMIT planes_changed();
 }
 
@@ -149,69 +182,88 @@ void ViewerModel::show_plane(const PlaneAxes& plane, Vec3 point) {
   const Vec3 nearest = axes(std::ranges::max(slice_kinds, {}, facing)).normal();
   const Vec3 hinge = cross(nearest, dot(nearest, normal) > 0 ? normal : -normal);
   if (length(hinge) > 1e-4) {
-    for (PlaneAxes& each : axes_) each = turned(each, normalised(hinge), std::asin(length(hinge)));
+    for (PlaneAxes& each : view_.axes)
+      each = turned(each, normalised(hinge), std::asin(length(hinge)));
   }
-  set_crosshair(crosshair_ + dot(point - crosshair_, normal) * normal);
+  set_crosshair(view_.crosshair + dot(point - view_.crosshair, normal) * normal);
   Q_EMIT planes_changed();
 }
 
 void ViewerModel::set_sampling(const Sampling& sampling) {
-  if (sampling == display_.sampling) return;
-  const DisplaySettings before = display_;
-  display_.sampling = sampling;
+  if (sampling == view_.display.sampling) return;
+  const DisplaySettings before = view_.display;
+  view_.display.sampling = sampling;
   Q_EMIT planes_changed();
   Q_EMIT display_edited("Slices", before);
 }
 
 void ViewerModel::set_window(ValueRange window) {
   window.high = std::max(window.high, window.low + 1e-5 * histogram_.range.width());
-  if (window == display_.window && !display_.automatic_window) return;
-  const DisplaySettings before = display_;
-  display_.window = window;
-  display_.automatic_window = false;
+  if (window == view_.display.window && !view_.display.automatic_window) return;
+  const DisplaySettings before = view_.display;
+  view_.display.window = window;
+  view_.display.automatic_window = false;
   Q_EMIT colours_changed();
   Q_EMIT display_edited("Contrast", before);
 }
 
 void ViewerModel::set_automatic_window(bool automatic) {
-  const DisplaySettings before = display_;
-  display_.automatic_window = automatic;
-  if (automatic) display_.window = histogram_.window;
+  const DisplaySettings before = view_.display;
+  view_.display.automatic_window = automatic;
+  if (automatic) view_.display.window = histogram_.window;
   if (automatic && busy()) window_ready_ = false;
   Q_EMIT colours_changed();
   Q_EMIT display_edited("Contrast", before);
 }
 
 void ViewerModel::set_colour_map(ColourMap map) {
-  if (map == display_.colour_map) return;
-  const DisplaySettings before = display_;
-  display_.colour_map = map;
+  if (map == view_.display.colour_map) return;
+  const DisplaySettings before = view_.display;
+  view_.display.colour_map = map;
   Q_EMIT colours_changed();
   Q_EMIT display_edited("Colours", before);
 }
 
 void ViewerModel::set_scene(const SceneStyle& scene) {
-  if (scene == display_.scene) return;
-  const DisplaySettings before = display_;
-  if (scene.transfer != display_.scene.transfer) display_.preset.reset();
-  if (scene.iso_value != display_.scene.iso_value) display_.automatic_iso_value = false;
-  display_.scene = scene;
+  if (scene == view_.display.scene) return;
+  const DisplaySettings before = view_.display;
+  if (scene.transfer != view_.display.scene.transfer) view_.display.preset.reset();
+  if (scene.surface_value != view_.display.scene.surface_value)
+    view_.display.automatic_surface = false;
+  view_.display.scene = scene;
   Q_EMIT scene_changed();
   Q_EMIT display_edited("3D view", before);
 }
 
 void ViewerModel::set_preset(Preset preset) {
-  const DisplaySettings before = display_;
-  display_.preset = preset;
-  display_.scene.transfer = fitted_preset(preset, histogram_);
+  const DisplaySettings before = view_.display;
+  view_.display.preset = preset;
+  view_.display.scene.transfer = fitted_preset(preset, histogram_);
   Q_EMIT scene_changed();
   Q_EMIT display_edited("3D view", before);
 }
 
-void ViewerModel::set_detail(Detail detail) {
-  if (detail == detail_) return;
-  detail_ = detail;
-  Q_EMIT detail_changed();
+void ViewerModel::cut_open(Cut cut) {
+  SceneStyle style = scene();
+  const Vec3 to_eye = view_.camera.axes.normal();
+  style.cut = cut;
+  style.cut_normal = to_eye;
+  style.cut_offset_mm = dot(view_.crosshair - bounds_.centre(), to_eye);
+  style.cut_reversed = cut != Cut::none && cut != Cut::free &&
+                       dot(view_.axes[static_cast<int>(cut) - 1].normal(), to_eye) < 0;
+  set_scene(style);
+}
+
+void ViewerModel::tint_material(bool tints) {
+  const DisplaySettings before = view_.display;
+  view_.display.tints_material = tints;
+  Q_EMIT colours_changed();
+  Q_EMIT display_edited("Tint", before);
+}
+
+void ViewerModel::set_camera(const Camera& camera) {
+  view_.camera = camera;
+  Q_EMIT camera_changed();
 }
 
 void ViewerModel::set_region(const std::optional<Bounds>& region) {

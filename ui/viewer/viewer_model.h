@@ -2,9 +2,7 @@
 
 #include <QObject>
 
-#include "recon/volume/slice_axes.h"
 #include "render/filled_boxes.h"
-#include "render/volume_scene.h"
 #include "ui/kit/worker.h"
 #include "ui/viewer/view_data.h"
 
@@ -12,17 +10,6 @@ namespace feldspar {
 
 /// What dragging with the left button does where no tool takes it.
 enum class MouseMode { crosshair, pan, zoom, window };
-
-/// What the Display tab sets.
-struct DisplaySettings {
-  Sampling sampling;
-  ValueRange window;
-  bool automatic_window = true;
-  ColourMap colour_map = ColourMap::grey;
-  SceneStyle scene;
-  std::optional<Preset> preset = Preset::translucent;
-  bool automatic_iso_value = true;
-};
 
 /// Everything about how a volume is shown. Views and panels know only this, not each other.
 class ViewerModel : public QObject {
@@ -35,10 +22,17 @@ class ViewerModel : public QObject {
   const Bounds& bounds() const { return bounds_; }
   /// Data that cover another space than the last reset the crosshair, the planes and the clipping.
   void set_data(ViewData data);
+  void set_labels(const VolumeSource& labels);
+  /// The crosshair stays on its place in the part.
+  void set_alignment(const Rotation& alignment);
   void box_filled(const Box& box);
   bool busy() const { return histogram_worker_.busy(); }
 
-  Vec3 crosshair() const { return crosshair_; }
+  const ViewState& view() const { return view_; }
+  /// All but its alignment, which must be the present one. It does not count as an edit.
+  void restore_view(const ViewState& view);
+
+  Vec3 crosshair() const { return view_.crosshair; }
   /// Held inside the volume, and on a voxel's centre unless the planes are oblique.
   void set_crosshair(Vec3 point);
   void centre_crosshair();
@@ -46,7 +40,7 @@ class ViewerModel : public QObject {
   Vec3 forward(SliceKind kind) const;
   void step(SliceKind kind, int slices);
 
-  const PlaneAxes& axes(SliceKind kind) const { return axes_[static_cast<int>(kind)]; }
+  const PlaneAxes& axes(SliceKind kind) const { return view_.axes_of(kind); }
   bool oblique() const;
   /// Turns the other two planes about this one's normal, anticlockwise as it is seen.
   void turn(SliceKind kind, double angle_rad);
@@ -54,28 +48,33 @@ class ViewerModel : public QObject {
   /// Brings the plane through `point` into one of the views, turning them if it is oblique.
   void show_plane(const PlaneAxes& plane, Vec3 point);
 
-  const Sampling& sampling() const { return display_.sampling; }
+  const Sampling& sampling() const { return view_.display.sampling; }
   void set_sampling(const Sampling& sampling);
 
   const Histogram& histogram() const { return histogram_; }
-  ValueRange window() const { return display_.window; }
+  ValueRange window() const { return view_.display.window; }
   /// False while the automatic window still belongs to unrelated data.
-  bool window_ready() const { return window_ready_ || !display_.automatic_window; }
+  bool window_ready() const { return window_ready_ || !view_.display.automatic_window; }
   void set_window(ValueRange window);
-  bool automatic_window() const { return display_.automatic_window; }
+  bool automatic_window() const { return view_.display.automatic_window; }
   void set_automatic_window(bool automatic);
-  ColourMap colour_map() const { return display_.colour_map; }
+  ColourMap colour_map() const { return view_.display.colour_map; }
   void set_colour_map(ColourMap map);
 
-  const SceneStyle& scene() const { return display_.scene; }
+  const SceneStyle& scene() const { return view_.display.scene; }
   void set_scene(const SceneStyle& scene);
   /// Empty once the user has edited the transfer function.
-  std::optional<Preset> preset() const { return display_.preset; }
+  std::optional<Preset> preset() const { return view_.display.preset; }
   void set_preset(Preset preset);
-  Detail detail() const { return detail_; }
-  void set_detail(Detail detail);
+  /// Takes away the side that faces the camera.
+  void cut_open(Cut cut);
+  void tint_material(bool tints);
+  void set_camera(const Camera& camera);
+  void set_viewport(SliceKind kind, const Viewport& viewport) {
+    view_.viewports[static_cast<int>(kind)] = viewport;
+  }
 
-  const DisplaySettings& display() const { return display_; }
+  const DisplaySettings& display() const { return view_.display; }
   /// Unlike the setters, it does not count as an edit.
   void restore_display(const DisplaySettings& display);
   /// Rises when other data make the display settings meaningless.
@@ -94,8 +93,11 @@ class ViewerModel : public QObject {
   void data_grew();        ///< More of the same voxels can be read.
   void planes_changed();   ///< Crosshair, axes or sampling.
   void colours_changed();  ///< Histogram, window or colour map.
-  void scene_changed();
-  void detail_changed();
+  void scene_changed();    ///< Its style.
+  void camera_changed();
+  void labels_changed();
+  void alignment_changed();
+  void view_restored();
   /// By one of the setters. `what` names the setting.
   void display_edited(const QString& what, const feldspar::DisplaySettings& before);
   void marks_changed();  ///< Region, mouse mode or whether the crosshair shows.
@@ -103,24 +105,23 @@ class ViewerModel : public QObject {
  private:
   void forget_values();
   void enter_space();
+  void follow_alignment();
   void fit_to_histogram();
   void update_histogram();
   void take_histogram(Histogram histogram);
 
   ViewData data_;
   Bounds bounds_;
+  Bounds own_bounds_;  ///< Before the alignment.
   Frame frame_ = Frame::axis_z;
   QString unit_;
   FilledBoxes filled_;
-  Vec3 crosshair_;
-  std::array<PlaneAxes, 3> axes_;
-  DisplaySettings display_;
+  ViewState view_;
   int display_generation_ = 0;
   Histogram histogram_;
 
   bool window_ready_ = false;
 
-  Detail detail_ = Detail::standard;
   std::optional<Bounds> region_;
   MouseMode mouse_mode_ = MouseMode::crosshair;
   bool crosshair_shown_ = true;

@@ -1,15 +1,18 @@
 #include "ui/viewer/volume_viewer.h"
 
-#include <QBuffer>
 #include <QGridLayout>
+#include <QMenu>
+#include <QPointer>
 #include <QProgressDialog>
+#include <QScopedValueRollback>
 #include <QToolBar>
 #include <algorithm>
 
-#include "recon/base/os/file.h"
 #include "render/isosurface.h"
-#include "ui/kit/layouts.h"
+#include "ui/kit/file_dialogs.h"
+#include "ui/kit/preferences.h"
 #include "ui/kit/qt_text.h"
+#include "ui/kit/theme.h"
 #include "ui/viewer/actions.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/pane.h"
@@ -22,9 +25,9 @@
 namespace feldspar {
 
 VolumeViewer::VolumeViewer(QWidget* parent)
-    : QWidget(parent), model_(new ViewerModel(this)), tool_bar_(new QToolBar), grid_(new QWidget) {
+    : QWidget(parent), model_(new ViewerModel(this)), tool_bar_(new QToolBar(this)) {
+  tool_bar_->hide();
   tool_bar_->setIconSize({18, 18});
-  vbox(this, {tool_bar_, {grid_, 1}}, QMargins(), 0);
   // Probing takes a moment, which is better spent now than when the first volume arrives.
   opengl_support();
   add_views();
@@ -59,20 +62,69 @@ void VolumeViewer::add_views() {
     view->add_tool(clip);
     view->add_tool(region);
     slices_[static_cast<int>(kind)] = view;
+    link_views(*view);
     panes_.push_back(new Pane(view));
   }
   slices_[0]->set_placeholder(tr("No volume yet. Reconstruct a scan, or open a volume."));
   scene_ = new SceneView(*model_);
+  connect(scene_, &SceneView::menu_wanted, this,
+          [this](QPoint at) { show_menu(Motif::scene, at); });
   panes_.push_back(new Pane(scene_));
 
-  auto* layout = new QGridLayout(grid_);
+  auto* layout = new QGridLayout(this);
   layout->setContentsMargins({});
-  layout->setSpacing(3);
+  layout->setSpacing(2);
   for (int place = 0; Pane* pane : panes_) {
     layout->addWidget(pane, place / 2, place % 2);
     connect(pane, &Pane::enlarge_toggled, this, [this, pane] { enlarge(pane); });
     ++place;
   }
+}
+
+void VolumeViewer::link_views(SliceView& view) {
+  const SliceKind kind = view.kind();
+  connect(&view, &SliceView::menu_wanted, this,
+          [this, kind](QPoint at) { show_menu(static_cast<Motif>(kind), at); });
+  connect(&view, &SliceView::viewport_changed, this, [this, &view](const Viewport& viewport) {
+    model_->set_viewport(view.kind(), viewport);
+    if (linking_ || !preferences::linked_zoom.get()) return;
+    const QScopedValueRollback linking(linking_, true);
+    for (SliceView* other : slices_) other->match_zoom(view);
+  });
+  connect(model_, &ViewerModel::view_restored, this, [this, &view] {
+    const QScopedValueRollback linking(linking_, true);
+    view.set_viewport(model_->view().viewports[static_cast<int>(view.kind())]);
+  });
+}
+
+void VolumeViewer::show_menu(Motif motif, QPoint on_screen) {
+  auto* menu = new QMenu(this);
+  menu->setObjectName("view menu");
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const int place = static_cast<int>(motif);
+  const bool in_3d = motif == Motif::scene;
+  menu->addAction(icon("view-fit"), tr("Fit"), this, [=, this] {
+    in_3d ? scene_->look_along(std::nullopt) : slices_[place]->set_viewport({});
+  });
+  menu->addAction(icon("view-enlarge"),
+                  enlarged_ ? tr("Show All Views") : tr("Show Only This View"), this,
+                  [=, this] { enlarge(panes_[place]); });
+  if (!in_3d) {
+    menu->addAction(icon("view-contrast"), tr("Automatic Contrast"), this,
+                    [this] { model_->set_automatic_window(true); });
+    menu->addAction(icon("view-crosshair"), tr("Centre the Crosshair"), model_,
+                    &ViewerModel::centre_crosshair);
+  }
+  menu->addAction(in_3d ? tr("Cut Open Facing Me") : tr("Cut the 3D View Here"), this,
+                  [=, this] { model_->cut_open(in_3d ? Cut::free : static_cast<Cut>(place + 1)); });
+  if (model_->scene().cut != Cut::none)
+    menu->addAction(tr("Close the Cut"), this, [this] { model_->cut_open(Cut::none); });
+  menu->addSeparator();
+  menu->addActions(menu_actions_);
+  menu->addAction(icon("view-screenshot"), tr("Save a Picture…"), this,
+                  [=, this] { export_picture(motif); });
+  menu->addAction(icon("movie"), tr("Save a Movie…"), this, [=, this] { export_movie(motif); });
+  menu->popup(on_screen);
 }
 
 void VolumeViewer::enlarge(Pane* pane) {
@@ -106,14 +158,16 @@ void VolumeViewer::add_view_actions() {
 
 void VolumeViewer::add_export_actions() {
   tool_bar_->addSeparator();
-  connect(add_tool_action(*tool_bar_, "view-screenshot", tr("Save a picture of the views…")),
-          &QAction::triggered, this, &VolumeViewer::export_screenshot);
-  connect(add_tool_action(*tool_bar_, "view-mesh", tr("Save the isosurface as STL…")),
+  connect(add_tool_action(*tool_bar_, "view-screenshot", tr("Save a picture…")),
+          &QAction::triggered, this, [this] { export_picture(); });
+  connect(add_tool_action(*tool_bar_, "movie", tr("Save a movie…")), &QAction::triggered, this,
+          [this] { export_movie(); });
+  connect(add_tool_action(*tool_bar_, "view-mesh", tr("Save the surface as STL…")),
           &QAction::triggered, this, &VolumeViewer::export_isosurface);
 }
 
-void VolumeViewer::set_volume(const VolumeSource& volume, Frame frame) {
-  model_->set_data({.volume = volume, .frame = frame});
+void VolumeViewer::set_volume(const VolumeSource& volume, Frame frame, const Rotation& alignment) {
+  model_->set_data({.volume = volume, .frame = frame, .alignment = alignment});
 }
 
 void VolumeViewer::begin_volume(std::shared_ptr<const Volume> volume, Frame frame) {
@@ -132,72 +186,86 @@ void VolumeViewer::edit_region(const std::optional<Bounds>& region) {
 
 bool VolumeViewer::busy() const {
   return model_->busy() || scene_->busy() || std::ranges::any_of(slices_, &SliceView::busy) ||
-         screenshot_worker_.busy() || isosurface_worker_.busy();
+         saver_.busy();
 }
 
-QImage VolumeViewer::screenshot() { return grid_->grab().toImage(); }
-
-void VolumeViewer::export_screenshot() {
-  const QString path = ask_save_path(this, tr("Save a picture of the views"), "views.png",
-                                     tr("PNG picture (*.png)"));
-  if (!path.isEmpty()) save_screenshot(path);
+Photographer::Setting VolumeViewer::picture_setting() const {
+  return {.data = model_->data(),
+          .renderer = scene_->picture().renderer(),
+          .copy = scene_->picture().copy(),
+          .marks = marks_ ? marks_() : std::vector<PictureMark>()};
 }
+
+void VolumeViewer::ask_and_save(PictureFile& last, Motif motif) {
+  last.motif = motif;
+  const bool has_scene = opengl_support().usable && model_->scene().mode != RenderMode::off;
+  if (const auto request = ask_for_picture(this, last, has_scene)) save_picture(last = *request);
+}
+
+void VolumeViewer::export_picture(Motif motif) { ask_and_save(last_picture_, motif); }
+
+void VolumeViewer::export_movie(Motif motif) { ask_and_save(last_movie_, motif); }
 
 void VolumeViewer::export_isosurface() {
   SceneStyle scene = model_->scene();
-  scene.mode = RenderMode::isosurface;
+  scene.mode = RenderMode::solid;
   model_->set_scene(scene);
   const QString path =
-      ask_save_path(this, tr("Save the isosurface"), "surface.stl", tr("STL mesh in mm (*.stl)"));
-  if (path.isEmpty()) return;
-
-  save_isosurface(path);
-  if (!isosurface_worker_.busy()) return;
-  auto* dialog = new QProgressDialog(tr("Writing the isosurface…"), tr("Cancel"), 0, 0, this);
-  dialog->setWindowModality(Qt::WindowModal);
-  dialog->setMinimumDuration(400);
-  dialog->setValue(0);
-  connect(dialog, &QProgressDialog::canceled, &isosurface_worker_, &Worker::stop);
-  connect(&isosurface_worker_, &Worker::busy_changed, dialog, &QObject::deleteLater);
+      ask_save_path(this, tr("Save the Surface"), "surface.stl", tr("STL mesh in mm (*.stl)"));
+  if (!path.isEmpty()) save_isosurface(path);
 }
 
 template <typename Write>
-void VolumeViewer::save(Worker& worker, const QString& path, const Write& write) {
-  worker.start_next(
-      [write, path](const std::stop_token& stop) {
-        write(std_path(path), stop);
-        return path;
+void VolumeViewer::save(const QString& doing, const std::filesystem::path& file,
+                        const Write& write) {
+  if (!model_->data().complete()) {
+    Q_EMIT failed(tr("There is no finished volume to save from."),
+                  tr("Wait for the reconstruction to end, or open a volume."));
+    return;
+  }
+  const QPointer dialog = new QProgressDialog(doing, tr("Cancel"), 0, 0, this);
+  dialog->setWindowModality(Qt::WindowModal);
+  dialog->setMinimumDuration(400);
+  dialog->setValue(0);
+  connect(dialog, &QProgressDialog::canceled, &saver_, &Worker::stop);
+  saver_.start_next(
+      [write, dialog, doing](const Worker::Context& context) {
+        write(context, [&](double share) {
+          context.post([dialog, doing, share] {
+            if (dialog) dialog->setLabelText(doing + QString(" %1%").arg(qRound(100 * share)));
+          });
+        });
+        return true;
       },
-      [this](const QString& written) { Q_EMIT saved(written); },
-      [this](const Failure& failure) {
+      [this, file, dialog](bool) {
+        delete dialog;
+        Q_EMIT saved(qt_path(file));
+      },
+      [this, dialog](const Failure& failure) {
+        delete dialog;
         if (!failure.cancelled) Q_EMIT failed(failure.message, failure.remedy);
       });
 }
 
-void VolumeViewer::save_screenshot(const QString& path) {
-  save(screenshot_worker_, path,
-       [picture = screenshot()](const std::filesystem::path& file, const std::stop_token&) {
-         QBuffer png;
-         picture.save(&png, "PNG");
-         replace_file(file, png.data().toStdString());
+void VolumeViewer::save_picture(const PictureFile& request) {
+  save(request.seconds > 0 ? tr("Making the movie…") : tr("Taking the picture…"), request.file,
+       [request, setting = picture_setting(), view = model_->view()](
+           const std::stop_token& stop, const std::function<void(double)>& progress) {
+         write_picture(setting, view, request, stop, progress);
        });
 }
 
 void VolumeViewer::save_isosurface(const QString& path) {
-  if (!model_->data().complete()) {
-    Q_EMIT failed(tr("There is no finished volume to take a surface from."),
-                  tr("Wait for the reconstruction to end, or open a volume."));
-    return;
-  }
-  save(isosurface_worker_, path,
-       [source = model_->data(), scene = model_->scene()](const std::filesystem::path& file,
-                                                          const std::stop_token& stop) {
+  save(tr("Writing the surface…"), std_path(path),
+       [source = model_->data(), scene = model_->scene(), file = std_path(path)](
+           const std::stop_token& stop, const auto& /*progress*/) {
          const auto part = source.volume.part(
-             scene.clip.value_or(bounds_of(source.grid())),
+             source.alignment.inverse()(scene.clip.value_or(bounds_of(source.grid()))),
              "Turn on the clipping box in the Display tab, and make it smaller.", stop);
          Voxels voxels = voxels_of(*part);
+         voxels.grid = source.alignment(voxels.grid);
          if (scene.clip) voxels.readable = voxels_within(voxels.grid, *scene.clip);
-         write_isosurface(voxels, scene.iso_value, file, stop);
+         write_isosurface(voxels, scene.surface_value, file, stop);
        });
 }
 

@@ -6,11 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "recon/io/volumes/volume_source.h"
-#include "recon/volume/slice_axes.h"
+#include "ui/kit/qt_forward.h"
 #include "ui/kit/worker.h"
-
-class QToolBar;
+#include "ui/viewer/pictures/picture_files.h"
 
 namespace feldspar {
 
@@ -19,8 +17,8 @@ class SceneView;
 class SliceView;
 class ViewerModel;
 
-/// Three linked slices and the 3D view, under a tool bar. Without OpenGL 3.2 the slices still work,
-/// and the fourth pane says why it is empty.
+/// Three linked slices and the 3D view, with a tool bar for its owner to place. Without OpenGL 3.2
+/// the slices still work, and the fourth pane says why it is empty.
 class VolumeViewer : public QWidget {
   Q_OBJECT
 
@@ -29,7 +27,7 @@ class VolumeViewer : public QWidget {
 
   /// Shows a finished volume, or nothing for null. Crosshair, zoom and window stay if it covers the
   /// same space as the last one.
-  void set_volume(const VolumeSource& volume, Frame frame);
+  void set_volume(const VolumeSource& volume, Frame frame, const Rotation& alignment = {});
   /// Shows a volume that a run is still writing; only what box_filled() has named is read.
   void begin_volume(std::shared_ptr<const Volume> volume, Frame frame);
   void box_filled(const Box& box);
@@ -45,12 +43,18 @@ class VolumeViewer : public QWidget {
   SceneView& view_3d() const { return *scene_; }
   QToolBar& tool_bar() const { return *tool_bar_; }
 
-  /// The visible views, without the tool bar.
-  QImage screenshot();
+  /// For taking pictures on another thread, until this viewer is destroyed.
+  Photographer::Setting picture_setting() const;
+  /// Gives the measurements that pictures are to show.
+  void set_marks(std::function<std::vector<PictureMark>()> marks) { marks_ = std::move(marks); }
+  /// Adds to the menu of every view.
+  void add_menu_action(QAction* action) { menu_actions_ << action; }
+
   /// These ask for a file name, write in the background and end in saved() or failed().
-  void export_screenshot();
+  void export_picture(Motif motif = Motif::all);
+  void export_movie(Motif motif = Motif::scene);
   void export_isosurface();
-  void save_screenshot(const QString& path);
+  void save_picture(const PictureFile& request);
   void save_isosurface(const QString& path);
 
  Q_SIGNALS:
@@ -64,18 +68,23 @@ class VolumeViewer : public QWidget {
   void enlarge(Pane* pane);
   void add_view_actions();
   void add_export_actions();
+  void link_views(SliceView& view);
+  void show_menu(Motif motif, QPoint on_screen);
+  void ask_and_save(PictureFile& last, Motif motif);
   template <typename Write>
-  void save(Worker& worker, const QString& path, const Write& write);
+  void save(const QString& doing, const std::filesystem::path& file, const Write& write);
 
   ViewerModel* model_;
   QToolBar* tool_bar_;
-  QWidget* grid_;
   std::array<SliceView*, 3> slices_{};
   SceneView* scene_ = nullptr;
   std::vector<Pane*> panes_;
   Pane* enlarged_ = nullptr;
-  Worker screenshot_worker_;
-  Worker isosurface_worker_;
+  bool linking_ = false;
+  std::function<std::vector<PictureMark>()> marks_;
+  QList<QAction*> menu_actions_;
+  PictureFile last_picture_, last_movie_{.size = {1280, 720}, .seconds = 8};
+  Worker saver_;
 };
 
 }  // namespace feldspar

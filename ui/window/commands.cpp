@@ -3,31 +3,36 @@
 #include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
+#include <QDir>
+#include <QInputDialog>
 #include <QMessageBox>
+#include <QSettings>
 
+#include "recon/base/size_limits.h"
 #include "recon/base/text.h"
 #include "recon/io/writers/volume_writer.h"
+#include "recon/run/presets.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets.h"
 #include "ui/pages/align/align_page.h"
 #include "ui/pages/scan/scan_panel.h"
 #include "ui/pages/volume/export_dialog.h"
 #include "ui/pages/volume/volume_page.h"
+#include "ui/session/jobs/aligned_grid.h"
 #include "ui/session/jobs/regions.h"
 #include "ui/session/models/wording.h"
 #include "ui/session/models/workspace.h"
-#include "ui/viewer/actions.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/main_window.h"
+#include "ui/window/project_keeper.h"
 #include "ui/window/window_parts.h"
 
 namespace feldspar::commands {
 namespace {
 
 void open(MainWindow& window, const QString& path, OpenAs as) {
-  if (!path.isEmpty()) window.workspace().open(std_path(remember_folder_of(path)), as);
+  if (!path.isEmpty()) window.workspace().open(std_path(path), as);
 }
 
 /// A tool button takes no focus, so a value that is half typed would otherwise be left out.
@@ -74,14 +79,25 @@ std::optional<bool> ask_to_resume(MainWindow& window, const QString& file) {
   return answer == QMessageBox::Cancel ? std::nullopt : std::optional(answer == QMessageBox::Yes);
 }
 
+/// Its name as it is listed, without a number or an extension.
+QString file_stem_of(const Result& result) {
+  static const QRegularExpression ending(R"((\.(nii\.gz|[a-z]{3,4}))?( \(\d+\))?$)"),
+      unsafe(R"([/\\:*?"<>|])");
+  return QString(result.name).remove(ending).replace(unsafe, "_");
+}
+
 void export_within(MainWindow& window, const std::optional<Bounds>& region) {
   Workspace& workspace = window.workspace();
   // A copy, because a run may finish and change the list while the dialog is open.
   const Result result = *workspace.results().current();
-  const Grid& grid = result.volume.grid();
+  const Grid grid = result.inspection.alignment(result.volume.grid());
+  const bool resampled = is_resampled(result);
   ExportDialog dialog(
-      {.name = result.recipe ? scan_name(result.recipe->scan) : scan_name(result.file),
-       .size = region ? voxels_within(grid, *region).size : grid.size,
+      {.name = file_stem_of(result) + (resampled ? "-aligned" : ""),
+       .size = resampled ? aligned_grid(result, region.value_or(bounds_of(grid))).size
+               : region  ? voxels_within(grid, *region).size
+                         : grid.size,
+       .resampled = resampled,
        .unit = qt_text(result.volume.unit()),
        .display_window = window.page<VolumePage>().viewer().model().window(),
        .last_output = workspace.scan().recipe().output},
@@ -97,18 +113,36 @@ void export_within(MainWindow& window, const std::optional<Bounds>& region) {
 }  // namespace
 
 void open_folder(MainWindow& window) {
-  open(window, QFileDialog::getExistingDirectory(&window, "Open a Scan Folder", last_folder()),
-       OpenAs::either);
+  open(window, ask_folder(&window, "Open a Scan Folder"), OpenAs::either);
 }
 
 void open_file(MainWindow& window) {
   const QString title = "Open a Scanner's File, a Stack of Projections or a Recipe";
-  open(window, QFileDialog::getOpenFileName(&window, title, last_folder()), OpenAs::either);
+  open(window, ask_open_path(&window, title), OpenAs::either);
 }
 
 void open_volume(MainWindow& window) {
-  open(window, QFileDialog::getOpenFileName(&window, "Open a Volume", last_folder()),
-       OpenAs::volume);
+  open(window, ask_open_path(&window, "Open a Volume"), OpenAs::volume);
+}
+
+void open_project(MainWindow& window) {
+  open(window, ask_open_path(&window, "Open a Project", "Projects (*.feldspar)"), OpenAs::either);
+}
+
+void save_project(MainWindow& window) {
+  finish_typing();
+  window.project().save();
+}
+
+void save_preset(MainWindow& window) {
+  finish_typing();
+  bool accepted = false;
+  const QString name =
+      QInputDialog::getItem(&window, "Save a Preset",
+                            "The geometry and corrections are kept under this name.\nA preset that "
+                            "has it already is replaced.",
+                            QStringList{QString()} + qt_texts(preset_names()), 0, true, &accepted);
+  if (accepted && !name.trimmed().isEmpty()) window.workspace().save_preset(name.trimmed());
 }
 
 void save_recipe(MainWindow& window) {
@@ -167,13 +201,30 @@ void reconstruct_to_file(MainWindow& window) {
     window.workspace().reconstruct_to(std_path(file), {.overwrite = true, .resume = *resume});
 }
 
+void reconstruct_live(MainWindow& window) {
+  if (!check_ready(window)) return;
+  const ScanModel& scan = window.workspace().scan();
+  const int so_far = scan.facts().views->value;
+  QSettings settings;
+  bool accepted = false;
+  const int views =
+      QInputDialog::getInt(&window, "Reconstruct Live",
+                           "The volume forms while the scanner is still turning.\nHow many views "
+                           "will the finished scan have?",
+                           std::max(so_far, settings.value("live-views", 1000).toInt()), so_far,
+                           max_views, 1, &accepted);
+  if (!accepted) return;
+  settings.setValue("live-views", views);
+  window.workspace().reconstruct_live([recipe = scan.recipe()] { return recipe; }, {views});
+}
+
 void export_volume(MainWindow& window) {
   finish_typing();
   export_within(window, std::nullopt);
 }
 
 void export_region(MainWindow& window) {
-  const Bounds whole = bounds_of(window.workspace().results().current()->volume.grid());
+  const Bounds whole = window.page<VolumePage>().viewer().model().bounds();
   const Vec3 margin = 0.2 * whole.size();
   window.show_page<VolumePage>();
   window.page<VolumePage>().ask_for_region(

@@ -10,6 +10,9 @@ namespace commands {
 void open_folder(MainWindow& window);
 void open_file(MainWindow& window);
 void open_volume(MainWindow& window);
+void open_project(MainWindow& window);
+void save_project(MainWindow& window);
+void save_preset(MainWindow& window);
 void save_recipe(MainWindow& window);
 void copy_command_line(MainWindow& window);
 
@@ -18,6 +21,7 @@ void choose_region(MainWindow& window);
 void use_whole_field(MainWindow& window);
 void reconstruct(MainWindow& window);
 void reconstruct_to_file(MainWindow& window);
+void reconstruct_live(MainWindow& window);
 
 void export_volume(MainWindow& window);
 void export_region(MainWindow& window);

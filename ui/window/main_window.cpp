@@ -12,15 +12,18 @@
 #include "ui/pages/align/align_bar.h"
 #include "ui/pages/align/align_page.h"
 #include "ui/pages/banner.h"
+#include "ui/pages/bookmarks/bookmarks_panel.h"
 #include "ui/pages/compare/compare_page.h"
 #include "ui/pages/iterations/iterations_page.h"
 #include "ui/pages/log/log_panel.h"
 #include "ui/pages/measure/measure_panel.h"
 #include "ui/pages/measure/measurements_model.h"
+#include "ui/pages/part/part_panel.h"
 #include "ui/pages/profiler/profiler_tabs.h"
 #include "ui/pages/projections/projections_page.h"
 #include "ui/pages/quality/quality_page.h"
 #include "ui/pages/queue/queue_panel.h"
+#include "ui/pages/report/report_panel.h"
 #include "ui/pages/reprojection/reprojection_page.h"
 #include "ui/pages/scan/hardening_slider.h"
 #include "ui/pages/scan/scan_panel.h"
@@ -33,6 +36,7 @@
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/folding_tabs.h"
 #include "ui/window/preferences.h"
+#include "ui/window/project_keeper.h"
 #include "ui/window/recovery.h"
 #include "ui/window/status_bar.h"
 #include "ui/window/window_parts.h"
@@ -41,10 +45,7 @@ namespace feldspar {
 namespace {
 
 /// Raise it when docks are added or renamed; older layouts then give way to the default.
-constexpr int layout_version = 1;
-
-/// In a lower window, the bottom tabs start folded.
-constexpr int roomy_height = 850;
+constexpr int layout_version = 2;
 
 void record_display_edits(ViewerModel& model, UndoHistory& history) {
   QObject::connect(&model, &ViewerModel::data_changed, &history, &UndoHistory::prune,
@@ -66,6 +67,7 @@ void record_display_edits(ViewerModel& model, UndoHistory& history) {
 QTabWidget* flat_tabs() {
   auto* tabs = new QTabWidget;
   tabs->setDocumentMode(true);
+  tabs->setUsesScrollButtons(false);
   return tabs;
 }
 
@@ -75,14 +77,16 @@ MainWindow::MainWindow(Workspace& workspace)
     : workspace_(workspace),
       banner_(new Banner),
       recovery_(std::make_unique<Recovery>(*this)),
+      project_(std::make_unique<ProjectKeeper>(*this)),
       scan_panel_(new ScanPanel(workspace.scan())),
-
       queue_panel_(new QueuePanel(workspace)),
       results_panel_(new ResultsPanel(workspace.results())),
       centre_(new QStackedWidget),
       displays_(new QStackedWidget),
+      tools_(new QStackedWidget),
       page_tabs_(flat_tabs()),
       side_tabs_(flat_tabs()),
+      list_tabs_(flat_tabs()),
       bottom_tabs_(new FoldingTabs) {
   setWindowTitle("Feldspar");
   setWindowIcon(QIcon(":/feldspar.svg"));
@@ -92,6 +96,7 @@ MainWindow::MainWindow(Workspace& workspace)
   welcome_page_ = new WelcomePage(add_menus(*this));
   add_tool_bar(*this);
   make_centre();
+  add_inspecting_tabs();
   add_tabs();
   follow_workspace();
   connect_notices(*this);
@@ -101,7 +106,7 @@ MainWindow::MainWindow(Workspace& workspace)
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
     resize(screen()->availableSize().boundedTo({1600, 1000}));
   }
-  bottom_tabs_->set_folded(settings.value("folded").toBool());
+  bottom_tabs_->set_folded(true);
   has_layout_ = restoreState(settings.value("layout").toByteArray(), layout_version);
   for (QDockWidget* dock : findChildren<QDockWidget*>()) {
     if (dock->isHidden() && dock->testAttribute(Qt::WA_WState_ExplicitShowHide)) continue;
@@ -111,18 +116,49 @@ MainWindow::MainWindow(Workspace& workspace)
   workspace.previewer().find_device();
 }
 
-// Its steps refer to the pages.
-MainWindow::~MainWindow() { workspace_.history().clear(); }
+// The steps and the report refer to the pages.
+MainWindow::~MainWindow() {
+  workspace_.history().clear();
+  delete report_panel_;
+}
 
-// A new panel is one line here.
+void MainWindow::add_inspecting_tabs() {
+  VolumeViewer& viewer = page<VolumePage>().viewer();
+  const auto show_viewer = [this] { show_page<VolumePage>(); };
+  auto* measure = new MeasurePanel(*measurements_, viewer);
+  auto* part = new PartPanel(workspace_, viewer);
+  report_panel_ =
+      new ReportPanel(workspace_, *measurements_, page<QualityPage>().assessment(), viewer);
+  bookmarks_panel_ = new BookmarksPanel(workspace_.results(), viewer.model());
+  side_tabs_->addTab(displays_, "Display");
+  side_tabs_->addTab(measure, "Measure");
+  side_tabs_->addTab(part, "Part");
+  side_tabs_->addTab(report_panel_, "Report");
+  list_tabs_->addTab(results_panel_, "Results");
+  list_tabs_->addTab(bookmarks_panel_, "Bookmarks");
+
+  connect(measure, &MeasurePanel::viewer_wanted, this, show_viewer);
+  connect(part, &PartPanel::viewer_wanted, this, show_viewer);
+  connect(bookmarks_panel_, &BookmarksPanel::viewer_wanted, this, show_viewer);
+  connect(part, &PartPanel::export_wanted, action("export"), &QAction::trigger);
+  connect(&workspace_, &Workspace::grid_aligned, action("reconstruct"), &QAction::trigger);
+  connect(&page<QualityPage>(), &QualityPage::report_wanted, this, [this] {
+    report_panel_->include_quality();
+    show_tab(report_panel_);
+  });
+  viewer.add_menu_action(action("add bookmark"));
+  results_panel_->add_menu_action(action("export"));
+}
+
+void MainWindow::add_bookmark() {
+  show_page<VolumePage>();
+  bookmarks_panel_->add_bookmark();
+  show_tab(bookmarks_panel_);
+}
+
 void MainWindow::add_tabs() {
   page<AlignPage>().add_panel(new AlignBar(workspace_, page<AlignPage>().view()));
   scan_panel_->add_to_section("corrections", make_hardening_slider(workspace_.scan()));
-
-  side_tabs_->addTab(displays_, "Display");
-  auto* measure = new MeasurePanel(*measurements_, page<VolumePage>().viewer());
-  side_tabs_->addTab(measure, "Measure");
-  connect(measure, &MeasurePanel::viewer_wanted, this, [this] { show_page<VolumePage>(); });
 
   menuBar()->insertMenu(
       menuBar()->actions().back(),
@@ -149,15 +185,24 @@ void MainWindow::add_page(Page* page, const char* icon_name, const QString& titl
   page->setWindowIcon(icon(icon_name));
   page_tabs_->addTab(page, icon(icon_name), QString(title).remove('&'));
   displays_->addWidget(page->make_display_panel());
+  tools_->addWidget(page->tools() != nullptr ? page->tools() : new QWidget);
   for (ViewerModel* model : page->models()) record_display_edits(*model, workspace_.history());
 }
 
 void MainWindow::make_centre() {
   page_tabs_->setTabVisible(page_tabs_->indexOf(&page<IterationsPage>()), false);
   page_tabs_->setObjectName("pages");
+  page_tabs_->setElideMode(Qt::ElideRight);
 
   displays_->setMinimumHeight(60);
   connect(page_tabs_, &QTabWidget::currentChanged, displays_, &QStackedWidget::setCurrentIndex);
+  page_tabs_->setCornerWidget(tools_);
+  connect(page_tabs_, &QTabWidget::currentChanged, tools_, [this](int index) {
+    tools_->setCurrentIndex(index);
+    // The tabs need the room when the form is open.
+    tools_->setMaximumWidth(std::max(1, tools_->currentWidget()->sizeHint().width()));
+  });
+  tools_->setMaximumWidth(1);
 
   centre_->addWidget(welcome_page_);
   centre_->addWidget(page_tabs_);
@@ -179,11 +224,9 @@ void MainWindow::make_docks() {
     dock->setFeatures(QDockWidget::DockWidgetClosable);
     addDockWidget(area, dock);
   };
-  auto* results = flat_tabs();
-  results->addTab(results_panel_, "Results");
   add_dock("Scan", scan_panel_, Qt::LeftDockWidgetArea);
   add_dock("Inspector", side_tabs_, Qt::RightDockWidgetArea);
-  add_dock("Results", results, Qt::RightDockWidgetArea);
+  add_dock("Results", list_tabs_, Qt::RightDockWidgetArea);
   add_dock("Activity", bottom_tabs_, Qt::BottomDockWidgetArea);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   connect(bottom_tabs_, &FoldingTabs::unfolded, this, &MainWindow::size_bottom_dock);
@@ -192,10 +235,11 @@ void MainWindow::make_docks() {
 void MainWindow::reset_layout() {
   const auto dock = [this](const char* name) { return findChild<QDockWidget*>(name); };
   for (QDockWidget* each : findChildren<QDockWidget*>()) each->show();
-  resizeDocks({dock("Scan"), dock("Inspector")}, {350, 280}, Qt::Horizontal);
-  bottom_tabs_->set_folded(height() < roomy_height);
-  size_bottom_dock();
+  resizeDocks({dock("Scan"), dock("Inspector")}, {350, 270}, Qt::Horizontal);
+  bottom_tabs_->set_folded(true);
   resizeDocks({dock("Inspector"), dock("Results")}, {height(), height() / 4}, Qt::Vertical);
+  inspecting_.reset();
+  fold_form();
 }
 
 void MainWindow::size_bottom_dock() {
@@ -216,11 +260,14 @@ void MainWindow::show_page(Page& page) {
   leave_welcome();
   awaiting_geometry_ = false;
   page_tabs_->setCurrentWidget(&page);
+  fold_form();
 }
 
 void MainWindow::show_tab(QWidget* tab) {
   leave_welcome();
-  if (side_tabs_->indexOf(tab) >= 0) side_tabs_->setCurrentWidget(tab);
+  for (QTabWidget* tabs : {side_tabs_, list_tabs_}) {
+    if (tabs->indexOf(tab) >= 0) tabs->setCurrentWidget(tab);
+  }
   if (bottom_tabs_->indexOf(tab) >= 0) {
     bottom_tabs_->setCurrentWidget(tab);
     bottom_tabs_->set_folded(false);
@@ -237,7 +284,7 @@ void MainWindow::enqueue(const QStringList& paths) {
 
 bool MainWindow::busy() const {
   return workspace_.busy() || recovery_->session().busy() || measurements_->busy() ||
-         std::ranges::any_of(pages_, &Page::busy);
+         project_->busy() || report_panel_->saving() || std::ranges::any_of(pages_, &Page::busy);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -246,7 +293,6 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   settings.setValue("geometry", saveGeometry());
   if (centre_->currentWidget() != page_tabs_) return;
   settings.setValue("layout", saveState(layout_version));
-  settings.setValue("folded", bottom_tabs_->folded());
 }
 
 }  // namespace feldspar

@@ -9,10 +9,13 @@
 namespace feldspar {
 
 class Banner;
+class BookmarksPanel;
 class FoldingTabs;
 class MeasurementsModel;
+class ProjectKeeper;
 class QueuePanel;
 class Recovery;
+class ReportPanel;
 class ResultsPanel;
 class ScanPanel;
 class WelcomePage;
@@ -31,7 +34,9 @@ class MainWindow : public QMainWindow {
   Banner& banner() const { return *banner_; }
   Recovery& recovery() const { return *recovery_; }
   ScanPanel& scan_panel() const { return *scan_panel_; }
-
+  QueuePanel& queue_panel() const { return *queue_panel_; }
+  ReportPanel& report_panel() const { return *report_panel_; }
+  ProjectKeeper& project() const { return *project_; }
   MeasurementsModel& measurements() const { return *measurements_; }
 
   /// By its object name.
@@ -53,6 +58,7 @@ class MainWindow : public QMainWindow {
   /// Opens the dock that holds `tab`, with the tab in front.
   void show_tab(QWidget* tab);
   void enqueue(const QStringList& paths);
+  void add_bookmark();
   void reset_layout();
   /// True until all work is done and on the screen.
   bool busy() const;
@@ -66,6 +72,7 @@ class MainWindow : public QMainWindow {
   void add_page(Page* page, const char* icon_name, const QString& title);
   void make_centre();
   void make_docks();
+  void add_inspecting_tabs();
   void add_tabs();
   void size_bottom_dock();
 
@@ -73,25 +80,33 @@ class MainWindow : public QMainWindow {
   void show_opened(const QString& path, bool as_volume);
 
   void show_subject();
+  void fold_form();
   void leave_welcome();
 
   Workspace& workspace_;
   Banner* banner_;
   std::unique_ptr<Recovery> recovery_;
+  std::unique_ptr<ProjectKeeper> project_;
   ScanPanel* scan_panel_;
   MeasurementsModel* measurements_ = nullptr;
   QueuePanel* queue_panel_;
   ResultsPanel* results_panel_;
+  BookmarksPanel* bookmarks_panel_ = nullptr;
+  ReportPanel* report_panel_ = nullptr;
   WelcomePage* welcome_page_ = nullptr;
   QStackedWidget* centre_;
   /// The controls of whichever page is in front.
   QStackedWidget* displays_;
+  QStackedWidget* tools_;
   QTabWidget* page_tabs_;
   std::vector<Page*> pages_;
   QTabWidget* side_tabs_;
+  QTabWidget* list_tabs_;
   FoldingTabs* bottom_tabs_;
   QList<QDockWidget*> hidden_for_welcome_;
   bool has_layout_ = false;
+  /// Whether a page about a result is in front; empty on the welcome page.
+  std::optional<bool> inspecting_;
   /// The first preview, once the geometry is typed, brings up the Align page.
   bool awaiting_geometry_ = false;
 };

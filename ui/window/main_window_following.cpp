@@ -1,8 +1,10 @@
 // Which page the window turns to as the work goes on.
 
+#include <QDockWidget>
 #include <QTabWidget>
 
 #include "ui/kit/drops.h"
+#include "ui/kit/preferences.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/pages/align/align_page.h"
@@ -14,8 +16,10 @@
 #include "ui/pages/volume/volume_page.h"
 #include "ui/pages/welcome/welcome_page.h"
 #include "ui/session/models/workspace.h"
+#include "ui/window/folding_tabs.h"
 #include "ui/window/main_window.h"
 #include "ui/window/preferences.h"
+#include "ui/window/project_keeper.h"
 #include "ui/window/status_bar.h"
 
 namespace feldspar {
@@ -36,6 +40,11 @@ void MainWindow::follow_workspace() {
   connect(&workspace_.runner(), &Runner::volume_begun, this, [this] {
     if (workspace_.ran_open_scan()) show_page<VolumePage>();
   });
+  connect(&workspace_.runner(), &Runner::began, this, [this] {
+    if (workspace_.runner().is_live()) show_page<VolumePage>();
+  });
+  connect(&workspace_, &Workspace::scans_found, this,
+          [this](const std::filesystem::path& folder) { enqueue({qt_path(folder)}); });
   connect(&workspace_.previewer(), &Previewer::previewed, this, [this] {
     if (std::exchange(awaiting_geometry_, false)) show_page<AlignPage>();
   });
@@ -52,6 +61,9 @@ void MainWindow::follow_workspace() {
   });
 
   connect(page_tabs_, &QTabWidget::currentChanged, this, &MainWindow::show_subject);
+  connect(page_tabs_, &QTabWidget::currentChanged, this, &MainWindow::fold_form);
+  connect(project_.get(), &ProjectKeeper::changed, this, &MainWindow::show_subject);
+  connect(&workspace_.results(), &ResultsModel::edited, this, &MainWindow::show_subject);
   connect(&workspace_.results(), &ResultsModel::current_changed, this, &MainWindow::show_subject);
   connect(&workspace_.scan(), &ScanModel::scan_opened, this, &MainWindow::show_subject);
   connect(scan_panel_, &ScanPanel::form_wanted, this, [this] { show_page<AlignPage>(); });
@@ -85,9 +97,19 @@ void MainWindow::show_subject() {
   const bool shows_result = pages_[page_tabs_->currentIndex()]->shows_result();
   const bool foreign = result != nullptr && shows_result && !result->is_of(scan.recipe().scan);
   scan_panel_->show_instead(foreign ? result : nullptr);
-  if (foreign || scan.has_scan()) {
-    setWindowTitle((foreign ? result->name : scan_name(scan.recipe().scan)) + " – Feldspar");
-  }
+  QStringList names;
+  if (foreign || scan.has_scan()) names << (foreign ? result->name : scan_name(scan.recipe().scan));
+  if (!project_->file().empty()) names << qt_path(project_->file().filename());
+  setWindowTitle((names << "Feldspar").join(" – "));
+}
+
+/// Only on turning from setting up to inspecting or back, so that the user has the last word.
+void MainWindow::fold_form() {
+  const bool inspecting = pages_[page_tabs_->currentIndex()]->shows_result();
+  if (std::exchange(inspecting_, inspecting) == inspecting || !preferences::folding_form.get())
+    return;
+  findChild<QDockWidget*>("Scan")->setVisible(!inspecting);
+  if (inspecting && !workspace_.queue().running()) bottom_tabs_->set_folded(true);
 }
 
 }  // namespace feldspar

@@ -1,20 +1,23 @@
-#include <QActionGroup>
 #include <QDockWidget>
 #include <QMenu>
 #include <QMenuBar>
 #include <QToolButton>
 #include <QUndoStack>
 
+#include "recon/run/presets.h"
 #include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/widgets.h"
+#include "ui/pages/report/report_panel.h"
 #include "ui/pages/scan/scan_panel.h"
 #include "ui/pages/volume/volume_page.h"
 #include "ui/session/models/workspace.h"
 #include "ui/viewer/volume_viewer.h"
 #include "ui/window/commands.h"
+#include "ui/window/help.h"
 #include "ui/window/main_window.h"
 #include "ui/window/preferences.h"
+#include "ui/window/project_keeper.h"
 #include "ui/window/window_parts.h"
 
 namespace feldspar {
@@ -23,6 +26,9 @@ namespace {
 using Condition = bool (*)(Workspace&);
 
 bool has_scan(Workspace& workspace) { return workspace.scan().has_scan(); }
+bool has_work(Workspace& workspace) {
+  return has_scan(workspace) || workspace.results().rowCount() > 0;
+}
 bool can_run(Workspace& workspace) { return has_scan(workspace) && !workspace.runner().busy(); }
 bool can_cancel(Workspace& workspace) { return workspace.cancellable(); }
 bool has_region(Workspace& workspace) {
@@ -85,12 +91,22 @@ void add_file_menu(MainWindow& window) {
       {"open volume", "volume", "Open &Volume…", "", "Open a volume that is already reconstructed",
        commands::open_volume});
   add(window, menu,
+      {"open project", "project", "Open &Project…", "",
+       "Open saved scans, results, views and measurements", commands::open_project});
+  add(window, menu,
       {"open demo", "demo", "&Demo Scan", "", "Try Feldspar on a simulated scan",
        [](MainWindow& w) { w.workspace().open_demo(); }});
   add_recent_menu(window, menu);
   menu->addSeparator();
   add(window, menu,
-      {"save recipe", "save", "&Save Recipe…", "Ctrl+S",
+      {"save project", "save", "&Save Project", "Ctrl+S",
+       "Save the scans, results, views, bookmarks and measurements", commands::save_project,
+       has_work});
+  add(window, menu,
+      {"save project as", "", "Save Project &As…", "", "",
+       [](MainWindow& w) { w.project().save_as(); }, has_work});
+  add(window, menu,
+      {"save recipe", "", "Save Recipe…", "Ctrl+Shift+S",
        "Save the settings, to reopen or to use in the queue", commands::save_recipe, has_scan});
   add(window, menu,
       {"copy command", "terminal", "&Copy Command Line", "Ctrl+Shift+C",
@@ -103,15 +119,19 @@ void add_file_menu(MainWindow& window) {
       {"export region", "region", "Export Re&gion…", "", "Save a box of the volume",
        commands::export_region, can_export});
   add(window, menu,
-      {"export screenshot", "image", "Export Scree&nshot…", "", "Save the views as a picture",
-       [](MainWindow& w) {
-         w.show_page<VolumePage>();
-         w.page<VolumePage>().viewer().export_screenshot();
-       },
-       can_export});
+      {"export picture", "image", "Save a Pict&ure…", "Ctrl+P",
+       "Save views at any size, with a scale bar",
+       [](MainWindow& w) { w.page<VolumePage>().viewer().export_picture(); }, can_export});
   add(window, menu,
-      {"export surface", "volume", "Export &Isosurface…", "", "Save the isosurface as STL",
+      {"export movie", "movie", "Save a &Movie…", "",
+       "Save a turntable, or a pass through the slices",
+       [](MainWindow& w) { w.page<VolumePage>().viewer().export_movie(); }, can_export});
+  add(window, menu,
+      {"export surface", "volume", "Save the Surface…", "", "Save the solid's surface as STL",
        [](MainWindow& w) { w.page<VolumePage>().viewer().export_isosurface(); }, can_export});
+  add(window, menu,
+      {"report", "quality", "Repor&t…", "", "Fill in and save a report",
+       [](MainWindow& w) { w.show_tab(&w.report_panel()); }, can_export});
   menu->addSeparator();
   add(window, menu, {"quit", "", "&Quit", "Ctrl+Q", "Quit", [](MainWindow& w) { w.close(); }});
 }
@@ -133,7 +153,30 @@ void add_edit_menu(MainWindow& window) {
     QObject::connect(action, &QAction::changed, action,
                      [action] { action->setToolTip(plain_tip(action->text())); });
   }
-  window.menuBar()->addMenu("&Edit")->addActions({undo, redo});
+  QMenu* menu = window.menuBar()->addMenu("&Edit");
+  menu->addActions({undo, redo});
+  menu->addSeparator();
+  add(window, menu, {"preferences", "", "&Preferences…", "Ctrl+,", "", [](MainWindow& w) {
+                       show_preferences(w);
+                     }});
+}
+
+QMenu* presets_menu(MainWindow& window) {
+  QMenu* menu = named(new QMenu("Pre&sets", &window), "presets");
+  add(window, menu,
+      {"save preset", "save", "Save as a Preset…", "",
+       "Keep this scanner's geometry and corrections under a name", commands::save_preset,
+       has_scan});
+  QObject::connect(menu, &QMenu::aboutToShow, &window, [&window, menu] {
+    qDeleteAll(menu->actions().mid(1));
+    menu->addSeparator();
+    for (const QString& name : qt_texts(preset_names())) {
+      menu->addAction(QString(name).replace("&", "&&"), &window,
+                      [&window, name] { window.workspace().apply_preset(name); })
+          ->setEnabled(has_scan(window.workspace()));
+    }
+  });
+  return menu;
 }
 
 void add_scan_menu(MainWindow& window) {
@@ -147,6 +190,9 @@ void add_scan_menu(MainWindow& window) {
   add(window, menu,
       {"whole field", "", "&Whole Field", "", "Reconstruct the whole field of view",
        commands::use_whole_field, has_region});
+  QMenu* presets = presets_menu(window);
+  menu->addMenu(presets);
+  window.scan_panel().offer_presets(presets);
   menu->addSeparator();
   add(window, menu,
       {"reconstruct", "play", "&Reconstruct", "Ctrl+R", "Reconstruct the volume",
@@ -154,6 +200,9 @@ void add_scan_menu(MainWindow& window) {
   add(window, menu,
       {"reconstruct to file", "", "Reconstruct to &File…", "Ctrl+Shift+R",
        "For a volume that memory cannot hold", commands::reconstruct_to_file, can_run});
+  add(window, menu,
+      {"reconstruct live", "", "Reconstruct &Live…", "", "For a scan that is still being written",
+       commands::reconstruct_live, can_run});
   add(window, menu,
       {"cancel", "stop", "&Cancel", "Esc", "Stop the work under way",
        [](MainWindow& w) { w.workspace().cancel(); }, can_cancel});
@@ -166,22 +215,6 @@ void add_scan_menu(MainWindow& window) {
         spring},
        QMargins(0, 2, 0, 0));
   window.scan_panel().add_to_section("grid", buttons);
-}
-
-void add_theme_menu(MainWindow& window, QMenu* parent) {
-  QMenu* menu = parent->addMenu("&Theme");
-  auto* group = new QActionGroup(menu);
-  for (const auto& [theme, text] : {std::pair{Theme::system, "As the System"},
-                                    {Theme::light, "Light"},
-                                    {Theme::dark, "Dark"}}) {
-    QAction* action = make_action(&window, text, {}, text, {}, [theme] {
-      apply_theme(theme);
-      save_theme(theme);
-    });
-    action->setCheckable(true);
-    action->setChecked(theme == saved_theme());
-    menu->addAction(group->addAction(action));
-  }
 }
 
 void add_view_menu(MainWindow& window) {
@@ -197,15 +230,18 @@ void add_view_menu(MainWindow& window) {
     action->setObjectName(QString(title).remove('&').toLower() + " page");
   }
   menu->addSeparator();
+  add(window, menu,
+      {"add bookmark", "bookmark", "Add &Bookmark", "Ctrl+B", "Keep the present view",
+       &MainWindow::add_bookmark, can_export});
+  menu->addSeparator();
   int key = Qt::Key_F8;
   for (const char* name : {"Scan", "Inspector", "Activity", "Results"}) {
     QAction* toggle = window.findChild<QDockWidget*>(name)->toggleViewAction();
     if (key <= Qt::Key_F10) toggle->setShortcut(key++);
+    toggle->setObjectName(QString(name).toLower() + " dock");
     menu->addAction(toggle);
   }
   add(window, menu, {"reset layout", "", "&Reset Layout", "", "", &MainWindow::reset_layout});
-  menu->addSeparator();
-  add_theme_menu(window, menu);
 }
 
 }  // namespace
@@ -215,11 +251,13 @@ QList<QAction*> add_menus(MainWindow& window) {
   add_edit_menu(window);
   add_scan_menu(window);
   add_view_menu(window);
-  add(window, window.menuBar()->addMenu("&Help"),
-      {"about", "info", "&About Feldspar", "", "", commands::show_about});
+  QMenu* help = window.menuBar()->addMenu("&Help");
+  add(window, help, {"show manual", "file", "&Manual", "F1", "", show_manual});
+  add(window, help, {"show keys", "", "Mouse and &Keys", "Shift+F1", "", show_keys});
+  add(window, help, {"about", "info", "&About Feldspar", "", "", commands::show_about});
   for (QMenu* menu : window.menuBar()->findChildren<QMenu*>()) menu->setToolTipsVisible(true);
   return {window.action("open folder"), window.action("open file"), window.action("open volume"),
-          window.action("open demo")};
+          window.action("open project"), window.action("open demo")};
 }
 
 }  // namespace feldspar

@@ -1,4 +1,5 @@
 #include "ui/pages/banner.h"
+#include "ui/pages/queue/queue_panel.h"
 #include "ui/window/commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recovery.h"
@@ -26,6 +27,16 @@ void offer_to_open_as_scan(MainWindow& window, const std::filesystem::path& path
       {.message = "Opened as a volume.", .choices = {{"These Are Projections", reopen}}});
 }
 
+void tell_of_remembered_settings(MainWindow& window) {
+  ScanModel& scan = window.workspace().scan();
+  if (!scan.opened().remembered) return;
+  window.banner().show_notice(
+      {.message = "The settings that were typed for this scan are back.",
+       .about = Activity::reconstruct,
+       .choices = {{"Forget Them",
+                    [&scan] { scan.set_options(scan.first_options(), "Forget the settings"); }}}});
+}
+
 void show_queue_summary(MainWindow& window) {
   const int done = window.workspace().queue().count(QueueItem::State::done);
   const int failed = window.workspace().queue().count(QueueItem::State::failed);
@@ -39,7 +50,8 @@ void show_queue_summary(MainWindow& window) {
                       .arg(failed),
        .remedy = failed > 0 ? "The Queue tab gives each cause. Start tries the failed scans again."
                  : doubtful > 0 ? "The Queue tab gives each warning."
-                                : ""});
+                                : "",
+       .choices = {{"Open the Summary", [&window] { window.queue_panel().open_summary(); }}}});
 }
 
 }  // namespace
@@ -56,7 +68,8 @@ void connect_notices(MainWindow& window) {
   });
   QObject::connect(workspace, &Workspace::opened, &window,
                    [&window](const std::filesystem::path& path, bool as_volume) {
-                     if (as_volume) offer_to_open_as_scan(window, path);
+                     as_volume ? offer_to_open_as_scan(window, path)
+                               : tell_of_remembered_settings(window);
                    });
   QObject::connect(workspace, &Workspace::warned, &window, [&window](const QString& message) {
     window.banner().show_notice(

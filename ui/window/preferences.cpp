@@ -1,6 +1,10 @@
 #include "ui/window/preferences.h"
 
-#include <QSettings>
+#include <QDialog>
+#include <QDialogButtonBox>
+
+#include "ui/kit/panel_parts.h"
+#include "ui/kit/preferences.h"
 
 namespace feldspar {
 namespace {
@@ -26,6 +30,32 @@ Theme saved_theme() {
 
 void save_theme(Theme theme) {
   QSettings().setValue("theme", theme_names[static_cast<int>(theme)]);
+}
+
+void show_preferences(QWidget& parent) {
+  QDialog dialog(&parent);
+  dialog.setWindowTitle("Preferences");
+  auto* form = new QFormLayout(&dialog);
+  QComboBox* theme = choice_box("theme", {"As the system", "Light", "Dark"}, {}, [](int index) {
+    save_theme(static_cast<Theme>(index));
+    apply_theme(saved_theme());
+  });
+  theme->setCurrentIndex(static_cast<int>(saved_theme()));
+  form->addRow("Theme", theme);
+  for (const auto& [preference, text] :
+       {std::pair{preferences::linked_zoom, "Zoom the three slices together"},
+        {preferences::folding_form, "Fold the scan's form away while inspecting a volume"},
+        {preferences::opening_profiler, "Open the profiler when it finds what slows a run"},
+        {preferences::remembering_settings, "Remember what was typed for each scan's folder"}}) {
+    QCheckBox* box =
+        check_box(preference.key, text, {}, [kept = preference](bool on) { kept.set(on); });
+    box->setChecked(preference.get());
+    form->addRow(box);
+  }
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+  form->addRow(buttons);
+  dialog.exec();
 }
 
 }  // namespace feldspar

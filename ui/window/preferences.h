@@ -14,4 +14,7 @@ void add_recent_path(const QString& path);
 Theme saved_theme();
 void save_theme(Theme theme);
 
+/// Each choice counts at once.
+void show_preferences(QWidget& parent);
+
 }  // namespace feldspar

@@ -7,11 +7,11 @@
 #include "ui/kit/qt_text.h"
 #include "ui/pages/banner.h"
 #include "ui/pages/measure/measurements_model.h"
-#include "ui/pages/quality/assessment.h"
-#include "ui/pages/quality/quality_page.h"
+#include "ui/pages/report/report_panel.h"
 #include "ui/pages/volume/volume_page.h"
 #include "ui/session/models/wording.h"
 #include "ui/window/main_window.h"
+#include "ui/window/project_keeper.h"
 
 namespace feldspar {
 namespace {
@@ -132,7 +132,7 @@ QString Recovery::closing_warning() const {
                         "to resume it."
                       : "A reconstruction is running, and will be lost.");
   }
-  if (workspace.exporting() || window_.page<QualityPage>().assessment().saving()) {
+  if (workspace.exporting() || window_.report_panel().saving() || window_.project().busy()) {
     lines << "A file is being written, and will not be finished.";
   }
   QStringList names;
@@ -146,21 +146,33 @@ QString Recovery::closing_warning() const {
                       names.mid(0, most_names).join(", "),
                       names.size() > most_names ? " and more" : "");
   }
+  const ProjectKeeper& project = window_.project();
+  if (project.has_unsaved_work()) {
+    lines << (project.file().empty()
+                  ? "Bookmarks or an alignment are in no project, and will be lost."
+                  : "The project has changed since it was saved.");
+  }
+  if (!names.empty() || project.has_unsaved_work())
+    lines << "File ▸ Save Project keeps everything.";
   return lines.join("\n\n");
+}
+
+bool Recovery::may_lose_work(const QString& question, const QString& consent) {
+  window_.workspace().results().check_files();
+  const QString warning = closing_warning();
+  if (warning.isEmpty()) return true;
+  QMessageBox box(QMessageBox::Warning, question, warning, QMessageBox::Yes | QMessageBox::No,
+                  &window_);
+  box.setTextFormat(Qt::PlainText);
+  box.button(QMessageBox::Yes)->setText(consent);
+  box.button(QMessageBox::No)->setText("Go Back");
+  box.setDefaultButton(QMessageBox::No);
+  return box.exec() == QMessageBox::Yes;
 }
 
 bool Recovery::may_close() {
   if (closed_) return true;
-  window_.workspace().results().check_files();
-  if (const QString warning = closing_warning(); !warning.isEmpty()) {
-    QMessageBox question(QMessageBox::Warning, "Close Feldspar?", warning,
-                         QMessageBox::Yes | QMessageBox::No, &window_);
-    question.setTextFormat(Qt::PlainText);
-    question.button(QMessageBox::Yes)->setText("Close Anyway");
-    question.button(QMessageBox::No)->setText("Keep Open");
-    question.setDefaultButton(QMessageBox::No);
-    if (question.exec() != QMessageBox::Yes) return false;
-  }
+  if (!may_lose_work("Close Feldspar?", "Close Anyway")) return false;
   closed_ = true;
   session_.end(session_.unfinished());
   window_.workspace().cancel();

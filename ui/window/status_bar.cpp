@@ -62,7 +62,9 @@ StatusBar::StatusBar(Workspace& workspace)
   connect(&workspace, &Workspace::export_progressed, this,
           [this](double fraction) { show_progress(fraction, "Exporting"); });
   connect(&workspace.runner(), &Runner::progressed, this, [this](const Progress& progress) {
-    show_progress(progress.fraction, progress_text(progress));
+    show_progress(progress.fraction, workspace_.runner().is_live()
+                                         ? "Live: summing the views as they come"
+                                         : progress_text(progress));
   });
   connect(&workspace.previewer(), &Previewer::device_used, this, &StatusBar::show_device);
 }
@@ -83,7 +85,10 @@ void StatusBar::show_state() {
     if (!workspace_.opening()) last_done_.clear();
     bar_->setRange(0, 0);
     bar_->show();
-    text_->setText(workspace_.opening() ? "Opening…" : "Starting…");
+    text_->setText(workspace_.opening() ? "Opening…"
+                   : workspace_.runner().busy() && workspace_.runner().is_live()
+                       ? "Waiting for the scanner…"
+                       : "Starting…");
   }
 }
 

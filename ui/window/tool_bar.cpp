@@ -2,6 +2,7 @@
 #include <QToolBar>
 #include <QToolButton>
 
+#include "ui/kit/theme.h"
 #include "ui/window/main_window.h"
 #include "ui/window/window_parts.h"
 
@@ -31,17 +32,24 @@ void add_tool_bar(MainWindow& window) {
   bar->setIconSize({20, 20});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   add_split_button(window, bar, "Open Folder",
-                   {"open folder", "open file", "open volume", "open demo"});
+                   {"open folder", "open file", "open volume", "open project", "open demo"});
+  bar->addAction(window.action("save project"));
+  window.action("save project")->setIconText("Save");
   bar->addSeparator();
   bar->addActions({window.action("undo"), window.action("redo")});
   bar->addSeparator();
-  bar->addAction(window.action("preview"));
-  add_split_button(window, bar, "Reconstruct", {"reconstruct", "reconstruct to file"});
+  QAction* form = window.action("scan dock");
+  form->setIcon(icon("form"));
+  form->setIconText("Settings");
+  form->setToolTip("Show or fold the scan's settings (F8)");
+  bar->addActions({form, window.action("preview")});
+  add_split_button(window, bar, "Reconstruct",
+                   {"reconstruct", "reconstruct to file", "reconstruct live"});
   bar->addAction(window.action("cancel"));
   bar->addSeparator();
   add_split_button(window, bar, "Export",
-                   {"export", "export region", "export screenshot", "export surface", "save recipe",
-                    "copy command"});
+                   {"export", "export region", "export picture", "export movie", "export surface",
+                    "report", "save recipe", "copy command"});
 }
 
 }  // namespace feldspar

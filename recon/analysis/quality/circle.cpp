@@ -75,8 +75,7 @@ std::optional<Circle> circle_above(const Section& section, const Plane& plane, c
 
 std::optional<Circle> find_circle(const Section& section, Vec3 point) {
   const Plane plane = plane_across(bounds_of(section.voxels.grid), section.axes, point, 512);
-  const Image image =
-      sample_plane(section.voxels, plane, {.interpolation = Interpolation::nearest});
+  const Image image = sample_plane(section.voxels, plane, Interpolation::nearest);
   const Grid raster{.size = {image.columns, image.rows, 1}};
   const Histogram histogram = histogram_of({image.pixels.data(), raster, {.size = raster.size}});
 

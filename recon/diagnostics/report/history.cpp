@@ -61,6 +61,10 @@ std::string history_json(const RunReport& report) {
   return report_json(brief);
 }
 
+std::filesystem::path scan_file_of(std::filesystem::path profile) {
+  return profile.replace_extension(".scan");
+}
+
 /// False if it could not be stored.
 bool store(const std::filesystem::path& file, const std::string& text) {
   std::error_code ignored;
@@ -86,12 +90,25 @@ std::vector<History::Entry> History::entries() const {
   return found;
 }
 
-void History::add(const RunReport& report) const {
+void History::add(const RunReport& report, const std::string& scan) const {
   if (report.profile.stages.empty()) return;
-  if (!store(folder_ / "history" / file_name(report), history_json(report))) return;
+  const std::filesystem::path file = folder_ / "history" / file_name(report);
+  if (!store(file, history_json(report))) return;
+  if (!scan.empty()) store(scan_file_of(file), path_text(std::filesystem::absolute(to_path(scan))));
   const std::vector<Entry> all = entries();
   std::error_code ignored;
-  for (std::size_t old = most_runs; old < all.size(); ++old) remove(all[old].file, ignored);
+  for (std::size_t old = most_runs; old < all.size(); ++old) {
+    remove(all[old].file, ignored);
+    remove(scan_file_of(all[old].file), ignored);
+  }
+}
+
+std::string History::scan_of(const Entry& entry) {
+  try {
+    return File::open(scan_file_of(entry.file)).read_up_to(0, 4096);
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 std::optional<UsualRun> History::usual_run(const RunReport& report) const {

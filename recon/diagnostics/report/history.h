@@ -23,7 +23,10 @@ class History {
 
   /// The newest first.
   std::vector<Entry> entries() const;
-  void add(const RunReport& report) const;
+  /// The scan's path goes into a file beside the profile, which users pass on and so names nobody.
+  void add(const RunReport& report, const std::string& scan = {}) const;
+  /// Empty if it was not kept.
+  static std::string scan_of(const Entry& entry);
   /// Empty until the same job has run twice.
   std::optional<UsualRun> usual_run(const RunReport& report) const;
 

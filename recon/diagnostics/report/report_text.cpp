@@ -57,7 +57,7 @@ std::string run_summary(const RunReport& report) {
 }
 
 std::vector<std::string> stage_headings() {
-  return {"Stage",      "Calls",      "Busy",        "Of wall",
+  return {"Stage",      "Calls",      "Busy",        "Share",
           "Throughput", "Of ceiling", "Host memory", "GPU memory"};
 }
 

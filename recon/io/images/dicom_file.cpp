@@ -182,10 +182,9 @@ std::vector<DicomFile> read_dicom_series(const fs::path& member, Notes& notes) {
   });
   const auto copies = std::ranges::unique(files, &DicomFile::is_copy_of);
   if (!copies.empty())
-    notes.push_back(
-        {Severity::info, "copies-left-out",
-         fmt::format("{} file(s) are copies of others in the series, and were left out.",
-                     copies.size())});
+    notes.push_back({Severity::info, "copies-left-out",
+                     fmt::format("Left out as copies of others in the series: {}.",
+                                 with_noun(copies.size(), "file"))});
   files.erase(copies.begin(), copies.end());
   return files;
 }

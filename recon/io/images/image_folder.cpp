@@ -114,10 +114,10 @@ void note_left_out(ImageFolder& images, const std::vector<const Series*>& left_o
   const bool rival = longest.size() > 1 && 4 * likelihood(longest) > images.views.size();
   images.notes.push_back(
       {rival ? Severity::warning : Severity::info, "files-left-out",
-       fmt::format("The views are {} to {}. {} other image(s), such as {}, were left out.",
+       fmt::format("The views are {} to {}. {}, such as {}, {} left out.",
                    path_text(images.views.front().filename()),
-                   path_text(images.views.back().filename()), count,
-                   path_text(longest.front().path.filename()))});
+                   path_text(images.views.back().filename()), with_noun(count, "other image"),
+                   path_text(longest.front().path.filename()), count == 1 ? "was" : "were")});
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "recon/base/size_limits.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {
@@ -68,9 +69,10 @@ StackLayout checked_layout(const fs::path& path, StackSize size, Scalar scalar) 
   if (!within(size.columns, max_detector_side) || !within(size.rows, max_detector_side) ||
       !within(size.views, max_views)) {
     throw bad_file(path,
-                   fmt::format("states {} image(s) of {} x {} pixels; the limits are 1 to {} "
+                   fmt::format("states {} of {} x {} pixels; the limits are 1 to {} "
                                "images of 1 to {} pixels a side",
-                               size.views, size.columns, size.rows, max_views, max_detector_side),
+                               with_noun(size.views, "image"), size.columns, size.rows, max_views,
+                               max_detector_side),
                    "Check that the file is whole, or reduce the scan.");
   }
   return with_type(scalar, [&]<typename Stored>(Stored) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "recon/base/size_limits.h"
+#include "recon/base/text.h"
 
 namespace feldspar {
 namespace {
@@ -90,9 +91,9 @@ TiffPage::TiffPage(const TiffFile& tiff) : directory_offset(TIFFCurrentDirOffset
   if (format.channels > 4 || (colours > PHOTOMETRIC_PALETTE && !jpeg_colours) ||
       !TIFFIsCODECConfigured(compression)) {
     throw bad_file(tiff.path(),
-                   fmt::format("has {} channel(s) in colour model {} with compression {}, which "
+                   fmt::format("has {} in colour model {} with compression {}, which "
                                "is not read",
-                               format.channels, colours, compression),
+                               with_noun(format.channels, "channel"), colours, compression),
                    "Save it as a grey or RGB TIFF.");
   }
   if (tiff.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) {

@@ -89,7 +89,7 @@ RecipeKey numbers_key(std::string_view name, std::optional<Value> OutputOptions:
     const std::span<double> numbers = numbers_in((recipe.output.*member).emplace());
     const Numbers given = given_numbers(value);
     if (given.size() != numbers.size()) {
-      throw impossible(name, fmt::format("{} number(s)", numbers.size()));
+      throw impossible(name, with_noun(numbers.size(), "number"));
     }
     std::ranges::copy(given, numbers.begin());
   };

@@ -63,7 +63,7 @@ View view_of(const fs::path& file, const StackLayout& layout) {
 }
 
 /// Plastimatch tells the size of bare floats from their number.
-ImageFile open_view(const fs::path& path) {
+ImageFile open_plastimatch_view(const fs::path& path) {
   if (lower_extension(path) != ".raw") return open_image(path);
   const std::int64_t pixels = File::open(path).size() / 4;
   const std::int64_t columns = pixels == 512 * 384 ? 512 : pixels == 2048 * 1536 ? 2048 : 1024;
@@ -79,7 +79,7 @@ Scan read_plastimatch(const fs::path& file) {
       member);
   if (found.views.empty()) throw damaged_file(file, "its image is not beside it");
   Scan scan{.format = "Plastimatch",
-            .projections = open_series(found.views, open_view).pixels,
+            .projections = open_series(found.views, open_plastimatch_view).pixels,
             .notes = found.notes};
   const StackLayout layout = scan.projections->layout();
   Geometry geometry{.columns = layout.columns, .rows = layout.rows};

@@ -131,9 +131,10 @@ void apply_air_scan(Scan& scan, const fs::path& file, const XmlFile& xml,
          "There is no air scan under Calibrations, so a bow-tie filter stays in the volume.");
     return;
   }
-  scan.notes.push_back({Severity::info, "air-scan",
-                        fmt::format("Divided by {} air image(s), beginning with {}.", air.size(),
-                                    path_text(air.front().path))});
+  scan.notes.push_back(
+      {Severity::info, "air-scan",
+       fmt::format("Divided by {}, beginning with {}.", with_noun(air.size(), "air image"),
+                   path_text(air.front().path))});
   const StackLayout layout = scan.projections->layout();
   scan.projections =
       edited(scan.projections, AirCorrection(std::move(views), std::move(air), layout));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recon/base/text.h"
 #include "recon/io/images/image_folder.h"
 
 namespace feldspar {
@@ -100,9 +101,8 @@ void keep_views(Scan& scan, std::vector<RtkView>& views, const std::vector<bool>
   }
   if (kept.size() == views.size() || kept.empty()) return;
   scan.notes.push_back({Severity::info, "views-unused",
-                        fmt::format("{} view(s) that the scanner marks as not to be used are left "
-                                    "out.",
-                                    views.size() - kept.size())});
+                        fmt::format("Left out, as the scanner marks them as not to be used: {}.",
+                                    with_noun(views.size() - kept.size(), "view"))});
   if (scan.projections) scan.projections = selected(scan.projections, kept);
   views = kept_views;
 }

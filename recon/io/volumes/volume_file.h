@@ -42,7 +42,7 @@ class VolumeFile {
   Notes notes_;
 };
 
-/// sample_plane(), reading just the voxels that the picture needs. Where a pixel spans two voxels
+/// A slice or slab, reading just the voxels that the picture needs. Where a pixel spans two voxels
 /// or more, it takes the nearest, which needs a quarter of the reads.
 Image sample_plane(const VolumeFile& file, const Plane& plane, Sampling sampling,
                    const std::stop_token& stop = {});

@@ -126,8 +126,7 @@ Image sample_plane(const VolumeFile& file, const Plane& plane, Sampling sampling
     sampling.interpolation = Interpolation::nearest;
   }
   const double pitch_mm = voxel_pitch_mm(grid, plane.axes.normal());
-  const double reach_mm = std::min(0.5 * sampling.thickness_mm, length(bounds_of(grid).size()));
-  const int reach = sampling.slab == SlabMode::single ? 0 : static_cast<int>(reach_mm / pitch_mm);
+  const int reach = sampling.reach(grid, plane.axes.normal());
   const int layers = 2 * reach + 1;
   const Vec3 layer_step = index_of(grid, grid.origin + pitch_mm * plane.axes.normal());
 

@@ -64,24 +64,32 @@ VolumeSource open_volume(const fs::path& path, std::int64_t memory_bytes,
   return {file, memory_bytes, std::make_shared<Volume>(reduced_copy(file, voxels, stop))};
 }
 
-void copy_volume(const VolumeSource& volume, VolumeSink& sink, const Copying& copying,
-                 const std::stop_token& stop) {
-  const Box box = copying.box.value_or(Box{.size = volume.grid().size});
-  const Index3 slice_size{box.size[0], box.size[1], 1};
-  const auto copy_slice = [&](std::int64_t k) {
-    std::vector<float> values(box.size[0] * box.size[1]);
-    volume.read({{box.first[0], box.first[1], box.first[2] + k}, slice_size}, values, stop);
-    sink.write({{0, 0, k}, slice_size}, values);
-  };
-  const int threads = threads_within(volume_memory_bytes(copying.memory_limit_bytes), box.size);
-  sink.begin(grid_of(volume.grid(), box));
-  for (std::int64_t first = 0; first < box.size[2]; first += threads) {
-    const std::int64_t count = std::min<std::int64_t>(threads, box.size[2] - first);
-    parallel_for(count, [&](std::int64_t n) { copy_slice(first + n); });
-    if (copying.progress) copying.progress(1.0 * (first + count) / box.size[2]);
+void write_slices(const Grid& grid, const std::function<std::vector<float>(std::int64_t)>& slice,
+                  VolumeSink& sink, const Copying& copying, const std::stop_token& stop) {
+  const Index3& size = grid.size;
+  const int threads = threads_within(volume_memory_bytes(copying.memory_limit_bytes), size);
+  sink.begin(grid);
+  for (std::int64_t first = 0; first < size[2]; first += threads) {
+    const std::int64_t count = std::min<std::int64_t>(threads, size[2] - first);
+    parallel_for(count, [&](std::int64_t n) {
+      sink.write({{0, 0, first + n}, {size[0], size[1], 1}}, slice(first + n));
+    });
+    if (copying.progress) copying.progress(1.0 * (first + count) / size[2]);
   }
   throw_if_stopped(stop);
   with_threads(threads, [&] { sink.commit(); });
+}
+
+void copy_volume(const VolumeSource& volume, VolumeSink& sink, const Copying& copying,
+                 const std::stop_token& stop) {
+  const Box box = copying.box.value_or(Box{.size = volume.grid().size});
+  const auto slice = [&](std::int64_t k) {
+    std::vector<float> values(box.size[0] * box.size[1]);
+    volume.read({{box.first[0], box.first[1], box.first[2] + k}, {box.size[0], box.size[1], 1}},
+                values, stop);
+    return values;
+  };
+  write_slices(grid_of(volume.grid(), box), slice, sink, copying, stop);
 }
 
 }  // namespace feldspar

@@ -32,7 +32,11 @@ struct Copying {
   std::function<void(double)> progress;
 };
 
-/// Begins, fills and commits the sink, a few slices at a time.
+/// Begins, fills and commits the sink, a few slices at a time. `copying` has no box.
+void write_slices(const Grid& grid, const std::function<std::vector<float>(std::int64_t)>& slice,
+                  VolumeSink& sink, const Copying& copying, const std::stop_token& stop);
+
+/// The same for the voxels of a volume.
 void copy_volume(const VolumeSource& volume, VolumeSink& sink, const Copying& copying = {},
                  const std::stop_token& stop = {});
 

@@ -19,31 +19,7 @@ Grid scaled_grid(Grid grid, double factor) {
   return grid;
 }
 
-/// From the voxel at or before each side to the one at or after it. Never empty.
-Box box_around(const Grid& grid, const Bounds& bounds) {
-  constexpr double rounding = 1e-6;
-  Box box;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::array<double, 8> indices{};
-    for (int corner = 0; corner < 8; ++corner) {
-      indices[corner] =
-          std::clamp(index_of(grid, bounds.corner(corner))[axis], 0.0, grid.size[axis] - 1.0);
-    }
-    const auto [low, high] = std::ranges::minmax(indices);
-    box.first[axis] = static_cast<std::int64_t>(low + rounding);
-    box.size[axis] = static_cast<std::int64_t>(std::ceil(high - rounding)) - box.first[axis] + 1;
-  }
-  return box;
-}
-
 }  // namespace
-
-Grid grid_of(const Grid& grid, const Box& box) {
-  Grid part = grid;
-  part.size = box.size;
-  part.origin = grid.position(box.first[0], box.first[1], box.first[2]);
-  return part;
-}
 
 VolumeSource::VolumeSource(const VolumeFile& file, std::int64_t memory_bytes,
                            std::shared_ptr<const Volume> reduced)
@@ -57,10 +33,9 @@ const Grid& VolumeSource::grid() const {
   return file_ ? file_->grid() : resident_ ? resident_->grid() : none;
 }
 
-Image VolumeSource::sample(const Plane& plane, const Sampling& sampling,
-                           const std::stop_token& stop) const {
-  if (file_) return sample_plane(*file_, plane, sampling, stop);
-  return sample_plane(voxels_of(*resident_), plane, sampling, stop);
+Image VolumeSource::sample(const Plane& plane, Interpolation interpolation) const {
+  if (file_) return sample_plane(*file_, plane, {.interpolation = interpolation});
+  return sample_plane(voxels_of(*resident_), plane, interpolation);
 }
 
 void VolumeSource::read(const Box& box, std::span<float> out, const std::stop_token& stop) const {

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "recon/volume/slicing.h"
@@ -12,9 +13,6 @@ class VolumeFile;
 
 inline constexpr const char* attenuation_unit = "1/mm";
 inline constexpr const char* hounsfield_unit = "HU";
-
-/// The grid of just the voxels in `box`.
-Grid grid_of(const Grid& grid, const Box& box);
 
 /// A volume in memory, or one that stays on disk with a reduced copy in memory. Cheap to copy, and
 /// for any number of threads. Whatever may read the disk takes a stop token.
@@ -40,8 +38,10 @@ class VolumeSource {
   /// The volume itself or, if that is on disk, its reduced copy.
   const std::shared_ptr<const Volume>& resident() const { return resident_; }
 
-  Image sample(const Plane& plane, const Sampling& sampling = {},
-               const std::stop_token& stop = {}) const;
+  /// Null for a volume in memory.
+  const VolumeFile* file() const { return file_.get(); }
+
+  Image sample(const Plane& plane, Interpolation interpolation = Interpolation::linear) const;
   void read(const Box& box, std::span<float> out, const std::stop_token& stop = {}) const;
   /// A volume in memory with all the voxels that values within `bounds` depend on, and maybe more.
   /// Throws, with `remedy`, if they are too many.

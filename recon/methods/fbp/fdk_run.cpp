@@ -91,15 +91,6 @@ FdkSetup timed_setup(const RunContext& run) {
   return {run.job, run.survey};
 }
 
-Note precision_note(const FdkPass& pass) {
-  const std::string reason = pass.why_exact();
-  if (reason.empty())
-    return {Severity::info, "precision-fast",
-            "Precision: fast. Backprojection is in half precision."};
-  return {Severity::info, "precision-exact",
-          fmt::format("Precision: fast was asked for, but this run is exact, since {}.", reason)};
-}
-
 class FdkRun {
  public:
   FdkRun(const RunContext& run, VolumeSink& sink)

@@ -1,5 +1,7 @@
 #include "recon/methods/fbp/pipeline.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <future>
 
@@ -29,6 +31,7 @@ class Pipeline {
         queue_(route.queue),
         sink_(route.sink),
         meter_(route.meter),
+        before_batch_(route.before_batch),
         size_(context.setup.grid().size),
         thickness_(context.plan.most_slices()),
         mask_(job_) {}
@@ -69,6 +72,7 @@ class Pipeline {
     const Plan& plan = context_.plan;
     pass.begin_slab(slab);
     in_parts({0, context_.setup.stack().views}, plan.batch_views, [&](ViewRange batch) {
+      if (before_batch_) before_batch_(batch);
       // Whole batches, so that the order of the sums does not depend on the slabs.
       if (batch.end() > slab.views.first && batch.first < slab.views.end()) {
         in_parts(batch, plan.staging_views, [&](ViewRange views) {
@@ -170,12 +174,22 @@ class Pipeline {
   SliceQueue& queue_;
   VolumeSink& sink_;
   ProgressMeter& meter_;
+  std::function<void(ViewRange)> before_batch_;
   Index3 size_;
   std::int64_t thickness_;
   FieldMask mask_;
 };
 
 }  // namespace
+
+Note precision_note(const FdkPass& pass) {
+  const std::string reason = pass.why_exact();
+  if (reason.empty())
+    return {Severity::info, "precision-fast",
+            "Precision: fast. Backprojection is in half precision."};
+  return {Severity::info, "precision-exact",
+          fmt::format("Precision: fast was asked for, but this run is exact, since {}.", reason)};
+}
 
 void run_slabs(const SlabRoute& route, FdkPass& pass, const PassContext& context) {
   Pipeline(route, context).run(pass);

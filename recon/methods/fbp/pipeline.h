@@ -13,7 +13,12 @@ struct SlabRoute {
   SliceQueue& queue;
   VolumeSink& sink;
   ProgressMeter& meter;
+  /// May be empty.
+  std::function<void(ViewRange)> before_batch;
 };
+
+/// Whether a pass that was asked for Precision::fast has it.
+Note precision_note(const FdkPass& pass);
 
 /// Takes slabs from the projections through one pass to the sink, until the queue has no more.
 void run_slabs(const SlabRoute& route, FdkPass& pass, const PassContext& context);

@@ -271,4 +271,11 @@ Plan make_plan(const Job& job, const Capacity& capacity) {
   return plan;
 }
 
+std::optional<Plan> one_slab_plan(const Job& job, const Capacity& capacity) {
+  const Planner planner(job, capacity);
+  Plan plan = planner.fitted(planner.slabs_of(kernel_grid(job).size[2]), false);
+  plan.slabs_if_unlimited = 1;
+  return planner.fits(plan) ? std::optional(plan) : std::nullopt;
+}
+
 }  // namespace feldspar

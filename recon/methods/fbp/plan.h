@@ -65,4 +65,7 @@ struct Plan {
 /// The quickest way to split a job that fits the memory. Throws a machine error if none does.
 Plan make_plan(const Job& job, const Capacity& capacity);
 
+/// With the whole volume in one slab, so that each view is needed once. Empty if that does not fit.
+std::optional<Plan> one_slab_plan(const Job& job, const Capacity& capacity);
+
 }  // namespace feldspar

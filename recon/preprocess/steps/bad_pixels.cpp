@@ -284,7 +284,8 @@ ProjectionStep bad_pixel_step() {
       .options = in_group("corrections", {option(&BadPixelOptions::on, "bad-pixels", "Bad pixels",
                                                  "Finds dead, hot and stuck pixels and lines, and "
                                                  "fills them from their neighbours.")}),
-      .apply = repair_bad_pixels};
+      .apply = repair_bad_pixels,
+      .needs_all_views = true};
 }
 
 }  // namespace feldspar

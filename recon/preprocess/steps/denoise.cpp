@@ -111,7 +111,8 @@ ProjectionStep denoising_step() {
               {option(&DenoisingOptions::strength, "denoise", "Denoise",
                       "Smooths the projections but not their edges. 1 is mild, 3 strong; 0 is off.",
                       {.minimum = 0, .maximum = 5})}),
-          .apply = denoise};
+          .apply = denoise,
+          .needs_all_views = true};
 }
 
 }  // namespace feldspar

@@ -218,7 +218,8 @@ ProjectionStep ring_step() {
               "corrections", {option(&RingOptions::width_px, "rings", "Rings",
                                      "Removes rings up to this wide. 3 suits most scans; 0 is off.",
                                      {.unit = "px", .minimum = 0, .maximum = 20})}),
-          .apply = remove_rings};
+          .apply = remove_rings,
+          .needs_all_views = true};
 }
 
 }  // namespace feldspar

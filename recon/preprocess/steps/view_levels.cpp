@@ -146,7 +146,8 @@ ProjectionStep level_step() {
                                       "Share of the mean signal behind the object that is taken "
                                       "for an even haze of scatter and subtracted; 0 is off.",
                                       {.unit = "%", .minimum = 0, .maximum = 80})}),
-          .apply = level_views};
+          .apply = level_views,
+          .needs_all_views = true};
 }
 
 }  // namespace feldspar

@@ -38,7 +38,7 @@ TEST_F(Files, ATemplatePassesOnItsWayOfWorkingButNotItsGeometry) {
                                                        .tilt_deg = {.value = 2}}}};
   settings.pattern->options = with_options(settings.pattern->options, {{"window", "hann"}});
   const auto options_for = [&](const char* name) {
-    return batch_request(in_folder(name), settings).open().recipe.options;
+    return batch_request({in_folder(name)}, settings).open().recipe.options;
   };
   Options expected = options_of(test_circle(16, 12));
   expected = with_options(expected, {{"window", "hann"}});

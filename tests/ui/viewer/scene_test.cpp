@@ -19,13 +19,13 @@ class Scene : public Viewer {
     Viewer::SetUp();
   }
 
-  /// How far what `matches` is from where a 30 degree camera that just fits the cube sees a point.
+  /// How far what `matches` is from a point, in a view of 50 mm about the origin.
   double scene_miss_px(const std::function<bool(QRgb)>& matches, Vec3 right_up_front) {
-    const auto [right, up, front] = right_up_front;
-    const double distance_mm = 1.9 * std::sqrt(3) * side_mm;
-    const double focal_px = 0.5 * std::min(scene.width(), scene.height()) / std::tan(radians(15));
+    model.set_camera({.axes = model.view().camera.axes, .field_mm = 50});
+    settle();
     const QPointF expected =
-        QRectF(scene.rect()).center() + focal_px / (distance_mm - front) * QPointF(right, -up);
+        QRectF(scene.rect()).center() + std::min(scene.width(), scene.height()) / 50.0 *
+                                            QPointF(right_up_front.x, -right_up_front.y);
     const std::optional<QPointF> seen = centre_of_pixels(scene, matches);
     return seen ? QLineF(*seen, expected).length() : 1e9;
   }
@@ -58,6 +58,8 @@ class Scene : public Viewer {
 
 TEST_F(Scene, ABeadIsAtItsPlaceInAllFourViews) {
   expect_bead_everywhere(Frame::axis_z, bead_place);
+  axial.show_pointer(std::nullopt);
+  model.show_crosshair(true);
   EXPECT_TRUE(axial.readout().endsWith("voxel 34, 29, 37\nx 10.5  y 5.5  z 13.5 mm"));
 }
 
@@ -75,7 +77,7 @@ TEST_F(Scene, ABeadIsNotMirroredByAGridThatRunsBackward) {
 TEST_F(Scene, AnIsosurfaceIsShownClippedAndSaved) {
   show_slices(bead_at(bead_place));
   model.show_crosshair(false);
-  choose("render-mode", "Isosurface");
+  choose("render-mode", "Solid");
   type("iso-value", "0.06");
   click("look-front");
   const auto ivory = [](QRgb pixel) {
@@ -102,6 +104,7 @@ TEST_F(Scene, PresetsAndTheTransferEditorChangeWhatIsSeen) {
   model.show_crosshair(false);
   settle();
   const auto middle = [&] { return colour_on(scene, scene.rect().center()).lightness(); };
+  choose("render-mode", "Translucent");
   choose("preset", "Dense parts");
   const int background = middle();
   EXPECT_LT(background, 40);
@@ -121,17 +124,107 @@ TEST_F(Scene, PresetsAndTheTransferEditorChangeWhatIsSeen) {
 TEST_F(Scene, ATextureThatTheDriverRefusesIsAnErrorAndTheNextIsDrawn) {
   const auto shot_of = [](Index3 size) {
     const Grid grid = centred_grid(size, {1, 1, 1});
-    const ReducedVolume volume{
-        .grid = grid, .range = {0, 1}, .levels = std::vector<std::uint16_t>(grid.voxels(), 65'535)};
-    return Shot{.volume = std::make_shared<ReducedVolume>(volume),
+    const auto volume = volume_from(grid, [](Vec3) { return 1; });
+    return Shot{.volume = std::make_shared<ReducedVolume>(reduced(voxels_of(*volume), {}, 1)),
                 .style = {.mode = RenderMode::maximum},
                 .window = {0, 1},
+                .camera = {.field_mm = 10},
                 .columns = 32,
                 .rows = 32};
   };
   SceneRenderer renderer;
   EXPECT_THROW(renderer.render(shot_of({100'000, 2, 2})), GpuOutOfMemory);
   EXPECT_EQ(renderer.render(shot_of({8, 8, 8})).size(), QSize(32, 32));
+}
+
+/// A uniform block with a scan's soft edges, at an angle to the voxels.
+std::shared_ptr<Volume> uniform_block() {
+  const Rotation lean = Rotation::by_angles({7, -11, 24});
+  return volume_from(centred_grid({96, 96, 96}, {0.5, 0.5, 0.5}), [&](Vec3 p) {
+    const Vec3 q = lean(p);
+    const double outside_mm = std::max({std::abs(q.x), std::abs(q.y), std::abs(q.z)}) - 12;
+    return 0.01 * std::erfc(outside_mm / 0.6);
+  });
+}
+
+/// The least and greatest lightness in a square about the picture's middle.
+std::pair<int, int> lightness_around(const QImage& image, int reach_px) {
+  std::vector<int> seen;
+  for (int y = -reach_px; y <= reach_px; ++y) {
+    for (int x = -reach_px; x <= reach_px; ++x)
+      seen.push_back(qGray(image.pixel(image.rect().center() + QPoint(x, y))));
+  }
+  return {std::ranges::min(seen), std::ranges::max(seen)};
+}
+
+TEST_F(Scene, AtFirstThePartIsSolidAtFullResolutionAndFillsTheView) {
+  viewer.set_volume(uniform_block(), Frame::axis_z);
+  settle();
+  EXPECT_EQ(scene.picture().reduction(), 1);
+  const QImage& image = scene.picture().image();
+  QRect seen;
+  for (int y = 0; y < image.height(); ++y) {
+    for (int x = 0; x < image.width(); ++x) {
+      if (qAlpha(image.pixel(x, y)) == 255) seen |= QRect(x, y, 1, 1);
+    }
+  }
+  EXPECT_GT(std::max(1.0 * seen.width() / image.width(), 1.0 * seen.height() / image.height()),
+            0.8);
+  EXPECT_TRUE(image.rect().adjusted(2, 2, -2, -2).contains(seen));
+}
+
+TEST_F(Scene, AUniformSolidHasNoSpeckOnAFaceAndNoTextureOnACut) {
+  viewer.set_volume(uniform_block(), Frame::axis_z);
+  model.set_window({0, 0.04});
+  model.show_crosshair(false);
+  settle();
+  model.set_camera(
+      {.axes = Rotation::by_angles({7, -11, 24}).inverse()(PlaneAxes{}), .field_mm = 30});
+  settle();
+  const int reach_px = std::min(scene.width(), scene.height()) / 3;
+  const auto [darkest, lightest] = lightness_around(scene.picture().image(), reach_px);
+  EXPECT_GT(darkest, 150);
+  EXPECT_LE(lightest - darkest, 4);
+
+  for (const char* mode : {"Solid", "Translucent"}) {
+    choose("render-mode", mode);
+    choose("cut", "At any angle");
+    type("cut-lean", "60");
+    const int grey = colour_on(axial, axial.rect().center()).lightness();
+    ASSERT_NEAR(grey, 128, 1);
+    const auto [low, high] = lightness_around(scene.picture().image(), reach_px / 2);
+    EXPECT_EQ(low, high) << mode;
+    EXPECT_NEAR(low, grey, 1) << mode;
+  }
+}
+
+TEST_F(Scene, AHollowIsDarkerThanTheFaceAroundIt) {
+  viewer.set_volume(
+      volume_from(cube(),
+                  [](Vec3 p) {
+                    const bool in_hole = std::hypot(p.x, p.y) < 3 && p.z > 0;
+                    return std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) < 16 && !in_hole
+                               ? 1
+                               : 0;
+                  }),
+      Frame::axis_z);
+  settle();
+  click("look-top");
+  const auto floor = [this] { return lightness_around(scene.picture().image(), 1).first; };
+  const int shadowed = floor();
+  click("occlusion");
+  EXPECT_LT(shadowed, 0.7 * floor());
+}
+
+TEST_F(Scene, SlicePlanesShowTheSlicesGreysWhereTheyAre) {
+  viewer.set_volume(bead_at(bead_place), Frame::axis_z);
+  model.set_window({0, 0.08});
+  model.set_crosshair(bead_place);
+  model.show_crosshair(false);
+  type("iso-value", "0.2");
+  click("slices-in-3d");
+  click("look-front");
+  EXPECT_LT(scene_miss_px(is_white, {bead_place.x, bead_place.z, 0}), 2);
 }
 
 TEST_F(Scene, DraggingTurnsTheCamera) {

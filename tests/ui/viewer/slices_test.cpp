@@ -1,9 +1,12 @@
 #include <QAction>
+#include <QApplication>
+#include <QMenu>
 #include <QSignalSpy>
 #include <QTemporaryDir>
 
 #include "tests/ui/viewer/viewer_fixture.h"
 #include "ui/kit/plot_widget.h"
+#include "ui/kit/qt_text.h"
 #include "ui/viewer/histogram_editors.h"
 #include "ui/viewer/slices/image_view.h"
 
@@ -124,7 +127,7 @@ TEST_F(Viewer, AnotherResultOfTheSameFieldKeepsThePlace) {
   EXPECT_EQ(model.crosshair(), Vec3{});
 }
 
-TEST_F(Viewer, AScreenshotHoldsTheEnlargedViewAndAFailureIsReported) {
+TEST_F(Viewer, APictureOfAnySizeIsCleanAndAFailureIsReported) {
   show_slices(bead_at(bead_place));
   const int width = axial.width();
   QTest::mouseDClick(&axial, Qt::LeftButton);
@@ -134,13 +137,62 @@ TEST_F(Viewer, AScreenshotHoldsTheEnlargedViewAndAFailureIsReported) {
 
   const QTemporaryDir folder;
   const QSignalSpy failures(&viewer, &VolumeViewer::failed);
-  viewer.save_screenshot(folder.filePath("Prüfung.png"));
+  viewer.save_picture({.file = std_path(folder.filePath("Prüfung.png")),
+                       .motif = Motif::axial,
+                       .size = {2400, 1200}});
   settle();
   const QImage picture(folder.filePath("Prüfung.png"));
-  EXPECT_EQ(picture.pixelColor(picture.width() / 3, picture.height() / 3), QColor(64, 64, 64));
-  viewer.save_screenshot(folder.filePath("Prüfung.png/inside.png"));
+  ASSERT_EQ(picture.size(), QSize(2400, 1200));
+  // The ball is 44 of the picture's 48 mm high, with no crosshair over it and no seam between
+  // tiles.
+  int grey = 0;
+  for (int x = 0; x < picture.width(); ++x)
+    grey += picture.pixel(x, 600) == qRgb(64, 64, 64) ? 1 : 0;
+  EXPECT_NEAR(grey, 43 * 25, 3);
+  viewer.save_picture({.file = std_path(folder.filePath("Prüfung.png/inside.png"))});
   settle();
   EXPECT_EQ(failures.count(), 1);
+}
+
+TEST_F(Viewer, TheSlicesZoomTogetherAboutTheCrosshair) {
+  show_slices(bead_at(bead_place));
+  model.set_crosshair(bead_place);
+  const QPointF before = coronal.to_view(bead_place);
+  QTest::keyClick(&axial, Qt::Key_Plus);
+  EXPECT_EQ(sagittal.viewport().zoom, 1.25);
+  EXPECT_LT(QLineF(coronal.to_view(bead_place), before).length(), 1e-6);
+  QTest::keyClick(&coronal, Qt::Key_F);
+  EXPECT_EQ(axial.viewport(), Viewport{});
+}
+
+TEST_F(Viewer, ARightClickGivesAMenuAndARightDragDoesNot) {
+  show_slices(bead_at(bead_place));
+  drag_mouse(axial, {100, 100}, {140, 100}, Qt::RightButton);
+  EXPECT_EQ(QApplication::activePopupWidget(), nullptr);
+  const ValueRange dragged = model.window();
+  QTest::mouseClick(&coronal, Qt::RightButton);
+  const auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+  ASSERT_NE(menu, nullptr);
+  EXPECT_EQ(model.window(), dragged);
+  for (QAction* action : menu->actions()) {
+    if (action->text() == "Cut the 3D View Here") action->trigger();
+  }
+  EXPECT_EQ(model.scene().cut, Cut::coronal);
+  QApplication::activePopupWidget()->close();
+}
+
+TEST_F(Viewer, LabelsOnAnotherGridTintTheirPlace) {
+  show_slices(bead_at(bead_place));
+  model.show_crosshair(false);
+  model.set_labels(volume_from(centred_grid({20, 20, 20}, {2, 2, 2}), [](Vec3 p) {
+    return std::abs(p.x + 10) < 4 && std::abs(p.y - 6) < 4 ? 1 : 0;
+  }));
+  settle();
+  const auto tinted = [](QRgb pixel) { return qRed(pixel) > qBlue(pixel) + 80; };
+  EXPECT_LT(
+      QLineF(centre_of_pixels(axial, tinted).value_or(QPointF()), expected_place(axial, -10, 6))
+          .length(),
+      1);
 }
 
 TEST(ImageView, ShowsRowZeroAtTheTopAndReadsOutPixels) {

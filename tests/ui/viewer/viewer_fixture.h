@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QHBoxLayout>
+#include <QToolBar>
 
 #include "tests/support/volumes.h"
 #include "tests/ui/support/pixels.h"
@@ -34,6 +35,9 @@ class Viewer : public testing::Test {
   void SetUp() override {
     auto* layout = new QHBoxLayout(&window);
     layout->addWidget(&viewer, 1);
+    viewer.tool_bar().setOrientation(Qt::Vertical);
+    layout->addWidget(&viewer.tool_bar());
+    viewer.tool_bar().show();
     layout->addWidget(new DisplayPanel(model));
     window.resize(1000, 760);
     window.show();

@@ -12,7 +12,7 @@ TEST_F(Window, AnIterativeRunShowsItsResidualAndCanBeStoppedAndKept) {
   write_bead_scan(std_path(path("bead")), test_circle(32, 40));
   drop({path("bead")});
   click("method section");
-  choose("method", "cgls");
+  choose("method", "CGLS");
   type("iterations", "1000");
   click("reconstruct");
   const auto& series = child<PlotWidget>("iteration residuals").series();

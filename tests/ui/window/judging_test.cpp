@@ -172,6 +172,7 @@ TEST_F(Judging, TheQualityPageJudgesAgainstTypedLimitsAndSavesTheReport) {
   EXPECT_EQ(FiguresModel(workspace->history()).limits()[Metric::noise].maximum, 0.0005)
       << "remembered";
 
+  click("quality report");
   type("operator", "Åsa");
   choose("verdict", "Rejected");
   QTest::keyClicks(&child("report notes"), "Too noisy");

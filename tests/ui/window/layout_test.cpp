@@ -67,7 +67,7 @@ TEST_P(Layout, NothingOverlapsOrIsClippedWhenFilled) {
   expect_sound("region");
   click("reconstruct");
   settle();
-  choose("method", "sart");
+  choose("method", "SART");
   type("iterations", "2");
   click("reconstruct");
   settle();

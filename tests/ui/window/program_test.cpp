@@ -40,7 +40,7 @@ class Program : public ::testing::Test {
     const QImage picture(folder.filePath("Bild ü.png"));
     int water = 0;
     for (int y = picture.height() / 8; y < picture.height() / 2; ++y) {
-      for (int x = picture.width() / 4; x < picture.width() / 2; ++x) {
+      for (int x = 0; x < 2 * picture.width() / 5; ++x) {
         const QRgb pixel = picture.pixel(x, y);
         water += qIsGray(pixel) && qGray(pixel) > 60 ? 1 : 0;
       }

@@ -156,7 +156,7 @@ TEST_F(Window, TheCopiedCommandLineMakesTheSameVolume) {
   answer_file_dialog(path("bead"));
   click("open folder");
   settle();
-  choose("window", "ram-lak");
+  choose("window", "Ram-Lak");
   type("axis-offset", "-0.5");
   click("reconstruct");
   settle();
@@ -170,13 +170,13 @@ TEST_F(Window, TheCopiedCommandLineMakesTheSameVolume) {
 
 TEST_F(Window, TheQueueGoesOnPastAFailureAndEachScanKeepsItsGeometry) {
   open_bead_scan();
-  choose("window", "hann");
+  choose("window", "Hann");
   CircularScan nearer = test_circle();
   nearer.source_to_axis_mm = 800;
   write_bead_scan(std_path(path("nearer")), nearer);
   write_bead_images(std_path(path("bare")), test_circle(16, 12));
   drop({path("bead"), path("bare"), path("nearer")});
-  choose("queue template", "As on the left");
+  choose("queue template", "As the open scan");
   click("start queue");
   settle();
 

@@ -125,6 +125,7 @@ TEST_F(Recovering, AScanOfTheQueueThatWasCancelledGoesOnUnderItsName) {
   recipe.options.threads = 1;
   save_recipe(folder / folder_recipe_name, recipe);
   window->enqueue({path("bead")});
+  settle();
   click("start queue");
   ASSERT_TRUE(wait_until([&] { return has_finished_a_slab(file); }));
   click("cancel");
@@ -143,6 +144,7 @@ TEST_F(Recovering, AScanOfTheQueueThatWasCancelledGoesOnUnderItsName) {
 TEST_F(Recovering, AQueueThatWasLeftUnfinishedComesBackWithItsSettings) {
   write_bead_scan(std_path(path("a")), test_circle(16, 12));
   window->enqueue({path("a")});
+  settle();
   QDir().mkpath(path("out"));
   type("queue output", path("out"));
   restart();
@@ -160,7 +162,7 @@ TEST_F(Recovering, AQueueThatWasLeftUnfinishedComesBackWithItsSettings) {
 
 TEST_F(Recovering, SettingsOfAScanThatIsOutOfReachWaitForTheNextWindow) {
   open_bead_scan();
-  choose("window", "hann");
+  choose("window", "Hann");
   window->recovery().session().end(true);
   ASSERT_TRUE(QDir().rename(path("bead"), path("away")));
   start();
@@ -182,7 +184,7 @@ TEST_F(Recovering, AfterAFatalGpuErrorARestartKeepsResultsMeasurementsAndSetting
   settle();
   const VolumeSource made = workspace->results().current()->volume;
   window->measurements().add({.points = {{0, 0, 0}, {3, 4, 0}}});
-  choose("window", "hann");
+  choose("window", "Hann");
   settle();
   lose_gpu();
   click("reconstruct");

@@ -106,7 +106,7 @@ TEST_F(Window, AsksHowHeaderlessFilesAreLaidOut) {
 TEST_F(Window, ARecipeTheLayoutAndRecentScansOutliveTheWindow) {
   open_bead_scan();
   click("filter section");
-  choose("window", "cosine");
+  choose("window", "Cosine");
   type("axis-offset", "0.75");
   const Options options = workspace->scan().options();
   answer_file_dialog(path("mine"));

@@ -11,6 +11,8 @@
 #include <QToolButton>
 
 #include "tests/ui/support/waiting.h"
+#include "ui/kit/theme.h"
+#include "ui/pages/scan/scan_panel.h"
 #include "ui/pages/volume/volume_page.h"
 #include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
@@ -20,6 +22,7 @@ namespace feldspar::testing {
 
 void Window::SetUp() {
   QSettings().clear();
+  apply_theme(Theme::light);
   qputenv("XDG_STATE_HOME", QFile::encodeName(state_.path()));
   start();
 }
@@ -89,11 +92,19 @@ std::shared_ptr<SlowSource> Window::slow_down() {
   return source;
 }
 
+void Window::unfold_for(const QWidget* field) const {
+  if (window->scan_panel().isAncestorOf(field) && !window->scan_panel().isVisible())
+    window->action("scan dock")->trigger();
+}
+
 void Window::click(const QString& name) {
   QWidget* target = window->findChild<QWidget*>(name);
+  unfold_for(target);
   for (QToolButton* button : window->findChildren<QToolButton*>()) {
     const QAction* action = button->defaultAction();
-    if (action != nullptr && action->objectName() == name && button->isVisible()) target = button;
+    if (action == nullptr || action->objectName() != name) continue;
+    unfold_for(button);
+    if (button->isVisible()) target = button;
   }
   ASSERT_TRUE(target != nullptr && target->isVisible() && target->isEnabled()) << qPrintable(name);
   QTest::mouseClick(target, Qt::LeftButton, {}, {8, target->height() / 2});
@@ -108,6 +119,7 @@ void Window::press(const QKeySequence& keys) {
 
 void Window::type(const QString& name, const QString& text) {
   QWidget& field = child(name);
+  unfold_for(&field);
   ASSERT_TRUE(field.isVisible() && field.isEnabled()) << qPrintable(name);
   field.setFocus();
   QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);

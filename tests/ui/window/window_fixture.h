@@ -62,6 +62,9 @@ class Window : public ::testing::Test {
   Preview preview;
 
  private:
+  /// Brings the scan's form back, if the field is in it.
+  void unfold_for(const QWidget* field) const;
+
   QTemporaryDir state_;
   QTemporaryDir folder_{QDir::temp().filePath("Prüf 'ling-XXXXXX")};
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "render/colour_map.h"
+#include "render/reslice.h"
 #include "ui/kit/theme.h"
 #include "ui/viewer/slices/image_view.h"
 #include "ui/viewer/slices/slice_view.h"
@@ -48,11 +49,7 @@ QImage SweepStrip::picture_of(const Volume& slice, int side) const {
   plane.columns = plane.rows = side;
   const Vec3 normal = plane.axes.normal();
   plane.centre = plane.centre + dot(slice.grid().origin - plane.centre, normal) * normal;
-  const Image values = sample_plane(voxels_of(slice), plane);
-  QImage picture(side, side, QImage::Format_ARGB32);
-  colourise(values.pixels, preview_.model().window(), preview_.model().colour_map(),
-            {reinterpret_cast<std::uint32_t*>(picture.bits()), values.pixels.size()});
-  return picture;
+  return Slice{reslice(voxels_of(slice), plane)}.coloured(preview_.model().display());
 }
 
 void SweepStrip::paintEvent(QPaintEvent* /*event*/) {

@@ -62,7 +62,6 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
       details_(wrapping(plain_label())),
       plot_(new PlotWidget) {
   table_->setObjectName("measurements");
-  table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
   table_->setToolTip(tr("Click to go to its slice; double-click to rename"));
   table_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
 
@@ -94,6 +93,14 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
     connect(&model, &MeasurementsModel::changed, view, qOverload<>(&QWidget::update));
     connect(tool_.get(), &MeasureTool::armed_changed, view, qOverload<>(&QWidget::update));
   }
+  viewer.set_marks([&model] {
+    std::vector<PictureMark> marks;
+    for (const MeasuredRow& row : model.rows()) {
+      marks.push_back({outline_of(row.measurement), row.measurement.axes.normal(),
+                       qt_text(row.measurement.name) + '\n' + model.text_of(row)});
+    }
+    return marks;
+  });
   connect(&model, &MeasurementsModel::changed, this, &MeasurePanel::show_selected);
   connect(tool_.get(), &MeasureTool::armed_changed, this, &MeasurePanel::show_selected);
   connect(table_, &QTreeView::clicked, this,
@@ -136,11 +143,12 @@ void MeasurePanel::add_actions() {
                                                        "measurements.csv", "CSV (*.csv)");
                     if (!path.isEmpty()) model_.export_csv(std_path(path));
                   });
-  QAction* remove = make_action(this, "remove measurement", "remove", {}, tr("Remove (Delete)"),
-                                [this] { model_.remove(model_.selected()); });
+  QAction* remove =
+      make_action(this, "remove measurement", "remove", tr("Remove"), tr("Remove (Delete)"),
+                  [this] { model_.remove(model_.selected()); });
   remove->setShortcut(QKeySequence::Delete);
-  remove->setShortcutContext(Qt::WidgetShortcut);
-  table_->addAction(remove);
+  add_context_actions(table_,
+                      {rename_action(table_, "rename measurement"), calibrate, save, remove});
   auto* row =
       hbox(nullptr, {action_button(calibrate), action_button(save), spring, icon_button(remove)});
   form_->addRow(row);
@@ -178,7 +186,8 @@ void MeasurePanel::show_selected() {
 void MeasurePanel::go_to(int row) {
   const Measurement measurement = model_.rows().at(row).measurement;
   model_.select(row);
-  viewer_.model().show_plane(measurement.axes, measurement.points[0]);
+  const Rotation alignment = viewer_.model().view().alignment;
+  viewer_.model().show_plane(alignment(measurement.axes), alignment(measurement.points[0]));
   Q_EMIT viewer_wanted();
 }
 

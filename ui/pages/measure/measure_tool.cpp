@@ -9,32 +9,34 @@
 namespace feldspar {
 namespace {
 
-constexpr QColor plain_colour{120, 200, 255}, selected_colour{255, 150, 235};
+constexpr QColor selected_colour{255, 150, 235};
 constexpr double least_move_px = 4;
+
+// Measurements are in the volume's frame, and the views in the aligned part's.
+Rotation to_volume(const SliceView& view) { return view.model().view().alignment.inverse(); }
+
+Vec3 point_at(const SliceView& view, QPointF place) {
+  return to_volume(view)(view.to_world(place));
+}
+
+QPointF place_of(const SliceView& view, Vec3 point) {
+  return view.to_view(view.model().view().alignment(point));
+}
+
+PlaneAxes axes_of(const SliceView& view) { return to_volume(view)(view.model().axes(view.kind())); }
 
 bool is_in_view(const SliceView& view, const Measurement& measurement) {
   const ViewerModel& model = view.model();
-  const PlaneAxes& axes = model.axes(view.kind());
-  return lies_in(measurement, axes, model.crosshair(),
-                 voxel_pitch_mm(model.data().grid(), axes.normal()));
+  return lies_in(measurement, axes_of(view), to_volume(view)(model.crosshair()),
+                 voxel_pitch_mm(model.data().volume.grid(), axes_of(view).normal()));
 }
 
 void draw_measurement(QPainter& painter, const SliceView& view, const Measurement& measurement,
                       const QString& text, const QColor& colour, QRegion& labels) {
   if (!draw_outline(painter, view, measurement, colour)) return;
-  for (const Vec3 point : measurement.points) draw_handle(painter, view.to_view(point), colour);
-  const QPointF anchor = view.to_view(measurement.points[1]);
-  // A region's values go under its size, and the label stays within the view and off the others.
-  const QString lines = QString(text).replace(", ", "\n");
-  QRect box(anchor.toPoint() + QPoint(8, 6), painter.fontMetrics().size(0, lines) + QSize(8, 3));
-  box.moveLeft(std::max(0, std::min(box.left(), view.width() - box.width())));
-  // The bottom of the view has the voxel's value and the scale bar.
-  const int lowest = view.height() - 3 * painter.fontMetrics().height();
-  while (labels.intersects(box)) box.translate(0, 2);
-  if (box.bottom() > lowest) box.moveBottom(lowest);
-  while (labels.intersects(box)) box.translate(0, -2);
-  labels += box;
-  draw_label(painter, box.topLeft(), Qt::AlignTop | Qt::AlignLeft, lines, colour);
+  for (const Vec3 point : measurement.points) draw_handle(painter, place_of(view, point), colour);
+  draw_free_label(painter, view.rect(), place_of(view, measurement.points[1]), text, colour,
+                  labels);
 }
 
 }  // namespace
@@ -43,11 +45,8 @@ bool draw_outline(QPainter& painter, const SliceView& view, const Measurement& m
                   const QColor& colour) {
   if (!is_in_view(view, measurement)) return false;
   QPolygonF line;
-  for (const Vec3 point : outline_of(measurement)) line << view.to_view(point);
-  for (const QPen& pen : {QPen(QColor(0, 0, 0, 110), 3), QPen(colour, 1.4)}) {
-    painter.setPen(pen);
-    painter.drawPolyline(line);
-  }
+  for (const Vec3 point : outline_of(measurement)) line << place_of(view, point);
+  draw_outline(painter, line, colour);
   return true;
 }
 
@@ -67,7 +66,7 @@ void MeasureTool::paint(QPainter& painter, const SliceView& view) const {
   QRegion labels;
   for (int row = 0; const MeasuredRow& each : model_.rows()) {
     draw_measurement(painter, view, each.measurement, model_.text_of(each),
-                     row++ == model_.selected() ? selected_colour : plain_colour, labels);
+                     row++ == model_.selected() ? selected_colour : measurement_colour, labels);
   }
   if (!draft_) return;
   const bool whole = draft_->points.size() == point_count(draft_->shape);
@@ -82,7 +81,7 @@ std::optional<MeasureTool::Handle> MeasureTool::handle_at(const SliceView& view,
     const Measurement& measurement = model_.rows()[row].measurement;
     if (!is_in_view(view, measurement)) continue;
     for (std::size_t index = measurement.points.size(); index-- > 0;) {
-      if (QLineF(view.to_view(measurement.points[index]), point).length() < grab_px) {
+      if (QLineF(place_of(view, measurement.points[index]), point).length() < grab_px) {
         return Handle{row, index};
       }
     }
@@ -101,13 +100,13 @@ void MeasureTool::press(SliceView& view, QPointF point) {
     held_ = handle_at(view, point);
     model_.select(held_->row);
   } else if (!draft_ || !is_in_view(view, *draft_)) {
-    const Vec3 start = view.to_world(point);
-    draft_ = {.shape = *armed_, .points = {start, start}, .axes = view.model().axes(view.kind())};
+    const Vec3 start = point_at(view, point);
+    draft_ = {.shape = *armed_, .points = {start, start}, .axes = axes_of(view)};
   }
 }
 
 void MeasureTool::hover(SliceView& view, QPointF point) {
-  if (draft_ && is_in_view(view, *draft_)) draft_->points.back() = view.to_world(point);
+  if (draft_ && is_in_view(view, *draft_)) draft_->points.back() = point_at(view, point);
 }
 
 void MeasureTool::drag(SliceView& view, QPointF point) {
@@ -115,7 +114,7 @@ void MeasureTool::drag(SliceView& view, QPointF point) {
   if (!held_ || held_->row >= model_.rowCount()) return;
   Measurement measurement = model_.rows()[held_->row].measurement;
   if (!is_in_view(view, measurement) || held_->point >= measurement.points.size()) return;
-  const Vec3 moved = view.to_world(point) - measurement.points[held_->point];
+  const Vec3 moved = point_at(view, point) - measurement.points[held_->point];
   // A circle's centre, like a rectangle's first corner, carries the whole region along.
   const bool whole = is_region(measurement.shape) && held_->point == 0;
   for (std::size_t index = 0; index < measurement.points.size(); ++index) {
@@ -132,7 +131,7 @@ void MeasureTool::release(SliceView& view, QPointF point) {
   if (!draft_) return;
   hover(view, point);
   std::vector<Vec3>& points = draft_->points;
-  if (QLineF(view.to_view(points[points.size() - 2]), point).length() < least_move_px) return;
+  if (QLineF(place_of(view, points[points.size() - 2]), point).length() < least_move_px) return;
   if (points.size() < point_count(draft_->shape)) return points.push_back(points.back());
   model_.add(*draft_);
   arm(std::nullopt);

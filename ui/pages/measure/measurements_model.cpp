@@ -39,6 +39,15 @@ std::vector<Measurement> MeasurementsModel::measurements() const {
   return list;
 }
 
+std::vector<Measurement> MeasurementsModel::measurements_of(const Result& result) const {
+  const auto record = records_.find(result.volume.resident());
+  return record == records_.end() ? std::vector<Measurement>() : record->second.measurements;
+}
+
+void MeasurementsModel::adopt(const Result& result, std::vector<Measurement> measurements) {
+  records_[result.volume.resident()] = {std::move(measurements), result.file, false};
+}
+
 QaSubject MeasurementsModel::subject() const {
   const Result& result = *workspace_.results().current();
   return {.name = result.name.toStdString(),
@@ -91,8 +100,12 @@ void MeasurementsModel::load() {
       [file = measurements_path_for(records_[volume_.resident()].file)](const std::stop_token&) {
         return std::filesystem::exists(file) ? load_measurements(file) : std::vector<Measurement>();
       },
-      [this, owner = std::weak_ptr(volume_.resident())](const std::vector<Measurement>& loaded) {
+      [this, owner = std::weak_ptr(volume_.resident())](std::vector<Measurement> loaded) {
         Record& record = records_[owner];
+        // A project has its own copies.
+        std::erase_if(loaded, [&](const Measurement& each) {
+          return std::ranges::count(record.measurements, each) > 0;
+        });
         record.measurements.insert(record.measurements.begin(), loaded.begin(), loaded.end());
         record.may_save = true;
         if (volume_.resident() == owner.lock() && !loaded.empty()) show_record();
@@ -220,13 +233,15 @@ void MeasurementsModel::calibrate(int row, double true_length_mm) {
         return calibrated(source, calibration_factor(source.measurements.at(row), true_length_mm),
                           stop);
       },
-      [this, warnings = workspace_.results().current()->warnings](const QaSubject& copy) {
+      [this, warnings = workspace_.results().current()->warnings,
+       alignment = workspace_.results().current()->inspection.alignment](const QaSubject& copy) {
         records_[copy.volume.resident()] = {.measurements = copy.measurements};
         workspace_.results().add({.name = tr("%1 calibrated").arg(qt_text(copy.name)),
                                   .volume = copy.volume,
                                   .frame = copy.frame,
                                   .recipe = copy.recipe,
-                                  .warnings = warnings},
+                                  .warnings = warnings,
+                                  .inspection = {.alignment = alignment}},
                                  "Add");
         QString message = tr("The voxel size is now %1 mm.").arg(copy.volume.grid().spacing.x);
         if (copy.recipe && copy.recipe->options.source_to_axis_mm) {

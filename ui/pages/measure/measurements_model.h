@@ -32,6 +32,11 @@ class MeasurementsModel : public TableModel<MeasuredRow> {
   /// The current result with its measurements. There must be one.
   QaSubject subject() const;
 
+  /// Of any result. Those beside its file count only once it has been shown.
+  std::vector<Measurement> measurements_of(const Result& result) const;
+  /// For a result that is about to be added.
+  void adopt(const Result& result, std::vector<Measurement> measurements);
+
   /// Names and selects it.
   void add(Measurement measurement);
   /// While `finished` is false, as during a drag, nothing is saved.

@@ -2,7 +2,6 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QFileDialog>
 #include <QLabel>
 #include <QTimer>
 #include <QToolButton>
@@ -62,9 +61,9 @@ class MachinePanel : public QWidget {
   }
 
   void save_support_report() {
-    const QString file = QFileDialog::getSaveFileName(
-        this, "Save Support Report", last_folder() + "/feldspar-support.json", "JSON (*.json)");
-    if (!file.isEmpty()) model_.save_support_report(std_path(remember_folder_of(file)));
+    const QString file =
+        ask_save_path(this, "Save Support Report", "feldspar-support.json", "JSON (*.json)");
+    if (!file.isEmpty()) model_.save_support_report(std_path(file));
   }
 
   void show_model() {

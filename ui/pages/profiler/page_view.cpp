@@ -6,12 +6,13 @@
 #include "recon/diagnostics/report/figures.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
+#include "ui/session/models/wording.h"
 
 namespace feldspar {
 namespace {
 
 /// A profile may come from anywhere, so none of its text is taken for HTML.
-QString escaped(std::string_view text) { return qt_text(text).toHtmlEscaped(); }
+QString escaped(std::string_view text) { return in_window_words(qt_text(text)).toHtmlEscaped(); }
 
 QString coloured(Tone tone, const QString& html) {
   return QString("<span style='color:%1'>%2</span>").arg(tone_colour(tone).name(), html);
@@ -21,7 +22,8 @@ QString finding_html(const Finding& finding) {
   Tone tone = Tone::accent;
   if (finding.severity == Gravity::warning) tone = Tone::warning;
   if (finding.severity == Gravity::error) tone = Tone::error;
-  QString label = escaped(gravity_name(finding.severity)) + ": " + escaped(finding.id);
+  QString label =
+      capitalised(escaped(gravity_name(finding.severity))) + " (" + escaped(finding.id) + ")";
   if (finding.lost_s >= 0.05) label += ", about " + escaped(seconds_text(finding.lost_s)) + " lost";
   return QString("<p><b>%1</b><br><small>%2</small><br>%3<br><b>Remedy:</b> %4</p>")
       .arg(coloured(tone, escaped(finding.message)), coloured(Tone::muted, label),

@@ -6,6 +6,7 @@
 #include "recon/diagnostics/report/figures.h"
 #include "recon/diagnostics/report/report_files.h"
 #include "ui/kit/qt_text.h"
+#include "ui/session/jobs/result.h"
 
 namespace feldspar {
 namespace {
@@ -17,10 +18,13 @@ std::string exported(const RunReport& report, ProfileFormat format) {
 
 }  // namespace
 
-QString run_label(const History::Entry& entry) {
+QString ProfilerModel::label_of(const History::Entry& entry) const {
+  const std::string& scan = scans_.at(entry.file);
   const auto time = QDateTime::fromString(qt_text(entry.recorded_at), Qt::ISODate).toLocalTime();
-  return time.toString("d MMM HH:mm:ss, ") + qt_text(seconds_text(entry.wall_s)) +
-         (entry.job == "failed" ? " (not finished)" : "");
+  const QString name = scan_name(to_path(scan));
+  const QString brief = name.size() > 20 ? name.left(9) + "…" + name.right(10) : name;
+  return (scan.empty() ? "" : brief + ", ") + time.toString("d MMM HH:mm:ss, ") +
+         qt_text(seconds_text(entry.wall_s)) + (entry.job == "failed" ? " (not finished)" : "");
 }
 
 ProfilerModel::ProfilerModel(QObject* parent) : QObject(parent) { list_history(); }
@@ -81,12 +85,18 @@ void ProfilerModel::export_to(const std::filesystem::path& file, ProfileFormat f
 }
 
 void ProfilerModel::list_history() {
-  lister_.start([](const std::stop_token&) { return History().entries(); },
-                [this](std::vector<History::Entry> entries) {
-                  history_ = std::move(entries);
-                  Q_EMIT history_changed();
-                },
-                forward_failure());
+  lister_.start(
+      [](const std::stop_token&) {
+        std::pair<decltype(history_), decltype(scans_)> found{History().entries(), {}};
+        for (const History::Entry& entry : found.first)
+          found.second[entry.file] = History::scan_of(entry);
+        return found;
+      },
+      [this](const auto& found) {
+        std::tie(history_, scans_) = found;
+        Q_EMIT history_changed();
+      },
+      forward_failure());
 }
 
 }  // namespace feldspar

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <map>
 
 #include "recon/diagnostics/report/compare.h"
 #include "recon/diagnostics/report/history.h"
@@ -26,6 +27,8 @@ class ProfilerModel : public QObject {
   const std::optional<Comparison>& comparison() const { return comparison_; }
   const QString& reference_name() const { return reference_name_; }
   const std::vector<History::Entry>& history() const { return history_; }
+  /// Such as "gear, 25 Dec 14:02:10, 2.31 s", in local time.
+  QString label_of(const History::Entry& entry) const;
   bool busy() const { return reader_.busy() || lister_.busy() || writer_.busy(); }
 
   /// A run's first report takes over the panel; its later ones leave alone what was opened since.
@@ -54,12 +57,10 @@ class ProfilerModel : public QObject {
   std::optional<Comparison> comparison_;
   QString reference_name_;
   std::vector<History::Entry> history_;
+  std::map<std::filesystem::path, std::string> scans_;  ///< By each entry's file.
   Worker reader_;
   Worker lister_;
   Worker writer_;
 };
-
-/// Such as "25 Dec 14:02:10, 2.31 s", in local time.
-QString run_label(const History::Entry& entry);
 
 }  // namespace feldspar

@@ -1,7 +1,7 @@
 #include "ui/pages/profiler/profiler_panel.h"
 
 #include <QComboBox>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QLabel>
 #include <QMenu>
 #include <QSplitter>
@@ -71,6 +71,7 @@ ProfilerPanel::ProfilerPanel(ProfilerModel& model)
 QLayout* ProfilerPanel::make_bar() {
   runs_->setToolTip("Earlier runs on this machine, also those of the command line");
   runs_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  runs_->setObjectName("runs");
 
   auto* others = new QMenu(this);
   others->setObjectName("compare with");
@@ -102,9 +103,9 @@ QMenu* ProfilerPanel::make_export_menu() {
   auto* menu = new QMenu(this);
   const auto add = [&](const QString& text, const QString& ending, ProfileFormat format) {
     menu->addAction(text + "…", this, [=, this] {
-      const QString file = QFileDialog::getSaveFileName(
-          this, "Export " + text, last_folder() + "/profile" + ending, text + " (*" + ending + ")");
-      if (!file.isEmpty()) model_.export_to(std_path(remember_folder_of(file)), format);
+      const QString file =
+          ask_save_path(this, "Export " + text, "profile" + ending, text + " (*" + ending + ")");
+      if (!file.isEmpty()) model_.export_to(std_path(file), format);
     });
   };
   add("Profile as JSON", ".json", ProfileFormat::json);
@@ -122,7 +123,7 @@ void ProfilerPanel::fill_compare_menu(QMenu& menu) {
   menu.addSeparator();
   for (int index = 0; index < std::min(runs_->count(), most_runs_in_menu); ++index) {
     if (index == runs_->currentIndex()) continue;
-    menu.addAction(runs_->itemText(index), this,
+    menu.addAction(runs_->itemText(index).replace("&", "&&"), this,
                    [this, file = runs_->itemData(index).toString(), name = runs_->itemText(index)] {
                      model_.compare_with(std_path(file), name);
                    });
@@ -130,8 +131,7 @@ void ProfilerPanel::fill_compare_menu(QMenu& menu) {
 }
 
 QString ProfilerPanel::choose_profile() {
-  return remember_folder_of(
-      QFileDialog::getOpenFileName(this, "Open Profile", last_folder(), "Profiles (*.json)"));
+  return ask_open_path(this, "Open Profile", "Profiles (*.json)");
 }
 
 void ProfilerPanel::enlarge() {
@@ -151,7 +151,7 @@ void ProfilerPanel::resizeEvent(QResizeEvent* /*event*/) {
 void ProfilerPanel::show_history() {
   runs_->clear();
   for (const History::Entry& entry : model_.history())
-    runs_->addItem(run_label(entry), qt_path(entry.file));
+    runs_->addItem(model_.label_of(entry), qt_path(entry.file));
   show_model();
 }
 

@@ -3,6 +3,7 @@
 #include <QMenu>
 #include <QTabWidget>
 
+#include "ui/kit/preferences.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/kit/widgets.h"
@@ -59,6 +60,19 @@ QMenu* add_profiler_tabs(QTabWidget& tabs, Workspace& workspace,
   QObject::connect(profiler, &ProfilerModel::changed, &tabs, [&tabs, profiler_tab, profiler] {
     mark_warnings(tabs, profiler_tab, *profiler);
   });
+  // A finding opens it once, so that a slow disk does not do so after every run.
+  QObject::connect(
+      &workspace.runner(), &Runner::profiled, &tabs,
+      [=, &workspace, seen = QSet<QString>()](const RunReport& report, bool finished) mutable {
+        if (!finished || report.findings.empty() || workspace.queue().running()) return;
+        const Finding& first = report.findings.front();
+        const bool costly = first.severity == Gravity::error ||
+                            (first.severity == Gravity::warning && first.lost_s >= 1);
+        if (!costly || seen.contains(qt_text(first.id)) || !preferences::opening_profiler.get())
+          return;
+        seen << qt_text(first.id);
+        show_tab(profiler_tab);
+      });
   QObject::connect(profiler, &ProfilerModel::opened, &tabs, [=] { show_tab(profiler_tab); });
 
   auto* machine = new MachineModel;

@@ -16,7 +16,6 @@ Assessment::Assessment(Workspace& workspace, const MeasurementsModel& measuremen
     assessor_.drop();
     show(std::nullopt);
   });
-  connect(&saver_, &Worker::busy_changed, this, &Assessment::changed);
   connect(&assessor_, &Worker::busy_changed, this, &Assessment::changed);
 }
 
@@ -54,29 +53,6 @@ void Assessment::save_limits(const std::filesystem::path& file) {
         return qt_path(file);
       },
       [this](const QString& path) { workspace_.announce(tr("Saved %1").arg(path)); }, reporter());
-}
-
-void Assessment::save_report(const std::filesystem::path& file, const SignOff& sign_off) {
-  if (!report_) return;
-  QaReport wanted = *report_;
-  wanted.subject = measurements_.subject();
-  wanted.limits = figures_.limits();
-  wanted.sign_off = sign_off;
-  saver_.start_next(
-      [wanted, file](const std::stop_token& stop) {
-        // The file dialog has asked about the PDF alone, so a JSON file with no PDF is kept.
-        ReportFiles files = report_files(file, std::filesystem::exists(file));
-        QaReport report = wanted;
-        remeasure(report, report.quality.height_mm);
-        report.checksums = input_checksums(report.subject, stop);
-        save_qa_report(report, files);
-        return files;
-      },
-      [this](const ReportFiles& files) {
-        workspace_.announce(
-            tr("Saved %1 and %2").arg(qt_path(files.pdf), qt_path(files.json.filename())));
-      },
-      reporter());
 }
 
 Worker::Failed Assessment::reporter() {

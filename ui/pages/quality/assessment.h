@@ -24,10 +24,7 @@ class Assessment : public QObject {
   void update(double height_mm);
   void load_limits(const std::filesystem::path& file);
   void save_limits(const std::filesystem::path& file);
-  /// With the checksums, which take as long as reading the scan.
-  void save_report(const std::filesystem::path& file, const SignOff& sign_off);
-  bool saving() const { return saver_.busy(); }
-  bool busy() const { return assessor_.busy() || limits_worker_.busy() || saving(); }
+  bool busy() const { return assessor_.busy() || limits_worker_.busy(); }
 
  Q_SIGNALS:
   void changed();
@@ -40,7 +37,7 @@ class Assessment : public QObject {
   const MeasurementsModel& measurements_;
   std::optional<QaReport> report_;
   FiguresModel figures_;
-  Worker assessor_, limits_worker_, saver_;
+  Worker assessor_, limits_worker_;
 };
 
 }  // namespace feldspar

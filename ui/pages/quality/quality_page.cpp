@@ -1,6 +1,5 @@
 #include "ui/pages/quality/quality_page.h"
 
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QLabel>
 #include <QToolButton>
@@ -15,9 +14,7 @@
 #include "ui/pages/measure/measurements_model.h"
 #include "ui/pages/quality/assessment.h"
 #include "ui/pages/quality/quality_plots.h"
-#include "ui/pages/quality/sign_off_form.h"
 #include "ui/session/models/wording.h"
-#include "ui/viewer/actions.h"
 #include "ui/viewer/annotations.h"
 #include "ui/viewer/pane.h"
 #include "ui/viewer/slices/slice_view.h"
@@ -58,15 +55,17 @@ QualityPage::QualityPage(Workspace& workspace, MeasurementsModel& measurements)
     : measurements_(measurements),
       assessment_(new Assessment(workspace, measurements, this)),
       view_(new SliceView(*new ViewerModel(this), SliceKind::axial)),
-      plots_(new QualityPlots),
-      sign_off_(new SignOffForm(*assessment_, workspace)) {
+      plots_(new QualityPlots) {
   auto* right = new QWidget;
   auto* column = vbox(right, {}, QMargins(6, 4, 8, 6));
   findings_ = new QVBoxLayout;
   column->addLayout(make_figures());
   column->addLayout(findings_);
   column->addStretch();
-  column->addWidget(sign_off_);
+  column->addWidget(
+      action_button(make_action(this, "quality report", "export", tr("Put into the Report"),
+                                tr("Opens the Report tab"), [this] { Q_EMIT report_wanted(); })),
+      0, Qt::AlignRight);
   auto* scrolling = new QWidget;
   fill_scrolling(*scrolling, right);
   scrolling->setMinimumWidth(26 * fontMetrics().height());
@@ -92,12 +91,11 @@ QLayout* QualityPage::make_pictures() {
 
 QLayout* QualityPage::make_figures() {
   const QString filter = tr("Limits (*.toml)");
-  QAction* load = make_action(
-      this, "load limits", "folder", tr("Open Limits…"), tr("Open saved limits"), [=, this] {
-        const QString path =
-            QFileDialog::getOpenFileName(this, tr("Open limits"), last_folder(), filter);
-        if (!path.isEmpty()) assessment_->load_limits(std_path(remember_folder_of(path)));
-      });
+  QAction* load = make_action(this, "load limits", "folder", tr("Open Limits…"),
+                              tr("Open saved limits"), [=, this] {
+                                const QString path = ask_open_path(this, tr("Open limits"), filter);
+                                if (!path.isEmpty()) assessment_->load_limits(std_path(path));
+                              });
   QAction* save = make_action(
       this, "save limits", "save", tr("Save Limits…"),
       tr("Save these limits, for another day or for feldspar qa"), [=, this] {

@@ -8,13 +8,14 @@ namespace feldspar {
 class Assessment;
 class MeasurementsModel;
 class QualityPlots;
-class SignOffForm;
 class SliceView;
 class Workspace;
 
-/// The current result's figures of quality in a chosen slice, with plots, limits, warnings about
-/// the scan, and the operator's verdict. It works only while it is visible.
+/// The current result's figures of quality in a chosen slice, with plots, limits and warnings about
+/// the scan. It works only while it is visible.
 class QualityPage : public Page {
+  Q_OBJECT
+
  public:
   QualityPage(Workspace& workspace, MeasurementsModel& measurements);
 
@@ -24,6 +25,9 @@ class QualityPage : public Page {
   std::vector<ViewerModel*> models() const override;
   bool shows_result() const override { return true; }
   bool busy() const override;
+
+ Q_SIGNALS:
+  void report_wanted();
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -42,7 +46,6 @@ class QualityPage : public Page {
   Assessment* assessment_;
   SliceView* view_;
   QualityPlots* plots_;
-  SignOffForm* sign_off_;
   QLabel* summary_ = nullptr;
   QVBoxLayout* findings_ = nullptr;
 };

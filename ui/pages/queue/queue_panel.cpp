@@ -3,7 +3,8 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
+#include <QDesktopServices>
+#include <QFileInfo>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
@@ -11,6 +12,7 @@
 #include <QTreeView>
 
 #include "recon/io/writers/volume_writer.h"
+#include "recon/run/presets.h"
 #include "ui/kit/drops.h"
 #include "ui/kit/layouts.h"
 #include "ui/kit/qt_text.h"
@@ -21,14 +23,16 @@
 namespace feldspar {
 namespace {
 
-enum TemplateChoice { own_settings, current_settings, saved_recipe };
+enum TemplateChoice { own_settings, current_settings };
+constexpr int is_preset_role = Qt::UserRole + 1;
 
 }  // namespace
 
 QueuePanel::QueuePanel(Workspace& workspace)
     : workspace_(workspace),
-      view_(
-          table_view(workspace.queue(), "Drop scans here, to reconstruct them one after another.")),
+      view_(table_view(
+          workspace.queue(),
+          "Drop scans or their parent folder here, to reconstruct them one after another.")),
       template_(new QComboBox),
       lend_(new QCheckBox("Lend geometry")),
       folder_(new QLineEdit),
@@ -49,27 +53,62 @@ QueuePanel::QueuePanel(Workspace& workspace)
   connect(&workspace.queue(), &QueueModel::settings_changed, this, &QueuePanel::show_settings);
   show_settings();
   accept_drops(this, [this](const QStringList& paths) { add(paths); });
-  connect(view_, &QTreeView::doubleClicked, this, [this](const QModelIndex& index) {
-    const QueueItem& item = workspace_.queue().rows().at(index.row());
-    if (item.state != QueueItem::State::done) return workspace_.open(item.scan, OpenAs::scan);
-    workspace_.open_written({.file = item.output});
-  });
+  connect(view_, &QTreeView::doubleClicked, this, &QueuePanel::open_current);
+  connect(&workspace, &Workspace::succeeded, this, &QueuePanel::list_presets);
+  list_presets();
 }
 
-void QueuePanel::add(const QStringList& paths) {
-  for (const QString& path : paths) {
-    if (!path.isEmpty()) workspace_.queue().add({.scan = std_path(remember_folder_of(path))});
+void QueuePanel::open_current() {
+  if (!view_->currentIndex().isValid()) return;
+  const QueueItem& item = workspace_.queue().rows().at(view_->currentIndex().row());
+  if (item.state != QueueItem::State::done) return workspace_.open(item.scan, OpenAs::scan);
+  workspace_.open_written({.file = item.output});
+}
+
+void QueuePanel::open_summary() {
+  const QueueModel& queue = workspace_.queue();
+  if (queue.rowCount() == 0) return;
+  const QueueItem& item = queue.rows()[std::max(0, view_->currentIndex().row())];
+  const auto folder =
+      item.output.empty() ? batch_folder(item.scan, queue.settings()) : item.output.parent_path();
+  const QString page = qt_path(folder / "summary.html");
+  if (!QFileInfo::exists(page))
+    return workspace_.announce("There is no summary yet in " + qt_path(folder));
+  QDesktopServices::openUrl(QUrl::fromLocalFile(page));
+  workspace_.announce("The summary is " + page);
+}
+
+void QueuePanel::list_presets() {
+  for (const std::string& name : preset_names()) {
+    const QString file = qt_path(preset_file(name));
+    const int entry = entry_for(file);
+    template_->setItemText(entry, "Preset: " + qt_text(name));
+    template_->setItemData(entry, true, is_preset_role);
   }
 }
 
+/// The last entry stays the one that asks for a file.
+int QueuePanel::entry_for(const QString& file) {
+  if (template_->findData(file) < 0)
+    template_->insertItem(template_->count() - 1, QFileInfo(file).fileName(), file);
+  return template_->findData(file);
+}
+
+void QueuePanel::add(const QStringList& paths) {
+  std::vector<std::filesystem::path> places;
+  for (const QString& path : paths) {
+    if (!path.isEmpty()) places.push_back(std_path(remember_folder_of(path)));
+  }
+  if (!places.empty()) workspace_.enqueue(places);
+}
+
 QLayout* QueuePanel::make_buttons() {
-  QAction* folder =
-      make_action(this, "queue folder", "add", "Folder…", "Add a folder of projections", [this] {
-        add({QFileDialog::getExistingDirectory(this, "Add a Scan Folder", last_folder())});
-      });
+  QAction* folder = make_action(
+      this, "queue folder", "add", "Folder…", "Add a scan, or every scan within a folder",
+      [this] { add({ask_folder(this, "Add a Scan, or a Folder of Scans")}); });
   QAction* files =
       make_action(this, "queue files", "add", "Files…", "Add metadata files or recipes",
-                  [this] { add(QFileDialog::getOpenFileNames(this, "Add Scans", last_folder())); });
+                  [this] { add(ask_open_paths(this, "Add Scans")); });
   QAction* remove =
       make_action(this, "unqueue", "remove", "Remove", "Take the selected scans out of the queue",
                   [this] { remove_selected(); });
@@ -77,6 +116,17 @@ QLayout* QueuePanel::make_buttons() {
       make_action(this, "start queue", "play", "Start", "Reconstruct every scan that is not done",
                   [this] { workspace_.queue().start(workspace_.scan().recipe()); });
   remove->setEnabled(false);
+  remove->setShortcut(QKeySequence::Delete);
+  add_context_actions(
+      view_, {make_action(this, "open queued", "folder", "Open", {}, [this] { open_current(); }),
+              make_action(this, "queue again", "redo", "Reconstruct Again", {},
+                          [this] {
+                            for (const QModelIndex& index : view_->selectionModel()->selectedRows())
+                              workspace_.queue().repeat(index.row());
+                          }),
+              make_action(this, "queue summary", "file", "Open the Summary", {},
+                          [this] { open_summary(); }),
+              remove});
   connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, remove,
           [this, remove] { remove->setEnabled(view_->selectionModel()->hasSelection()); });
   const auto enable = [this, run] {
@@ -87,6 +137,7 @@ QLayout* QueuePanel::make_buttons() {
   connect(&workspace_, &Workspace::state_changed, this, enable);
   connect(&workspace_.queue(), &QueueModel::rowsInserted, this, enable);
   connect(&workspace_.queue(), &QueueModel::rowsRemoved, this, enable);
+  connect(&workspace_.queue(), &QueueModel::dataChanged, this, enable);
   enable();
 
   auto* row = hbox(nullptr, {}, {}, 3);
@@ -96,7 +147,7 @@ QLayout* QueuePanel::make_buttons() {
 
 QLayout* QueuePanel::make_settings() {
   template_->setObjectName("queue template");
-  template_->addItems({"Each scan's own", "As on the left", "A saved recipe…"});
+  template_->addItems({"Each scan's own", "As the open scan", "A saved recipe…"});
   template_->setToolTip(
       plain_tip("Filter, corrections and voxel type for every scan. Each keeps its own geometry, "
                 "and its own grid if it has one."));
@@ -109,18 +160,16 @@ QLayout* QueuePanel::make_settings() {
   folder_->setObjectName("queue output");
   folder_->setPlaceholderText("Beside each scan");
   folder_->setToolTip("Volumes are named after their scans, and no file is replaced.");
-  add_browse_button(folder_, [this] {
-    return QFileDialog::getExistingDirectory(this, "Folder for the Volumes", last_folder());
-  });
+  add_browse_button(folder_, [this] { return ask_folder(this, "Folder for the Volumes"); });
   for (const VolumeFormatName& format : volume_format_names()) {
     format_->addItem(qt_text(format.label), qt_text(format.extension));
   }
 
   format_->setToolTip("Format of the volumes");
-  for (QComboBox* box : {template_, format_}) {
-    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    box->setMinimumContentsLength(box == format_ ? 7 : 10);
-  }
+  template_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  template_->setMaximumWidth(30 * fontMetrics().averageCharWidth());
+  format_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  format_->setMinimumContentsLength(7);
   format_->view()->setMinimumWidth(format_->view()->sizeHintForColumn(0));
 
   return hbox(
@@ -129,12 +178,11 @@ QLayout* QueuePanel::make_settings() {
 }
 
 void QueuePanel::choose_template(int index) {
-  if (index == saved_recipe) {
-    const QString file = QFileDialog::getOpenFileName(this, "Settings for Every Scan",
-                                                      last_folder(), "Recipes (*.toml)");
-    if (!file.isEmpty()) template_->addItem(QFileInfo(file).fileName(), file);
-    template_->setCurrentIndex(file.isEmpty() ? own_settings : template_->count() - 1);
+  if (index == template_->count() - 1) {
+    const QString file = ask_open_path(this, "Settings for Every Scan", "Recipes (*.toml)");
+    template_->setCurrentIndex(file.isEmpty() ? own_settings : entry_for(file));
   }
+  if (template_->currentData(is_preset_role).toBool()) lend_->setChecked(true);
   store_settings();
   show_settings();
 }
@@ -160,8 +208,7 @@ void QueuePanel::show_settings() {
   if (file.isEmpty()) {
     template_->setCurrentIndex(settings.like_open_scan ? current_settings : own_settings);
   } else {
-    if (template_->findData(file) < 0) template_->addItem(QFileInfo(file).fileName(), file);
-    template_->setCurrentIndex(template_->findData(file));
+    template_->setCurrentIndex(entry_for(file));
   }
   lend_->setChecked(settings.lend_geometry);
   lend_->setEnabled(template_->currentIndex() != own_settings);

@@ -14,10 +14,15 @@ class QueuePanel : public QWidget {
   explicit QueuePanel(Workspace& workspace);
 
   void add(const QStringList& paths);
+  /// That of the selected scan's folder, in the browser.
+  void open_summary();
 
  private:
   QLayout* make_buttons();
   QLayout* make_settings();
+  void open_current();
+  void list_presets();
+  int entry_for(const QString& file);
   void choose_template(int index);
   void remove_selected();
   void store_settings();

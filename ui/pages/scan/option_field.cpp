@@ -2,7 +2,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QGridLayout>
 #include <QLineEdit>
 #include <QToolButton>
@@ -78,8 +78,8 @@ OptionField::OptionField(ScanModel& model, const OptionSpec& spec, QGridLayout& 
 
   int row = grid.rowCount();
   grid.addWidget(label, row, 0);
-  // Three coordinates need the whole width, and so a line under their label.
-  if (spec.name == "origin") {
+  // Coordinates need the whole width, and so a line under their label.
+  if (spec.name == "origin" || spec.name == "axes") {
     grid.addWidget(editor, ++row, 0, 1, 3);
   } else {
     grid.addWidget(editor, row, 1, 1, describes_scan(spec) ? 1 : 2);
@@ -109,13 +109,14 @@ QWidget* OptionField::make_check_box() {
 QWidget* OptionField::make_combo_box() {
   auto* box = new ChoiceBox;
   box->setFocusPolicy(Qt::StrongFocus);
-  box->setPlaceholderText("default");
+  box->setPlaceholderText("Default");
   box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  for (const std::string_view choice : spec_.choices) box->addItem(qt_text(choice));
+  for (const std::string_view choice : spec_.choices)
+    box->addItem(choice_text(qt_text(choice)), qt_text(choice));
   connect(box, &QComboBox::activated, this,
           [this](int index) { set(std::string(spec_.choices.at(index))); });
   show_state_ = [this, box] {
-    box->setCurrentIndex(box->findText(field_text(spec_, state_.value)));
+    box->setCurrentIndex(box->findData(field_text(spec_, state_.value)));
   };
   return box;
 }
@@ -129,8 +130,8 @@ QWidget* OptionField::make_file_button() {
     const QString title = qt_text(spec_.label);
     const QString start = qt_path(model_.recipe().scan.parent_path());
     const QString chosen = spec_.type == OptionType::paths
-                               ? QFileDialog::getOpenFileNames(button, title, start).join('\n')
-                               : QFileDialog::getOpenFileName(button, title, start);
+                               ? ask_open_paths(button, title, start).join('\n')
+                               : ask_open_path(button, title, {}, start);
     if (!chosen.isEmpty()) set(chosen.toStdString());
   });
   show_state_ = [this, button] {
@@ -146,6 +147,8 @@ QWidget* OptionField::make_value_box() {
   // Beside a badge, a word such as "counts" would leave no room for the number.
   const bool unit_fits = !describes_scan(spec_) || spec_.unit.size() <= 2;
   auto* box = new ValueBox(unit_fits ? qt_text(spec_.unit) : "", has_steps(spec_));
+  // Nine numbers fit no line, and scroll within it.
+  box->lineEdit()->setProperty("elides", spec_.name == "axes");
   connect(box, &ValueBox::entered, this, [this](const QString& text) { set(text.toStdString()); });
   connect(box, &ValueBox::stepped, this, [this](int steps) {
     const auto* numbers = std::get_if<Numbers>(&state_.value);
@@ -157,8 +160,8 @@ QWidget* OptionField::make_value_box() {
     box->show_value(field_text(spec_, state_.value));
     const bool correction = spec_.group == "corrections";
     box->lineEdit()->setPlaceholderText(describes_scan(spec_) ? ""
-                                        : correction          ? "none"
-                                                              : "default");
+                                        : correction          ? "None"
+                                                              : "Default");
   };
   return box;
 }

@@ -71,6 +71,8 @@ ScanPanel::ScanPanel(ScanModel& model)
       sheet_(new QWidget),
       card_(new VolumeCard),
       earlier_(new QToolButton),
+      presets_(named(new QToolButton, "presets button",
+                     "A scanner's geometry and corrections, by name")),
       name_(wrapping(heading_label({}, 1.15))),
       summary_(wrapping(muted_label())),
       needs_(wrapping(plain_label())),
@@ -82,6 +84,7 @@ ScanPanel::ScanPanel(ScanModel& model)
   auto* scroll = new QScrollArea;
   scroll->setWidget(new QWidget);
   scroll->setWidgetResizable(true);
+  scroll->setFrameShape(QFrame::NoFrame);
   scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   form_ = vbox(scroll->widget(), {}, QMargins(2, 2, 2, 2), 1);
   add_to_section("geometry", new GeometrySketch(model));
@@ -121,12 +124,16 @@ QLayout* ScanPanel::make_heading() {
     }
   });
   earlier_->setObjectName("earlier scans");
-  earlier_->setText("Other Scans");
+  earlier_->setText("Scans");
   earlier_->setToolTip("Go back to a scan that was open before, with its settings");
   earlier_->setMenu(menu);
   earlier_->setPopupMode(QToolButton::InstantPopup);
-  return hbox(nullptr, {{name_, 1}, earlier_});
+  presets_->setText("Presets");
+  presets_->setPopupMode(QToolButton::InstantPopup);
+  return hbox(nullptr, {{name_, 1}, earlier_, presets_}, {}, 3);
 }
+
+void ScanPanel::offer_presets(QMenu* menu) { presets_->setMenu(menu); }
 
 void ScanPanel::show_instead(const Result* result) {
   if (result != nullptr)

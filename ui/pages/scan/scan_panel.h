@@ -20,6 +20,7 @@ class ScanPanel : public QWidget {
 
   /// Adds a line of your own at the end of a group of options, such as "grid".
   void add_to_section(const QString& group, QWidget* widget);
+  void offer_presets(QMenu* menu);
   /// Puts the cursor in the first field that must be filled in.
   void ask_for_missing();
   /// Describes a volume in place of the form; null brings the form back.
@@ -40,6 +41,7 @@ class ScanPanel : public QWidget {
   QWidget* sheet_;
   VolumeCard* card_;
   QToolButton* earlier_;
+  QToolButton* presets_;
   QLabel* name_;
   QLabel* summary_;
   QLabel* needs_;

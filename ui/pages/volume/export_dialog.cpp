@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 #include <QDialogButtonBox>
-#include <QFileDialog>
+#include <QDir>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -59,8 +59,7 @@ ExportDialog::ExportDialog(const Subject& subject, QWidget* parent)
   setWindowTitle("Export");
   file_->setObjectName("export file");
   add_browse_button(file_, [this] {
-    return QFileDialog::getSaveFileName(this, "Export", file_->text(), {}, nullptr,
-                                        QFileDialog::DontConfirmOverwrite);
+    return ask_save_path(this, "Export", file_->text(), {}, Replacing::unasked);
   });
   for (const VolumeFormatName& format : volume_format_names()) {
     format_->addItem(qt_text(format.label), qt_text(format.extension));
@@ -155,7 +154,8 @@ void ExportDialog::refresh() {
   const int bytes = !type ? 4 : type == SampleType::uint8 ? 1 : 2;
   const auto [x, y, z] = subject_.size;
   summary_->setForegroundRole(QPalette::PlaceholderText);
-  summary_->setText(size_text(subject_.size) + " voxels · " +
+  summary_->setText((subject_.resampled ? "Resampled along the aligned part: up to " : "") +
+                    size_text(subject_.size) + " voxels · " +
                     qt_text(bytes_text(bytes * x * y * z)));
 }
 

@@ -18,7 +18,8 @@ class ExportDialog : public QDialog {
   struct Subject {
     QString name;
     Index3 size{};
-    QString unit;  ///< Of the values and the window.
+    bool resampled = false;  ///< `size` is then the most that it can be.
+    QString unit;            ///< Of the values and the window.
     ValueRange display_window;
     OutputOptions last_output;
   };

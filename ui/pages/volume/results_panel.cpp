@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QHeaderView>
+#include <QMenu>
 #include <QToolButton>
 #include <QTreeView>
 
@@ -10,9 +11,35 @@
 #include "ui/session/models/results_model.h"
 
 namespace feldspar {
+namespace {
 
-ResultsPanel::ResultsPanel(ResultsModel& results) {
-  QTreeView* view = table_view(results, "Volumes are listed here.");
+/// Lists the other results, one of which may tint the current one.
+QAction* labels_action(ResultsModel& results, QWidget* parent) {
+  auto* menu = named(new QMenu("Overlay Labels", parent), "labels menu");
+  QObject::connect(menu, &QMenu::aboutToShow, menu, [&results, menu] {
+    menu->clear();
+    const Result* current = results.current();
+    if (current == nullptr) return;
+    const auto add = [&](const QString& name, int labels_id) {
+      QAction* action = menu->addAction(
+          QString(name).replace("&", "&&"), menu,
+          [&results, id = current->id, labels_id] { results.set_labels(id, labels_id); });
+      action->setCheckable(true);
+      action->setChecked(current->labels_id == labels_id);
+    };
+    add("None", 0);
+    for (const Result& other : results.rows()) {
+      if (other.id != current->id) add(other.name, other.id);
+    }
+  });
+  return menu->menuAction();
+}
+
+}  // namespace
+
+ResultsPanel::ResultsPanel(ResultsModel& results)
+    : view_(table_view(results, "Volumes are listed here.")) {
+  QTreeView* view = view_;
   view->setObjectName("results");
   view->setHeaderHidden(true);
   view->setTextElideMode(Qt::ElideMiddle);
@@ -26,10 +53,9 @@ ResultsPanel::ResultsPanel(ResultsModel& results) {
                             "next run needs its memory. Exported files stay."),
                   [&results] { results.remove(results.current_row()); });
   remove->setShortcut(QKeySequence::Delete);
-  remove->setShortcutContext(Qt::WidgetShortcut);
   remove->setEnabled(false);
-  view->addAction(remove);
-  view->setContextMenuPolicy(Qt::ActionsContextMenu);
+  add_context_actions(view,
+                      {rename_action(view, "rename result"), labels_action(results, this), remove});
 
   hbox(this, {view, {icon_button(remove), 0, Qt::AlignTop}}, QMargins(2, 2, 2, 2), 2);
 
@@ -48,6 +74,10 @@ ResultsPanel::ResultsPanel(ResultsModel& results) {
     view->setCurrentIndex(results.index(results.current_row(), 0));
     remove->setEnabled(results.current() != nullptr);
   });
+}
+
+void ResultsPanel::add_menu_action(QAction* action) {
+  view_->insertAction(view_->actions().back(), action);
 }
 
 }  // namespace feldspar

@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+#include "ui/kit/qt_forward.h"
+
 namespace feldspar {
 
 class ResultsModel;
@@ -13,10 +15,16 @@ class ResultsPanel : public QWidget {
  public:
   explicit ResultsPanel(ResultsModel& results);
 
+  /// For the current result.
+  void add_menu_action(QAction* action);
+
   QSize sizeHint() const override { return {260, 110}; }
 
  Q_SIGNALS:
   void chosen();
+
+ private:
+  QTreeView* view_;
 };
 
 }  // namespace feldspar

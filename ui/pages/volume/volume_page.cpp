@@ -2,6 +2,7 @@
 
 #include <QLabel>
 #include <QPushButton>
+#include <QToolBar>
 
 #include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
@@ -9,6 +10,7 @@
 #include "ui/pages/banner.h"
 #include "ui/session/models/wording.h"
 #include "ui/session/models/workspace.h"
+#include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar {
@@ -48,15 +50,18 @@ VolumePage::VolumePage(Workspace& workspace)
   const Runner* runner = &workspace.runner();
   connect(runner, &Runner::volume_begun, this,
           [this](const std::shared_ptr<const Volume>& volume, Frame frame) {
-            if (!workspace_.ran_open_scan()) return;
-            show_current();
-            warnings_->hide();
-            viewer_->begin_volume(volume, frame);
+            if (workspace_.ran_open_scan() && !workspace_.runner().is_live())
+              show_other([&] { viewer_->begin_volume(volume, frame); });
+          });
+  connect(runner, &Runner::forming, this,
+          [this](const std::shared_ptr<const Volume>& volume, Frame frame) {
+            show_other([&] { viewer_->set_volume(volume, frame); });
           });
   connect(runner, &Runner::box_filled, viewer_, &VolumeViewer::box_filled);
   connect(runner, &Runner::failed, this, &VolumePage::show_current);
   connect(&workspace, &Workspace::overview_made, this, &VolumePage::show_overview);
   connect(&workspace.results(), &ResultsModel::current_changed, this, &VolumePage::show_current);
+  connect(&workspace.results(), &ResultsModel::edited, this, &VolumePage::show_inspection);
   connect(&workspace.scan(), &ScanModel::scan_opened, this, &VolumePage::show_current);
 }
 
@@ -68,13 +73,45 @@ void VolumePage::ask_for_region(const Bounds& start, const QString& verb, Chosen
   region_bar_->show();
 }
 
-void VolumePage::show_current() {
+void VolumePage::keep_view() {
+  if (viewer_->model().window_ready())
+    workspace_.results().keep_view(shown_id_, viewer_->model().view());
+}
+
+void VolumePage::show_other(const std::function<void()>& show) {
+  keep_view();
+  shown_id_ = 0;
   region_bar_->hide();
   viewer_->edit_region(std::nullopt);
-  const Result* result = workspace_.results().current();
   warnings_->hide();
-  if (result == nullptr) return viewer_->set_volume({}, Frame::axis_z);
-  viewer_->set_volume(result->volume, result->frame);
+  show();
+}
+
+void VolumePage::show_inspection() {
+  const ResultsModel& results = workspace_.results();
+  if (results.current() == nullptr || results.current()->id != shown_id_) return;
+  const int labels = results.row_of(results.current()->labels_id);
+  viewer_->model().set_alignment(results.current()->inspection.alignment);
+  viewer_->model().set_labels(labels < 0 ? VolumeSource() : results.rows()[labels].volume);
+}
+
+void VolumePage::show_current() {
+  const Result* result = workspace_.results().current();
+  ViewerModel& model = viewer_->model();
+  const int generation = model.display_generation();
+  const bool was_empty = model.data().empty();
+  show_other([&] {
+    if (result == nullptr) return viewer_->set_volume({}, Frame::axis_z);
+    if (result->volume != model.data().volume || model.data().filled)
+      viewer_->set_volume(result->volume, result->frame, result->inspection.alignment);
+  });
+  if (result == nullptr) return;
+  shown_id_ = result->id;
+  show_inspection();
+  // Volumes of one scan share the view, so that they can be compared by turns.
+  const bool elsewhere = was_empty || model.display_generation() != generation;
+  if (elsewhere && result->view && result->view->alignment == result->inspection.alignment)
+    model.restore_view(*result->view);
   if (result->warnings.empty()) return;
   warnings_->show_notice(
       {.level = Level::warning,
@@ -83,7 +120,7 @@ void VolumePage::show_current() {
 }
 
 void VolumePage::show_overview(const Result& overview) {
-  viewer_->set_volume(overview.volume, overview.frame);
+  show_other([&] { viewer_->set_volume(overview.volume, overview.frame); });
   Bounds start = bounds_of(overview.volume.grid());
   if (const auto& job = workspace_.scan().job()) {
     const Bounds chosen = bounds_of(job->grid);
@@ -101,6 +138,8 @@ void VolumePage::set_region(const Bounds& region) {
 }
 
 std::vector<ViewerModel*> VolumePage::models() const { return {&viewer_->model()}; }
+
+QWidget* VolumePage::tools() { return &viewer_->tool_bar(); }
 
 bool VolumePage::busy() const { return viewer_->busy(); }
 

@@ -27,9 +27,14 @@ class VolumePage : public Page {
   bool shows_result() const override { return true; }
   bool busy() const override;
   QWidget* make_display_panel() override;
+  QWidget* tools() override;
+  /// Has the result that is shown keep its view.
+  void keep_view();
 
  private:
   void show_current();
+  void show_inspection();
+  void show_other(const std::function<void()>& show);
   void show_overview(const Result& overview);
   void set_region(const Bounds& region);
 
@@ -39,6 +44,7 @@ class VolumePage : public Page {
   QWidget* region_bar_;
   QLabel* region_text_;
   QPushButton* accept_;
+  int shown_id_ = 0;  ///< 0 while the viewer shows no result.
   Bounds region_;
   Chosen chosen_;
 };

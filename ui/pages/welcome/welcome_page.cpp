@@ -57,7 +57,7 @@ WelcomePage::WelcomePage(const QList<QAction*>& actions)
   }
 
   auto* card = new QWidget;
-  card->setFixedWidth(620);
+  card->setFixedWidth(680);
   auto* column = vbox(card, {}, {}, 10);
   column->addStretch(2);
   column->addLayout(title_row());

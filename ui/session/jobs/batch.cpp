@@ -1,5 +1,7 @@
 #include "ui/session/jobs/batch.h"
 
+#include "recon/batch/batch.h"
+#include "recon/io/scan_files.h"
 #include "recon/io/writers/volume_writer.h"
 #include "recon/run/recipe_template.h"
 #include "ui/kit/qt_text.h"
@@ -10,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path unused_output(const fs::path& scan, const BatchSettings& settings, const fs::path& begun) {
-  const fs::path folder = settings.folder.empty() ? scan.parent_path() : settings.folder;
+  const fs::path folder = batch_folder(scan, settings);
   for (int number = 1;; ++number) {
     const QString suffix = number == 1 ? "" : "-" + QString::number(number);
     fs::path file =
@@ -20,10 +22,74 @@ fs::path unused_output(const fs::path& scan, const BatchSettings& settings, cons
   }
 }
 
+/// The volume that an earlier queue or batch has made.
+std::optional<Result> kept_result(const fs::path& scan, const BatchSettings& settings) {
+  const fs::path folder = batch_folder(scan, settings);
+  try {
+    if (!fs::exists(folder / "summary.json")) return std::nullopt;
+    const BatchEntry entry = BatchSummary(folder).entry_for(scan);
+    const fs::path file = folder / to_path(entry.volume);
+    if (!entry.volume.ends_with(settings.extension) || !fs::exists(file) ||
+        entry.folder_stamp != stamp_of_scan(scan, folder))
+      return std::nullopt;
+    return Result{.file = file,
+                  .recipe = load_recipe(recipe_path_for(file)),
+                  .warnings = qt_texts(entry.warnings)};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// Returns why the summary could not be written, which must not cost a volume; else nothing.
+QString enter_in_summary(const fs::path& scan, const fs::path& folder,
+                         const std::function<void(BatchEntry&)>& describe) {
+  try {
+    BatchSummary summary(folder);
+    const BatchEntry known = summary.entry_for(scan);
+    BatchEntry entry{.name = known.name, .scan = known.scan, .finished_at = utc_now()};
+    describe(entry);
+    summary.enter(entry);
+    summary.save();
+    return {};
+  } catch (const Error& error) {
+    return "The summary was not written. " + qt_text(error.what());
+  }
+}
+
+Result summarised(const QueueItem& item, const BatchSettings& settings,
+                  const std::function<Result()>& run) {
+  if (auto kept = item.again ? std::nullopt : kept_result(item.scan, settings)) return *kept;
+  const fs::path folder = batch_folder(item.scan, settings);
+  const std::string stamp = stamp_of_scan(item.scan, folder);
+  Result result;
+  try {
+    result = run();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::interrupted && fs::is_directory(folder)) {
+      enter_in_summary(item.scan, folder, [&](BatchEntry& entry) {
+        entry.error = fmt::format("{} {}", error.what(), error.remedy());
+      });
+    }
+    throw;
+  }
+  const QString problem = enter_in_summary(item.scan, folder, [&](BatchEntry& entry) {
+    describe_volume(result.file, entry);
+    entry.seconds = result.profile->wall_s;
+    entry.views = result.profile->workload.views;
+    entry.folder_stamp = stamp;
+  });
+  if (!problem.isEmpty()) result.warnings << problem;
+  return result;
+}
+
 }  // namespace
 
-RunRequest batch_request(const fs::path& scan, const BatchSettings& settings,
-                         const fs::path& begun) {
+fs::path batch_folder(const fs::path& scan, const BatchSettings& settings) {
+  return settings.folder.empty() ? fs::absolute(scan).parent_path() : settings.folder;
+}
+
+RunRequest batch_request(const QueueItem& item, const BatchSettings& settings) {
+  const fs::path& scan = item.scan;
   const auto open = [scan, settings] {
     OpenedScan opened = open_scan_with(scan);
     const auto pattern =
@@ -32,7 +98,9 @@ RunRequest batch_request(const fs::path& scan, const BatchSettings& settings,
     opened.recipe.output.resume = true;
     return opened;
   };
-  return {.open = open, .output = [=] { return unused_output(scan, settings, begun); }};
+  return {.open = open,
+          .output = [=] { return unused_output(scan, settings, item.output); },
+          .around = std::bind_front(summarised, item, settings)};
 }
 
 }  // namespace feldspar

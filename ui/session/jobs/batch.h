@@ -33,13 +33,18 @@ struct QueueItem {
   std::filesystem::path output;  ///< Empty until its first run begins.
   QString detail;                ///< Progress, the time taken, or cause and remedy.
   QStringList warnings;          ///< Of the volume, once it is done.
+  bool again = false;            ///< Also if its folder's summary has a volume of it.
 
   bool operator==(const QueueItem&) const = default;
 };
 
-/// Opens `scan` and writes it to a file named after it. Never replaces a file. `begun` is the
-/// file of an earlier attempt, which is continued if the settings still lead there.
-RunRequest batch_request(const std::filesystem::path& scan, const BatchSettings& settings,
-                         const std::filesystem::path& begun = {});
+/// Where a scan's volume and the summary go.
+std::filesystem::path batch_folder(const std::filesystem::path& scan,
+                                   const BatchSettings& settings);
+
+/// Opens the scan, writes it to a file named after it, and enters that in the folder's summary. It
+/// never replaces a file. The item's output is continued if the settings still lead there. If the
+/// summary has a volume of the scan as it is now, the result is that file, with no profile.
+RunRequest batch_request(const QueueItem& item, const BatchSettings& settings);
 
 }  // namespace feldspar

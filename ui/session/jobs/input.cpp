@@ -9,6 +9,7 @@
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/simulate/simulation.h"
 #include "ui/kit/qt_text.h"
+#include "ui/session/jobs/aligned_grid.h"
 
 namespace feldspar {
 namespace {
@@ -52,6 +53,7 @@ Result open_result(const fs::path& path, std::optional<std::int64_t> memory_limi
   try {
     result.recipe = load_recipe(recipe_path_for(path));
     result.warnings += qt_texts(result.recipe->warnings);
+    result.inspection.alignment = first_alignment(result);
     result.frame = open_scan(result.recipe->scan, result.recipe->options).frame;
   } catch (const Error&) {
     // A volume is worth showing when its scan is gone; only its rotation axis is then unknown.
@@ -60,13 +62,17 @@ Result open_result(const fs::path& path, std::optional<std::int64_t> memory_limi
   return result;
 }
 
-OpenedScan open_scan_with(const fs::path& path, const std::vector<Setting>& settings) {
+Recipe recipe_with(const fs::path& path, const std::vector<Setting>& settings) {
   Recipe recipe = recipe_for(path);
-  const Options file_options = recipe.options;
   for (const Setting& setting : settings) set_option(recipe.options, *setting.spec, setting.value);
+  return recipe;
+}
+
+OpenedScan open_scan_with(const fs::path& path, const std::vector<Setting>& settings) {
+  const Recipe recipe = recipe_with(path, settings);
   return {.scan = open_scan(recipe.scan, recipe.options),
           .recipe = recipe,
-          .file_options = file_options,
+          .file_options = recipe_for(path).options,
           .folder_options = recipe_for(recipe.scan).options};
 }
 

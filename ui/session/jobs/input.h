@@ -19,6 +19,8 @@ struct OpenedScan {
   Options file_options;
   /// What the recipe in the scan's own folder says; the command line starts from it.
   Options folder_options;
+  /// The recipe's options are those that were typed when the folder was last open.
+  bool remembered = false;
 };
 
 struct Setting {
@@ -29,6 +31,8 @@ struct Setting {
 enum class OpenAs { either, scan, volume };
 
 using Input = std::variant<OpenedScan, Result>;
+
+Recipe recipe_with(const std::filesystem::path& path, const std::vector<Setting>& settings);
 
 /// Opens a scan or its recipe, with `settings` on top.
 OpenedScan open_scan_with(const std::filesystem::path& path,

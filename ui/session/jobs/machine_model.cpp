@@ -56,7 +56,7 @@ void MachineModel::refresh() {
 }
 
 void MachineModel::start(const Work& work) {
-  using Outcome = std::pair<QString, std::optional<Checkup>>;
+  using Ending = std::pair<QString, std::optional<Checkup>>;
   measuring_ = !reconstructing_;
   Q_EMIT started();
   worker_.start(
@@ -65,11 +65,11 @@ void MachineModel::start(const Work& work) {
         settings.progress = [&](std::string_view step) {
           context.post([this, text = qt_text(step) + "…"] { set_status(text); });
         };
-        Outcome outcome{{}, known};
+        Ending outcome{{}, known};
         outcome.first = work(settings, outcome.second, context.stop);
         return outcome;
       },
-      [this](const Outcome& outcome) {
+      [this](const Ending& outcome) {
         checkup_ = outcome.second;
         set_status(outcome.first);
       },

@@ -5,11 +5,22 @@
 #include <filesystem>
 #include <optional>
 
+#include "recon/analysis/quality/report/qa_report.h"
 #include "recon/base/profile.h"
 #include "recon/io/recipes/recipe.h"
 #include "recon/io/volumes/volume_source.h"
+#include "render/view_state.h"
 
 namespace feldspar {
+
+/// What a user adds to a volume while inspecting it, apart from its measurements.
+struct Inspection {
+  Rotation alignment;
+  std::vector<Bookmark> bookmarks;
+  SignOff sign_off;
+
+  bool operator==(const Inspection&) const = default;
+};
 
 /// A volume that was reconstructed or opened.
 struct Result {
@@ -25,6 +36,10 @@ struct Result {
   bool rescued = false;
   /// Why the volume may be wrong, in the engine's words.
   QStringList warnings;
+  Inspection inspection;
+  /// As it was left, if it has been shown.
+  std::optional<ViewState> view;
+  int labels_id = 0;       ///< Of the result that is shown over it.
   int id = 0;              ///< Given by the list of results.
   std::string file_stamp;  ///< Of `file`, when it was known to hold this volume.
 

@@ -5,6 +5,8 @@
 #include "recon/base/text.h"
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/run/run.h"
+#include "ui/kit/qt_text.h"
+#include "ui/session/jobs/aligned_grid.h"
 
 namespace feldspar {
 namespace {
@@ -88,15 +90,25 @@ void Runner::renew_engine() {
 
 void Runner::start(const RunRequest& request) {
   finish_early_ = false;
-  worker_.start([this, engine = reconstructor_, request](
-                    const Worker::Context& context) { return run(*engine, request, context); },
-                [this](const Result& result) { Q_EMIT finished(result); },
-                [this](const Failure& failure) { Q_EMIT failed(failure); });
+  live_ = request.live.has_value();
+  worker_.start(
+      [this, engine = reconstructor_, request](const Worker::Context& context) {
+        const auto work = [&] { return run(*engine, request, context); };
+        return request.around ? request.around(work) : work();
+      },
+      [this](const Result& result) { Q_EMIT finished(result); },
+      [this](const Failure& failure) { Q_EMIT failed(failure); });
 }
 
 Result Runner::run(Reconstructor& engine, const RunRequest& request,
                    const Worker::Context& context) {
-  const OpenedScan opened = request.open();
+  OpenedScan opened = request.open();
+  std::optional<LiveScan> live;
+  if (request.live) {
+    live.emplace(opened.recipe.scan, opened.recipe.options, *request.live, context.stop);
+    // The scanner may have written the folder's recipe by now.
+    opened = {live->scan(), request.open().recipe};
+  }
   const Frame frame = opened.scan.frame;
   relay(this, &Runner::began, context)(opened.recipe);
   Result result{.name = scan_name(opened.recipe.scan), .frame = frame};
@@ -104,7 +116,13 @@ Result Runner::run(Reconstructor& engine, const RunRequest& request,
     result.volume = volume;
     context.post([this, volume, frame] { Q_EMIT volume_begun(volume, frame); });
   });
-  Request whole{.scan = opened.scan, .recipe = opened.recipe, .sink = &memory};
+  Request whole{.scan = opened.scan,
+                .recipe = opened.recipe,
+                .sink = &memory,
+                .live = live ? &*live : nullptr};
+  whole.events.forming = [&](const std::shared_ptr<const Volume>& volume) {
+    context.post([this, volume, frame] { Q_EMIT forming(volume, frame); });
+  };
   whole.events.note = relay(this, &Runner::noted, context);
   whole.events.progress = relay(this, &Runner::progressed, context);
   whole.events.iteration = [&](const Iteration& iteration) {
@@ -125,6 +143,7 @@ Result Runner::run(Reconstructor& engine, const RunRequest& request,
   result.profile = outcome.report.profile;
   result.recipe = outcome.recipe;
   result.warnings = qt_texts(outcome.recipe.warnings);
+  result.inspection.alignment = first_alignment(result);
   // Or each thread's heap would creep up over a day of runs.
   release_free_memory();
   return result;

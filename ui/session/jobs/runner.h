@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "recon/diagnostics/report/run_report.h"
+#include "recon/io/live_scan.h"
 #include "recon/methods/events.h"
 #include "ui/kit/worker.h"
 #include "ui/session/jobs/input.h"
@@ -20,6 +21,10 @@ struct RunRequest {
   std::function<OpenedScan()> open;
   /// Gives the file to write, on the same thread. Without it the volume stays in memory.
   std::function<std::filesystem::path()> output;
+  /// If the scan is still being written. `open` then gives its recipe alone.
+  std::optional<Liveness> live;
+  /// Is given the run to do, on the same thread, and may answer for it or record how it ends.
+  std::function<Result(const std::function<Result()>& run)> around;
 };
 
 /// A reconstruction straight to disk: all that it takes to start it, or to take it up again.
@@ -51,6 +56,8 @@ class Runner : public QObject {
   /// Ends an iterative run with the volume as it stands.
   void finish_early() { finish_early_ = true; }
   bool busy() const { return worker_.busy(); }
+  /// Of the last run that was started.
+  bool is_live() const { return live_; }
 
  Q_SIGNALS:
   void busy_changed(bool busy);
@@ -60,6 +67,8 @@ class Runner : public QObject {
   void writing(const std::filesystem::path& file);
   /// Of a run into memory. Only the boxes that box_filled() names may be read before the end.
   void volume_begun(const std::shared_ptr<const feldspar::Volume>& volume, feldspar::Frame frame);
+  /// Of a live scan: the sum of the views so far.
+  void forming(const std::shared_ptr<const feldspar::Volume>& volume, feldspar::Frame frame);
   void box_filled(const feldspar::Box& box);
   void progressed(const feldspar::Progress& progress);
   void iterated(const feldspar::Iteration& iteration, feldspar::Frame frame);
@@ -78,6 +87,7 @@ class Runner : public QObject {
   std::shared_ptr<Reconstructor> reconstructor_;
   std::weak_ptr<const Job> next_job_;
   std::atomic<bool> finish_early_ = false;
+  bool live_ = false;
   QTimer pause_;
   Worker warmer_;
   Worker worker_;

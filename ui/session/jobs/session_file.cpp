@@ -7,6 +7,7 @@
 
 #include "recon/io/input_file.h"
 #include "ui/kit/qt_text.h"
+#include "ui/session/jobs/project_file.h"
 
 namespace feldspar {
 namespace {
@@ -37,11 +38,13 @@ QJsonObject queue_json(const SessionState& state) {
 
 QJsonArray results_json(const SessionState& state) {
   QJsonArray results;
-  for (const auto& [name, file, rescued, warnings] : state.results) {
-    results << QJsonObject{{"name", name},
-                           {"file", qt_path(file)},
-                           {"rescued", rescued},
-                           {"warnings", QJsonArray::fromStringList(warnings)}};
+  for (const auto& [name, file, rescued, warnings, inspection] : state.results) {
+    QJsonObject result{{"name", name},
+                       {"file", qt_path(file)},
+                       {"rescued", rescued},
+                       {"warnings", QJsonArray::fromStringList(warnings)}};
+    if (inspection) result["inspection"] = qt_text(inspection_json(*inspection));
+    results << result;
   }
   return results;
 }
@@ -106,6 +109,8 @@ SessionState load_session(const fs::path& folder) {
     state.results.push_back({result["name"].toString(), path_in(folder, result["file"]),
                              result["rescued"].toBool(),
                              result["warnings"].toVariant().toStringList()});
+    if (const QJsonValue inspection = result["inspection"]; inspection.isString())
+      state.results.back().inspection = inspection_from_json(inspection.toString().toStdString());
   }
   return state;
 }

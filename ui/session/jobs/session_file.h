@@ -13,6 +13,7 @@ struct SessionState {
     std::filesystem::path file;
     bool rescued = false;
     QStringList warnings;
+    std::optional<Inspection> inspection;
 
     bool operator==(const StoredResult&) const = default;
   };

@@ -52,6 +52,10 @@ void QueueModel::remove(int row) {
                    [=, this] { take_out(row_of(item.scan)); }});
 }
 
+void QueueModel::repeat(int row) {
+  if (row != running_) replace_row(row, {.scan = rows().at(row).scan, .again = true});
+}
+
 int QueueModel::row_of(const std::filesystem::path& scan) const {
   int row = rowCount() - 1;
   while (row >= 0 && (rows()[row].scan != scan || row == running_)) --row;
@@ -113,7 +117,7 @@ void QueueModel::run_next() {
   }
   running_ = static_cast<int>(next - rows().begin());
   set_state(running_, State::running);
-  runner_.start(batch_request(next->scan, started_with_, next->output));
+  runner_.start(batch_request(*next, started_with_));
 }
 
 void QueueModel::take_result(const Result& result) {
@@ -121,10 +125,12 @@ void QueueModel::take_result(const Result& result) {
   QueueItem item = rows()[running_];
   item.state = State::done;
   item.warnings = result.warnings;
-
+  item.output = result.file;
+  const QString how =
+      result.profile ? " in " + duration_text(result.profile->wall_s) : " was there already";
   // The warnings come first, since a long path would push them out of sight.
   item.detail = (in_window_words(item.warnings.join(' ')) + ' ' + self_check_text(result.recipe) +
-                 ' ' + qt_path(result.file) + " in " + duration_text(result.profile->wall_s) + ".")
+                 ' ' + qt_path(result.file) + how + ".")
                     .trimmed()
                     .replace(".  ", ". ");
   replace_row(running_, item);

@@ -22,6 +22,8 @@ class QueueModel : public TableModel<QueueItem> {
   void add(QueueItem item);
   /// The running item stays.
   void remove(int row);
+  /// Has it wait for a new volume, beside the one that it has.
+  void repeat(int row);
   /// Runs all that are not done, so a second start retries the failures. Runner::cancel() pauses,
   /// and so does the loss of the GPU. A scan that was begun goes on from its last slab.
   void start(const Recipe& open_scan);

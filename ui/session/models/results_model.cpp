@@ -27,18 +27,24 @@ QString description(const Result& result) {
   for (const OptionSpec& spec : option_table()) {
     const OptionValue value = spec.get(result.recipe->options);
     if (value == spec.get({})) continue;
-    lines << qt_text(spec.label) + ": " + field_text(spec, value) + " " + qt_text(spec.unit);
+    const QString text = field_text(spec, value);
+    lines << qt_text(spec.label) + ": " + (spec.choices.empty() ? text : choice_text(text)) + " " +
+                 qt_text(spec.unit);
   }
   return lines.join('\n');
 }
 
 }  // namespace
 
+QString ResultsModel::free_name(const QString& wanted) const {
+  QString name = wanted;
+  for (int number = 2; std::ranges::count(rows(), name, &Result::name) > 0; ++number)
+    name = wanted + " (" + QString::number(number) + ")";
+  return name;
+}
+
 void ResultsModel::add(Result result, const QString& action, bool make_current) {
-  const QString name = result.name;
-  for (int number = 2; std::ranges::count(rows(), result.name, &Result::name) > 0; ++number) {
-    result.name = name + " (" + QString::number(number) + ")";
-  }
+  result.name = free_name(result.name);
   const int id = result.id = ++last_id_;
   result.file_stamp = stamp_of(result.file);
   append_row(std::move(result));
@@ -85,6 +91,66 @@ void ResultsModel::free_removed() {
   history_.prune();
 }
 
+void ResultsModel::clear() {
+  set_current(-1);
+  while (rowCount() > 0) erase_row(rowCount() - 1);
+  free_removed();
+}
+
+void ResultsModel::edit(int id, const std::function<void(Result&)>& change) {
+  const int row = row_of(id);
+  if (row < 0) return;
+  Result result = rows()[row];
+  change(result);
+  replace_row(row, std::move(result));
+  Q_EMIT edited();
+}
+
+void ResultsModel::inspect(const QString& action, const std::function<void(Inspection&)>& change,
+                           bool merge) {
+  if (current() == nullptr) return;
+  const Inspection before = current()->inspection;
+  Inspection after = before;
+  change(after);
+  if (after == before) return;
+  const int id = current()->id;
+  const auto setting = [this, id](const Inspection& inspection) {
+    return [this, id, inspection] {
+      edit(id, [&](Result& result) { result.inspection = inspection; });
+    };
+  };
+  history_.record(
+      {action + " of " + current()->name, setting(before), setting(after), is_held(id), merge});
+  setting(after)();
+}
+
+void ResultsModel::set_labels(int id, int labels_id) {
+  edit(id, [labels_id](Result& result) { result.labels_id = labels_id; });
+}
+
+void ResultsModel::keep_view(int id, const ViewState& view) {
+  if (const int row = row_of(id); row >= 0) unseen_part_of(row).view = view;
+}
+
+Qt::ItemFlags ResultsModel::flags(const QModelIndex& index) const {
+  return TableModel::flags(index).setFlag(Qt::ItemIsEditable, index.column() == 0);
+}
+
+bool ResultsModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+  const QString wanted = value.toString().simplified();
+  if (index.column() != 0 || role != Qt::EditRole || wanted.isEmpty()) return false;
+  const int id = rows().at(index.row()).id;
+  const QString before = rows()[index.row()].name;
+  if (wanted == before) return true;
+  const auto naming = [this, id](const QString& name) {
+    return [this, id, name] { edit(id, [&](Result& result) { result.name = name; }); };
+  };
+  const auto rename = naming(free_name(wanted));
+  history_.record({"Rename " + before, naming(before), rename, is_held(id)});
+  rename();
+  return true;
+}
+
 int ResultsModel::row_of(int id) const {
   const auto found = std::ranges::find(rows(), id, &Result::id);
   return found == rows().end() ? -1 : static_cast<int>(found - rows().begin());
@@ -123,7 +189,7 @@ QVariant ResultsModel::cell(const Result& result, int column, int role) const {
       result.recipe->self_check == "ok")
     return level_icon(Level::done);
   if (role == Qt::DecorationRole && column == 0) return icon(result.exported() ? "save" : "volume");
-  if (role != Qt::DisplayRole) return {};
+  if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
   if (column == 0) return result.name;
   const QString bytes = qt_text(bytes_text(result.volume.grid().voxels() * 4));
   return result.volume.on_disk() ? bytes + " on disk" : bytes;

@@ -20,6 +20,8 @@ class ResultsModel : public TableModel<Result> {
   /// It can be brought back until free_removed().
   void remove(int row);
   void free_removed();
+  /// For good.
+  void clear();
   /// -1 shows none.
   void set_current(int row);
   /// -1 if it is not listed.
@@ -29,6 +31,16 @@ class ResultsModel : public TableModel<Result> {
   /// Notes where a volume was exported to, if it is still listed.
   void set_file(const VolumeSource& volume, const std::filesystem::path& file,
                 bool rescued = false);
+  /// Changes the current result's inspection. `action` is what Undo calls it; steps of one name
+  /// that `merge` are undone together.
+  void inspect(const QString& action, const std::function<void(Inspection&)>& change,
+               bool merge = false);
+  /// Shows one result over another; 0 shows none.
+  void set_labels(int id, int labels_id);
+  void keep_view(int id, const ViewState& view);
+
+  Qt::ItemFlags flags(const QModelIndex& index) const override;
+  bool setData(const QModelIndex& index, const QVariant& value, int role = Qt::EditRole) override;
 
   int current_row() const { return current_; }
   /// Null if none is shown.
@@ -36,11 +48,15 @@ class ResultsModel : public TableModel<Result> {
 
  Q_SIGNALS:
   void current_changed();
+  /// The name, inspection or labels of a result.
+  void edited();
 
  protected:
   QVariant cell(const Result& result, int column, int role) const override;
 
  private:
+  void edit(int id, const std::function<void(Result&)>& change);
+  QString free_name(const QString& wanted) const;
   void take_out(int id);
   void put_back(int id);
   std::function<bool()> is_held(int id) const;

@@ -72,6 +72,20 @@ std::vector<fs::path> ScanModel::earlier_scans() const {
   return scans;
 }
 
+std::vector<Recipe> ScanModel::recipes() const {
+  std::vector<Recipe> all;
+  if (has_scan()) all.push_back(recipe());
+  std::ranges::transform(earlier_, std::back_inserter(all), &OpenedScan::recipe);
+  return all;
+}
+
+void ScanModel::start_afresh(std::span<const OpenedScan> earlier) {
+  switcher_.drop();
+  adopt({});
+  earlier_.assign(earlier.begin(), earlier.end());
+  Q_EMIT options_changed();
+}
+
 void ScanModel::set_files(Scan scan) {
   opened_.scan = std::move(scan);
   facts_ = describe(opened_.scan, options());

@@ -26,6 +26,10 @@ class ScanModel : public QObject {
   void return_to(const std::filesystem::path& scan);
   /// The latest first, without the open one.
   std::vector<std::filesystem::path> earlier_scans() const;
+  /// The settings of the open scan, and then of those.
+  std::vector<Recipe> recipes() const;
+  /// Closes every scan. These become the earlier ones.
+  void start_afresh(std::span<const OpenedScan> earlier);
   bool switching() const { return switcher_.busy(); }
   /// The same scan, read again with other flat fields or another geometry file.
   void set_files(Scan scan);

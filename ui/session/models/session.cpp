@@ -61,7 +61,8 @@ SessionState Session::state() const {
   }
   for (const Result& result : workspace_.results().rows()) {
     if (!result.file.empty())
-      state.results.push_back({result.name, result.file, result.rescued, result.warnings});
+      state.results.push_back(
+          {result.name, result.file, result.rescued, result.warnings, result.inspection});
   }
   return state;
 }
@@ -134,7 +135,7 @@ void Session::rescue_results() {
         [held = folder(), result = *next](const std::stop_token& stop) {
           fs::path file =
               held->path() / std_path(QUuid::createUuid().toString(QUuid::Id128) + ".mha");
-          export_volume(result, {.file = file}, stop);
+          export_unaligned(result, file, stop);
           return file;
         },
         [this, volume = next->volume](const fs::path& file) {

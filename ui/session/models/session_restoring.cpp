@@ -26,6 +26,7 @@ struct Session::Reopened {
         results.back().name = stored.name;
         results.back().rescued = stored.rescued;
         results.back().warnings = stored.warnings;
+        if (stored.inspection) results.back().inspection = *stored.inspection;
       } catch (const Error&) {
         problems.push_back(current_failure());
         if (stored.rescued) unopened.results.push_back(stored);

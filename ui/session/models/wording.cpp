@@ -3,6 +3,7 @@
 #include <QLocale>
 #include <QRegularExpression>
 
+#include "recon/base/text.h"
 #include "ui/kit/qt_text.h"
 
 namespace feldspar {
@@ -70,7 +71,7 @@ QString extent_text(const Grid& grid) {
 }
 
 QString count_text(qsizetype count, const QString& noun) {
-  return QString("%1 %2%3").arg(count).arg(noun, count == 1 ? "" : "s");
+  return qt_text(with_noun(count, noun.toStdString()));
 }
 
 QString capitalised(QString text) {
@@ -78,12 +79,43 @@ QString capitalised(QString text) {
   return text;
 }
 
-QString in_window_words(QString text) {
-  if (!text.contains("--")) return text;
+QString choice_text(const QString& choice) {
+  static const QHash<QString, QString> names{
+      {"given", "As scanned"}, {"auto", "Automatic"},  {"cuda", "GPU"},
+      {"cpu", "CPU"},          {"fdk", "FDK"},         {"sart", "SART"},
+      {"cgls", "CGLS"},        {"ram-lak", "Ram-Lak"}, {"shepp-logan", "Shepp-Logan"}};
+  return names.value(choice, capitalised(choice).replace('-', ' '));
+}
 
+QString in_window_words(QString text) {
+  if (!text.contains("--") && !text.contains("feldspar ")) return text;
+  // What is no option of a scan. Longer phrases come before their parts.
+  static const auto phrases = std::to_array<std::pair<const char*, const char*>>({
+      {" With --no-flush a run ends before its volume is safely on the disk.", ""},
+      {"give --overwrite to replace it", "remove that file"},
+      {"replace it with --overwrite", "remove that file"},
+      {"leave out --resume to start again", "choose Start Again"},
+      {"the output of feldspar doctor", "a support report from the Diagnose menu"},
+      {"`feldspar doctor`", "The Machine tab"},
+      {"Run feldspar doctor", "Look at the Machine tab"},
+      {"Run feldspar tune", "Choose Tune in the Diagnose menu"},
+      {"use --", "set --"},
+      {"--type int16 or --type uint16", "a 16-bit voxel type"},
+      {"--type", "voxel type"},
+      {"--range", "“Range”"},
+      {"--water-ball", "the ball of water"},
+      {"--water", "“Water”"},
+  });
+  for (const auto& [phrase, words] : phrases) text.replace(phrase, words);
   for (const OptionSpec& spec : option_table()) {
-    const QRegularExpression flag(R"((?<!\S)--)" + qt_text(spec.name) + R"((?![\w-]))");
-    text.replace(flag, "“" + qt_text(spec.label) + "”");
+    const QString flag = R"((?<![\w-])--)" + qt_text(spec.name);
+    if (!text.contains("--" + qt_text(spec.name))) continue;
+    const QString label = "“" + qt_text(spec.label) + "”";
+    for (const std::string_view choice : spec.choices) {
+      text.replace(QRegularExpression(flag + ' ' + qt_text(choice) + R"(\b)"),
+                   label + " to " + choice_text(qt_text(choice)));
+    }
+    text.replace(QRegularExpression(flag + R"((?![\w-]))"), label);
   }
   return text;
 }

@@ -18,6 +18,9 @@ QString extent_text(const Grid& grid);
 /// "1 scan" or "3 scans".
 QString count_text(qsizetype count, const QString& noun);
 /// Raises the first letter alone.
+/// One of an option's choices, as the form names it.
+QString choice_text(const QString& choice);
+
 QString capitalised(QString text);
 
 /// Names the form's fields where the engine names flags.

@@ -3,8 +3,13 @@
 #include <QStandardPaths>
 #include <algorithm>
 
+#include "recon/batch/scan_search.h"
+#include "recon/io/input_file.h"
 #include "recon/io/open_scan.h"
+#include "ui/kit/preferences.h"
 #include "ui/kit/qt_text.h"
+#include "ui/session/jobs/project_file.h"
+#include "ui/session/jobs/typed_settings.h"
 #include "ui/session/models/wording.h"
 
 namespace feldspar {
@@ -12,10 +17,12 @@ namespace feldspar {
 namespace fs = std::filesystem;
 
 Workspace::Workspace() : scan_(history_), results_(history_), queue_(runner_, history_) {
-  for (const Worker* worker : {&opener_, &rereader_, &exporter_, &saver_, &discarder_}) {
+  for (const Worker* worker :
+       {&opener_, &rereader_, &exporter_, &saver_, &discarder_, &searcher_}) {
     connect(worker, &Worker::busy_changed, this, &Workspace::state_changed);
   }
   connect(&scan_, &ScanModel::options_changed, this, &Workspace::take_options);
+  connect(&scan_, &ScanModel::options_changed, this, &Workspace::remember_options);
   connect(&queue_, &QueueModel::abandoned, this, &Workspace::discard_run);
   connect(&history_, &UndoHistory::replayed, this, &Workspace::announce);
   connect_results();
@@ -37,7 +44,7 @@ void Workspace::connect_results() {
 void Workspace::take_scan() {
   previewer_.drop();
   preview_height_ = 0.5;
-  files_options_ = scan_.options();
+  files_options_ = remembered_options_ = scan_.options();
   show_own_result();
 }
 
@@ -63,14 +70,27 @@ void Workspace::connect_previewer() {
 }
 
 void Workspace::open(const fs::path& path, OpenAs as, const std::vector<Setting>& settings) {
+  if (lower_extension(path) == project_extension) {
+    Q_EMIT project_wanted(path);
+    return;
+  }
   for (const Setting& setting : settings) {
     if (setting.spec != find_option("memory-limit")) continue;
     Options given;
     set_option(given, *setting.spec, setting.value);
     given_memory_limit_bytes_ = given.memory_limit_bytes;
   }
-  start_opening(path, [=, limit = memory_limit_bytes()](const std::stop_token& stop) {
-    return open_input(path, as, settings, limit, stop);
+  const bool recalls =
+      as != OpenAs::volume && settings.empty() && preferences::remembering_settings.get();
+  start_opening(path, [=, limit = memory_limit_bytes()](const std::stop_token& stop) -> Input {
+    if (auto opened = recalls ? open_as_remembered(path) : std::nullopt) return *std::move(opened);
+    try {
+      return open_input(path, as, settings, limit, stop);
+    } catch (Error& error) {
+      const std::vector<fs::path> scans = find_scans({&path, 1}, {}, true);
+      if (scans.empty() || same_scan(scans.front(), path) || as == OpenAs::volume) throw;
+      throw std::move(error).with_id("holds-scans");
+    }
   });
 }
 
@@ -99,6 +119,10 @@ void Workspace::start_opening(const fs::path& path,
   opener_.start(
       open, [this, path](Input input) { take_input(path, std::move(input)); },
       [this, path](const Failure& failure) {
+        if (failure.id == "holds-scans") {
+          Q_EMIT scans_found(path);
+          return;
+        }
         // Files with no header cannot be opened until the form says how they are laid out.
         if (failure.id == "raw-layout") take_input(path, OpenedScan{.recipe = {.scan = path}});
         report(Activity::open, failure);
@@ -161,7 +185,7 @@ void Workspace::export_result(const Result& result, const ExportRequest& request
           context.post([this, fraction] { Q_EMIT export_progressed(fraction); });
         });
       },
-      [this, volume = result.volume, whole = !request.region,
+      [this, volume = result.volume, whole = !request.region && !is_resampled(result),
        file = request.file](const Notes& notes) {
         // A file that lacks part of the volume, or of its values, does not stand for it.
         if (whole && notes.empty()) results_.set_file(volume, file);
@@ -197,7 +221,7 @@ void Workspace::cancel() {
 
 bool Workspace::busy() const {
   return cancellable() || previewer_.busy() || rereader_.busy() || saver_.busy() ||
-         discarder_.busy() || scan_.switching();
+         discarder_.busy() || searcher_.busy() || rememberer_.busy() || scan_.switching();
 }
 
 void Workspace::report(Activity activity, const Failure& failure) {

@@ -37,6 +37,8 @@ class Workspace : public QObject {
   void take_input(const std::filesystem::path& path, Input input);
   /// With the settings that made it.
   void open_scan_of(const Result& result);
+  /// Queues the scans that these are or hold.
+  void enqueue(const std::vector<std::filesystem::path>& places);
   void open_demo(const std::vector<Setting>& settings = {});
 
   /// Runs by itself after each change of a setting.
@@ -51,6 +53,10 @@ class Workspace : public QObject {
   /// Straight to disk, for a volume that memory cannot hold; it is then opened from there. Of
   /// `how`, only `overwrite` and `resume` count.
   void reconstruct_to(const std::filesystem::path& file, const OutputOptions& how);
+  /// Of a scan that is still being written, which is then opened.
+  void reconstruct_live(const std::function<Recipe()>& recipe, Liveness liveness);
+  /// Makes the aligned part's grid that of the open scan, and ends in grid_aligned().
+  void align_grid(const Result& result);
   /// Opens the file of a run, with what the run knew of it.
   void open_written(const Result& written);
   /// Goes on from the last slab on disk.
@@ -63,6 +69,10 @@ class Workspace : public QObject {
 
   void export_result(const Result& result, const ExportRequest& request);
   void save_recipe(const std::filesystem::path& file);
+
+  void save_preset(const QString& name);
+  /// In place of what was typed.
+  void apply_preset(const QString& name);
 
   /// After the loss of the GPU: lets settings that ask for it fall back to the CPU.
   void go_on_without_gpu();
@@ -86,6 +96,10 @@ class Workspace : public QObject {
 
  Q_SIGNALS:
   void opened(const std::filesystem::path& path, bool as_volume);
+  void project_wanted(const std::filesystem::path& file);
+  /// What was to be opened is a folder of several scans.
+  void scans_found(const std::filesystem::path& folder);
+  void grid_aligned();
   void file_run_began(const feldspar::FileRun& run);
   void overview_made(const feldspar::Result& overview);
   void export_progressed(double fraction);
@@ -102,6 +116,7 @@ class Workspace : public QObject {
   void start_opening(const std::filesystem::path& path,
                      const std::function<Input(const std::stop_token&)>& open);
   void take_options();
+  void remember_options();
   void take_result(const Result& result);
   OpenedScan settled_scan() const;
   void connect_results();
@@ -115,6 +130,7 @@ class Workspace : public QObject {
   std::filesystem::path run_scan_;
   LogModel log_;
   Options files_options_;  ///< Those that the scan's files were last read with.
+  Options remembered_options_;
   double preview_height_ = 0.5;
   bool making_overview_ = false;
   bool without_gpu_ = false;
@@ -127,6 +143,9 @@ class Workspace : public QObject {
   Worker exporter_;
   Worker saver_;
   Worker discarder_;
+  Worker searcher_;
+  Worker rememberer_;
+  std::vector<std::filesystem::path> unsearched_;
   std::vector<std::filesystem::path> discarded_;
   QueueModel queue_;
 };

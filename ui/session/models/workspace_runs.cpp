@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "recon/batch/scan_search.h"
 #include "recon/io/open_scan.h"
 #include "recon/io/writers/volume_writer.h"
 #include "ui/kit/qt_text.h"
+#include "ui/session/jobs/aligned_grid.h"
 #include "ui/session/jobs/regions.h"
 #include "ui/session/models/wording.h"
 #include "ui/session/models/workspace.h"
@@ -66,6 +68,39 @@ void Workspace::reconstruct_to(const fs::path& file, const OutputOptions& how) {
   Q_EMIT file_run_began({opened.recipe, file});
 }
 
+void Workspace::reconstruct_live(const std::function<Recipe()>& recipe, Liveness liveness) {
+  results_.free_removed();
+  if (runner_.busy()) return;
+  runner_.start({.open = [recipe] { return OpenedScan{.recipe = recipe()}; }, .live = liveness});
+}
+
+void Workspace::align_grid(const Result& result) {
+  searcher_.start_next(
+      [result](const std::stop_token& stop) {
+        return in_scan_frame(result,
+                             result.inspection.alignment.inverse()(aligned_grid(result, {}, stop)));
+      },
+      [this, result](const Grid& grid) {
+        if (!result.is_of(scan_.recipe().scan)) return;
+        Options options = scan_.options();
+        set_grid(options, grid);
+        scan_.set_options(options, "Aligned grid");
+        Q_EMIT grid_aligned();
+      },
+      [this](const Failure& failure) { report(Activity::reconstruct, failure); });
+}
+
+void Workspace::enqueue(const std::vector<fs::path>& places) {
+  // A search gives way to the next, so each has all the places that are still to do.
+  unsearched_.insert(unsearched_.end(), places.begin(), places.end());
+  searcher_.start([all = unsearched_, output = queue_.settings().folder](
+                      const std::stop_token&) { return find_scans(all, output, false); },
+                  [this](const std::vector<fs::path>& scans) {
+                    unsearched_.clear();
+                    for (const fs::path& scan : scans) queue_.add({.scan = scan});
+                  });
+}
+
 void Workspace::resume(const FileRun& run) {
   if (runner_.busy()) return;
   Recipe recipe = run.recipe;
@@ -115,10 +150,19 @@ void Workspace::take_result(const Result& result) {
     if (ran_open_scan()) Q_EMIT overview_made(result);
     return;
   }
+  if (!result.profile) return announce("Kept " + qt_path(result.file));
   const QString what = result.volume ? result.name : qt_path(result.file);
   const QString warned =
       result.warnings.empty() ? "" : ", with " + count_text(result.warnings.size(), "warning");
   announce("Reconstructed " + what + " in " + duration_text(result.profile->wall_s) + warned);
+  if (runner_.is_live()) {
+    results_.add(result, "Reconstruct");
+    // The form is to have all its views.
+    return opener_.start(
+        [recipe = *result.recipe](const std::stop_token&) { return reopen_scan(recipe); },
+        [this](OpenedScan opened) { scan_.set_scan(std::move(opened)); },
+        [this](const Failure& failure) { report(Activity::open, failure); });
+  }
   // Whoever has gone on to another scan is left at it.
   if (result.volume) return results_.add(result, "Reconstruct", ran_open_scan());
   results_.check_files();

@@ -7,6 +7,22 @@
 namespace feldspar {
 namespace {
 
+TextureRoom room_of(QOpenGLContext& context, bool software) {
+  // Software keeps its texture in main memory, and draws a large one slowly.
+  TextureRoom room{.bytes = software ? 256 << 20 : 1 << 30};
+  std::array<GLint, 4> answer{};
+  context.functions()->glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, answer.data());
+  room.side = std::max(256, answer[0]);
+  // Both give the free memory, in KiB.
+  for (const auto& [extension, query] :
+       {std::pair{"GL_NVX_gpu_memory_info", 0x9049}, {"GL_ATI_meminfo", 0x87FC}}) {
+    if (software || !context.hasExtension(extension)) continue;
+    context.functions()->glGetIntegerv(query, answer.data());
+    room.bytes = std::int64_t{answer[0]} * 1024 / 2;
+  }
+  return room;
+}
+
 /// Leaves `usable` false for the caller to settle.
 OpenGlSupport describe_context(const QSurfaceFormat& format, std::pair<int, int>& version) {
   QOpenGLContext context;
@@ -25,6 +41,7 @@ OpenGlSupport describe_context(const QSurfaceFormat& format, std::pair<int, int>
   for (const char* name : {"llvmpipe", "softpipe", "SwiftShader", "Basic Render", "GDI Generic"}) {
     support.software = support.software || support.renderer.contains(name);
   }
+  support.room = room_of(context, support.software);
   if (!context.isOpenGLES()) version = context.format().version();
   context.doneCurrent();
   return support;

@@ -2,6 +2,8 @@
 
 #include <QString>
 
+#include "render/reduced_volume.h"
+
 class QSurfaceFormat;
 
 namespace feldspar {
@@ -11,7 +13,8 @@ struct OpenGlSupport {
   bool software = false;  ///< Drawn by the CPU, as on remote desktops.
   QString renderer;       ///< Such as "llvmpipe (LLVM 19.1.7, 256 bits)"; empty if there is none.
   QString version;
-  QString problem;  ///< Cause and remedy, in words for the user; empty if usable.
+  QString problem;   ///< Cause and remedy, in words for the user; empty if usable.
+  TextureRoom room;  ///< For the 3D view, leaving as much to the reconstruction.
 };
 
 QSurfaceFormat opengl_format();

@@ -4,27 +4,33 @@
 
 #include "recon/base/recorder.h"
 #include "ui/viewer/scene/opengl_probe.h"
+#include "ui/viewer/scene/scene_copy.h"
 #include "ui/viewer/scene/scene_renderer.h"
 #include "ui/viewer/viewer_model.h"
 
 namespace feldspar {
 namespace {
 
-constexpr double fluid_picture_s = 0.08;
+constexpr double quick_picture_s = 0.05;
 constexpr int pause_ms = 150;
 
 }  // namespace
 
 ScenePicture::ScenePicture(const ViewerModel& model) : model_(model) {
   refine_.setSingleShot(true);
-  connect(&refine_, &QTimer::timeout, this, [this] { draw(1); });
+  connect(&refine_, &QTimer::timeout, this, [this] { draw(shown_scale_ < 1 ? 1 : 2); });
   connect(&model, &ViewerModel::data_changed, this, &ScenePicture::drop_copy);
-  connect(&model, &ViewerModel::detail_changed, this, &ScenePicture::drop_copy);
-  connect(&model, &ViewerModel::scene_changed, this, &ScenePicture::outdated);
-  connect(&model, &ViewerModel::colours_changed, this, &ScenePicture::outdated);
+  for (const auto change : {&ViewerModel::scene_changed, &ViewerModel::colours_changed,
+                            &ViewerModel::planes_changed, &ViewerModel::camera_changed})
+    connect(&model, change, this, &ScenePicture::outdated);
 }
 
 ScenePicture::~ScenePicture() = default;
+
+SceneRenderer* ScenePicture::renderer() {
+  if (!renderer_ && opengl_support().usable) renderer_ = std::make_unique<SceneRenderer>();
+  return renderer_.get();
+}
 
 void ScenePicture::drop_copy() {
   reducer_.drop();
@@ -51,23 +57,17 @@ Worker::Failed ScenePicture::failure_handler() {
   };
 }
 
-void ScenePicture::request(const Camera& camera, QSize pixels) {
+void ScenePicture::request(QSize pixels) {
   const SceneStyle& style = model_.scene();
   if (!opengl_support().usable || style.mode == RenderMode::off || pixels.isEmpty()) return;
   if (!copy_) return reduce();
 
-  Shot shot{.volume = copy_,
-            .style = style,
-            .camera = camera,
-            .columns = pixels.width(),
-            .rows = pixels.height(),
-            .step_voxels = opengl_support().software ? 1 : 0.5};
-  if (style.mode == RenderMode::maximum) {
-    shot.window = model_.window();
-    shot.colour_map = model_.colour_map();
-  }
+  Shot shot = shot_of(copy_, model_.view(), model_.bounds(), pixels.width(), pixels.height());
+  shot.step_voxels = opengl_support().software ? 1 : 0.5;
+  wanted_camera_ = camera_of(shot, model_.view().alignment);
   if (std::exchange(wanted_, shot) == shot) return;
   refine_.stop();
+  const double fluid_picture_s = opengl_support().software ? 0.08 : 0.028;
   const bool slow = full_picture_s_ > fluid_picture_s;
   draw(slow ? std::max(0.2, std::sqrt(fluid_picture_s / full_picture_s_)) : 1);
 }
@@ -76,15 +76,8 @@ void ScenePicture::reduce() {
   // The copy needs the histogram, whose arrival asks again.
   if (!model_.data().complete() || model_.busy() || reducer_.busy() || !failure_.isEmpty()) return;
   reducer_.start(
-      [source = model_.data(), range = model_.histogram().range, detail = model_.detail(),
-       coarser = coarser_](const std::stop_token& stop) {
-        // The copy of a volume on disk is small enough as it is.
-        const Voxels voxels = source.voxels();
-        auto copy = std::make_shared<ReducedVolume>(
-            reduced(voxels, range, source.on_disk() ? Detail::high : detail, stop, coarser));
-        copy->factor *= qRound(voxels.grid.spacing.x / source.grid().spacing.x);
-        return copy;
-      },
+      [source = model_.data(), histogram = model_.histogram(), coarser = coarser_](
+          const std::stop_token& stop) { return scene_copy(source, histogram, coarser, stop); },
       [this](std::shared_ptr<const ReducedVolume> copy) {
         copy_ = std::move(copy);
         Q_EMIT outdated();
@@ -93,21 +86,23 @@ void ScenePicture::reduce() {
 }
 
 void ScenePicture::draw(double scale) {
-  if (!renderer_) renderer_ = std::make_unique<SceneRenderer>();
   Shot shot = wanted_;
   shot.columns = std::max(1, qRound(scale * shot.columns));
   shot.rows = std::max(1, qRound(scale * shot.rows));
   painter_.start_next(
-      [renderer = renderer_.get(), shot](const std::stop_token&) {
+      [renderer = renderer(), shot](const std::stop_token&) {
         const double began_s = now_s();
         QImage image = renderer->render(shot);
         return std::pair(std::move(image), now_s() - began_s);
       },
-      [this, scale, camera = shot.camera](const std::pair<QImage, double>& result) {
+      [this, scale, camera = wanted_camera_](const std::pair<QImage, double>& result) {
         image_ = result.first;
         shown_camera_ = camera;
         if (scale == 1) full_picture_s_ = result.second;
-        if (scale < 1 && !painter_.busy()) refine_.start(pause_ms);
+        shown_scale_ = scale;
+        // Four rays a pixel smooth the edges, where that takes no time worth waiting for.
+        const bool may_smooth = scale == 1 && !image_.isNull() && full_picture_s_ < quick_picture_s;
+        if ((scale < 1 || may_smooth) && !painter_.busy()) refine_.start(pause_ms);
         Q_EMIT changed();
       },
       failure_handler());

@@ -3,7 +3,7 @@
 #include <QImage>
 #include <QTimer>
 
-#include "render/volume_scene.h"
+#include "render/shot.h"
 #include "ui/kit/worker.h"
 
 namespace feldspar {
@@ -20,12 +20,16 @@ class ScenePicture : public QObject {
   explicit ScenePicture(const ViewerModel& model);
   ~ScenePicture() override;
 
-  void request(const Camera& camera, QSize pixels);
+  void request(QSize pixels);
   bool busy() const { return reducer_.busy() || painter_.busy() || refine_.isActive(); }
 
   /// The last one that arrived, null if none has, and how it was taken.
   const QImage& image() const { return image_; }
   const Camera& camera() const { return shown_camera_; }
+  /// Null until the first picture is asked for.
+  const std::shared_ptr<const ReducedVolume>& copy() const { return copy_; }
+  /// It lasts as long as this object, and other threads may draw with it. Null without OpenGL.
+  SceneRenderer* renderer();
   int reduction() const { return copy_ ? copy_->factor : 1; }
   const QString& failure() const { return failure_; }
 
@@ -43,10 +47,11 @@ class ScenePicture : public QObject {
   const ViewerModel& model_;
   std::shared_ptr<const ReducedVolume> copy_;
   Shot wanted_;
+  Camera wanted_camera_;
   QImage image_;
   Camera shown_camera_;
   QString failure_;
-  double full_picture_s_ = 0;
+  double full_picture_s_ = 0, shown_scale_ = 1;
   int coarser_ = 1;  ///< Doubles each time that the card refuses the copy.
   QTimer refine_;
   std::unique_ptr<SceneRenderer> renderer_;

@@ -51,6 +51,7 @@ SceneRenderer::~SceneRenderer() {
 }
 
 QImage SceneRenderer::render(const Shot& shot) {
+  const std::scoped_lock lock(mutex_);
   const Borrowed borrowed(*context_, surface_);
   if (!borrowed.current()) {
     throw machine_error("The graphics driver has withdrawn the 3D view's OpenGL context.",

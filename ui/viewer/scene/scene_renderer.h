@@ -3,6 +3,7 @@
 #include <QImage>
 #include <QOffscreenSurface>
 #include <memory>
+#include <mutex>
 
 #include "render/volume_scene.h"
 
@@ -11,7 +12,7 @@ class QOpenGLContext;
 namespace feldspar {
 
 /// A VolumeScene with an OpenGL context of its own. Make and destroy it on the GUI thread; between
-/// those, any one thread at a time may draw with it.
+/// those, any thread may draw with it.
 class SceneRenderer {
  public:
   SceneRenderer();
@@ -21,6 +22,7 @@ class SceneRenderer {
   QImage render(const Shot& shot);
 
  private:
+  std::mutex mutex_;
   QOffscreenSurface surface_;
   std::unique_ptr<QOpenGLContext> context_;
   std::unique_ptr<VolumeScene> scene_;

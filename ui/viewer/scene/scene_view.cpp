@@ -13,22 +13,16 @@ namespace {
 
 constexpr double dolly_step = 1.15;
 
-PlaneAxes corner_axes(Frame frame) {
-  const Vec3 eye = normalised({0.55, -0.8, 0.42});
-  const Vec3 right = normalised(cross({0, 0, 1}, eye));
-  return {from_scanner_frame(frame, right), from_scanner_frame(frame, cross(eye, right))};
-}
-
 /// Whether either face that meets at an edge is turned toward the eye.
-bool is_front_edge(const Bounds& box, int corner, int along, Vec3 eye) {
+bool is_front_edge(int corner, int along, Vec3 to_eye) {
   return std::ranges::any_of(std::array{(along + 1) % 3, (along + 2) % 3}, [&](int axis) {
-    return corner >> axis & 1 ? eye[axis] > box.high[axis] : eye[axis] < box.low[axis];
+    return corner >> axis & 1 ? to_eye[axis] > 0 : to_eye[axis] < 0;
   });
 }
 
 }  // namespace
 
-SceneView::SceneView(const ViewerModel& model, QWidget* parent)
+SceneView::SceneView(ViewerModel& model, QWidget* parent)
     : QWidget(parent), model_(model), picture_(model) {
   setFocusPolicy(Qt::StrongFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
@@ -36,20 +30,16 @@ SceneView::SceneView(const ViewerModel& model, QWidget* parent)
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   refresh_.setSingleShot(true);
   connect(&refresh_, &QTimer::timeout, this, [this] {
-    if (isVisible()) picture_.request(camera_, size() * devicePixelRatioF());
+    if (isVisible()) picture_.request(size() * devicePixelRatioF());
   });
   const auto repaint = [this] { update(); };
   connect(&picture_, &ScenePicture::outdated, this, &SceneView::refresh_soon);
   connect(&picture_, &ScenePicture::changed, this, repaint);
-  connect(&model, &ViewerModel::planes_changed, this, repaint);
   connect(&model, &ViewerModel::marks_changed, this, repaint);
-  connect(&model, &ViewerModel::space_changed, this, [this] { look_along(std::nullopt); });
 }
 
 void SceneView::look_along(std::optional<SliceKind> kind) {
-  camera_ =
-      fitted_camera(model_.bounds(), kind ? model_.axes(*kind) : corner_axes(model_.data().frame));
-  refresh_soon();
+  model_.set_camera({.axes = kind ? model_.axes(*kind) : corner_axes(model_.data().frame)});
 }
 
 QString SceneView::message() const {
@@ -72,25 +62,20 @@ bool SceneView::event(QEvent* event) {
 }
 
 // Marks follow the picture on screen, which may lag behind the camera.
-std::optional<QPointF> SceneView::to_view(Vec3 point) const {
-  const auto place = picture_.camera().place_of(point);
-  if (!place) return std::nullopt;
-  return QRectF(rect()).center() + std::min(width(), height()) * QPointF((*place)[0], -(*place)[1]);
+QPointF SceneView::to_view(Vec3 point) const {
+  const auto [right, up] = picture_.camera().place_of(point);
+  return QRectF(rect()).center() + std::min(width(), height()) * QPointF(right, -up);
 }
 
 void SceneView::paint_boxes(QPainter& painter, bool front) const {
-  const std::array<std::pair<std::optional<Bounds>, QColor>, 3> boxes{
-      {{model_.bounds(), QColor(150, 160, 180, 90)},
-       {model_.scene().clip, clip_colour},
-       {model_.region(), region_colour}}};
+  const std::array<std::pair<std::optional<Bounds>, QColor>, 2> boxes{
+      {{model_.scene().clip, clip_colour}, {model_.region(), region_colour}}};
   for (const auto& [box, colour] : boxes) {
     if (!box) continue;
     painter.setPen(QPen(colour, 1));
     for_each_edge([&](int corner, int along) {
-      if (is_front_edge(*box, corner, along, picture_.camera().eye()) != front) return;
-      const auto from = to_view(box->corner(corner));
-      const auto to = to_view(box->corner(corner | 1 << along));
-      if (from && to) painter.drawLine(*from, *to);
+      if (is_front_edge(corner, along, picture_.camera().axes.normal()) != front) return;
+      painter.drawLine(to_view(box->corner(corner)), to_view(box->corner(corner | 1 << along)));
     });
   }
 }
@@ -102,46 +87,62 @@ void SceneView::paintEvent(QPaintEvent*) {
     draw_message(painter, rect(), text);
     return;
   }
-  QLinearGradient sky(0, 0, 0, height());
-  sky.setColorAt(0, QColor(33, 38, 48));
-  sky.setColorAt(1, view_background);
-  painter.fillRect(rect(), sky);
+  fill_sky(painter, rect());
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
   paint_boxes(painter, false);
   painter.drawImage(rect(), picture_.image());
   paint_boxes(painter, true);
 
   draw_triad(painter, rect(), picture_.camera().axes);
+  draw_scale_bar(painter, rect(), picture_.camera().field_mm / std::min(width(), height()), true);
   if (picture_.reduction() > 1) {
-    draw_corner_text(painter, rect(), Qt::AlignRight | Qt::AlignBottom,
+    draw_corner_text(painter, rect(), Qt::AlignRight | Qt::AlignTop,
                      tr("1/%1 resolution").arg(picture_.reduction()));
   }
-  const auto crosshair = to_view(model_.crosshair());
-  if (crosshair && model_.crosshair_shown()) draw_point_mark(painter, *crosshair);
+  // On an opaque part it would seem to lie on the surface.
+  if (model_.crosshair_shown() && model_.scene().mode != RenderMode::solid)
+    draw_point_mark(painter, to_view(model_.crosshair()));
+}
+
+Camera SceneView::camera() const {
+  const Camera& wanted = model_.view().camera;
+  if (wanted.field_mm > 0 || picture_.image().isNull()) return wanted;
+  return {picture_.camera().focus, wanted.axes, picture_.camera().field_mm};
 }
 
 void SceneView::zoom_by(double factor) {
   const double diagonal_mm = length(model_.bounds().size());
-  camera_.distance_mm =
-      std::clamp(camera_.distance_mm / factor, diagonal_mm / 50, 10 * diagonal_mm);
-  refresh_soon();
+  Camera zoomed = camera();
+  if (zoomed.field_mm == 0) return;
+  zoomed.field_mm = std::clamp(zoomed.field_mm / factor, diagonal_mm / 500, 10 * diagonal_mm);
+  model_.set_camera(zoomed);
 }
 
-void SceneView::mousePressEvent(QMouseEvent* event) { pointer_ = event->position(); }
+void SceneView::mousePressEvent(QMouseEvent* event) {
+  pointer_ = pressed_ = event->position();
+  dragged_ = false;
+}
 
 void SceneView::mouseMoveEvent(QMouseEvent* event) {
+  dragged_ = dragged_ || QLineF(pressed_, event->position()).length() >= click_px;
+  if (!dragged_) return;
   const QPointF moved = (event->position() - std::exchange(pointer_, event->position())) /
                         std::min(width(), height());
   const bool left = event->buttons().testFlag(Qt::LeftButton);
-  if (event->buttons() & Qt::RightButton || (left && model_.mouse_mode() == MouseMode::zoom)) {
-    zoom_by(std::exp2(-3 * moved.y()));
-  } else if (!left || event->modifiers() & Qt::ShiftModifier ||
-             model_.mouse_mode() == MouseMode::pan) {
-    camera_.pan(moved.x(), -moved.y());
+  if (event->buttons() & Qt::RightButton || (left && model_.mouse_mode() == MouseMode::zoom))
+    return zoom_by(std::exp2(-3 * moved.y()));
+  Camera changed = camera();
+  if (!left || event->modifiers() & Qt::ShiftModifier || model_.mouse_mode() == MouseMode::pan) {
+    changed.pan(moved.x(), -moved.y());
   } else {
-    camera_.orbit(moved.x(), -moved.y());
+    changed.orbit(moved.x(), -moved.y());
   }
-  refresh_soon();
+  model_.set_camera(changed);
+}
+
+void SceneView::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() == Qt::RightButton && !dragged_ && !model_.data().empty())
+    Q_EMIT menu_wanted(event->globalPosition().toPoint());
 }
 
 void SceneView::mouseDoubleClickEvent(QMouseEvent* event) {

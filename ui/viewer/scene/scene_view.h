@@ -13,10 +13,11 @@ class SceneView : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SceneView(const ViewerModel& model, QWidget* parent = nullptr);
+  explicit SceneView(ViewerModel& model, QWidget* parent = nullptr);
 
   /// Looks at the volume as that slice does or, for none, from above a corner.
   void look_along(std::optional<SliceKind> kind);
+  ScenePicture& picture() { return picture_; }
   /// Why no volume is drawn; empty if one is.
   QString message() const;
   bool busy() const { return refresh_.isActive() || picture_.busy(); }
@@ -26,25 +27,29 @@ class SceneView : public QWidget {
 
  Q_SIGNALS:
   void double_clicked();
+  void menu_wanted(QPoint on_screen);
 
  protected:
   bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
   void refresh_soon();
+  /// The model's, with the field that the picture was fitted to.
+  Camera camera() const;
   void zoom_by(double factor);
-  std::optional<QPointF> to_view(Vec3 point) const;
+  QPointF to_view(Vec3 point) const;
   void paint_boxes(QPainter& painter, bool front) const;
 
-  const ViewerModel& model_;
-  Camera camera_;
-  QPointF pointer_;
+  ViewerModel& model_;
+  QPointF pointer_, pressed_;
+  bool dragged_ = false;
   QTimer refresh_;
   ScenePicture picture_;
 };

@@ -6,6 +6,9 @@ namespace feldspar {
 
 SlicePicture::SlicePicture(const ViewerModel& model) : model_(model) {
   connect(&model, &ViewerModel::colours_changed, this, &SlicePicture::mark_stale);
+  connect(&model, &ViewerModel::scene_changed, this, [this] {
+    if (model_.display().tints_material) mark_stale();
+  });
   connect(&model, &ViewerModel::data_changed, this, [this] {
     prober_.drop();
     probed_.reset();
@@ -21,9 +24,9 @@ void SlicePicture::request(const Plane& plane) {
   caveat_ = model_.data().on_disk() ? tr("Reading from disk…") : QString();
   sampler_.start_next(
       [data = model_.data().stand_in(), plane, sampling](const std::stop_token& stop) {
-        return data.sample(plane, sampling, stop);
+        return data.slice(plane, sampling, stop);
       },
-      [this, plane](Image values) {
+      [this, plane](Slice values) {
         show_values(std::move(values), plane);
         if (model_.data().on_disk() && !sampler_.busy()) read_from_disk(plane);
       });
@@ -31,8 +34,8 @@ void SlicePicture::request(const Plane& plane) {
 
 void SlicePicture::read_from_disk(const Plane& plane) {
   reader_.start([data = model_.data(), plane, sampling = model_.sampling()](
-                    const std::stop_token& stop) { return data.sample(plane, sampling, stop); },
-                [this, plane](Image values) {
+                    const std::stop_token& stop) { return data.slice(plane, sampling, stop); },
+                [this, plane](Slice values) {
                   caveat_.clear();
                   show_values(std::move(values), plane);
                 },
@@ -56,7 +59,7 @@ QString SlicePicture::describe(Vec3 point) {
   return description_;
 }
 
-void SlicePicture::show_values(Image values, const Plane& plane) {
+void SlicePicture::show_values(Slice values, const Plane& plane) {
   values_ = std::move(values);
   values_plane_ = plane;
   mark_stale();
@@ -77,12 +80,10 @@ void SlicePicture::mark_stale() {
 }
 
 const QImage& SlicePicture::image() {
-  if (!stale_ || values_.empty() || !model_.window_ready()) return image_;
+  if (!stale_ || values_.values.empty() || !model_.window_ready()) return image_;
   stale_ = false;
   shown_plane_ = values_plane_;
-  image_ = QImage(values_.columns, values_.rows, QImage::Format_ARGB32_Premultiplied);
-  colourise(values_.pixels, model_.window(), model_.colour_map(),
-            {reinterpret_cast<std::uint32_t*>(image_.bits()), values_.pixels.size()});
+  image_ = values_.coloured(model_.display());
   return image_;
 }
 

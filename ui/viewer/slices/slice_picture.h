@@ -3,8 +3,8 @@
 #include <QImage>
 #include <optional>
 
-#include "recon/volume/slicing.h"
 #include "ui/kit/worker.h"
+#include "ui/viewer/view_data.h"
 
 namespace feldspar {
 
@@ -37,11 +37,11 @@ class SlicePicture : public QObject {
 
  private:
   void read_from_disk(const Plane& plane);
-  void show_values(Image values, const Plane& plane);
+  void show_values(Slice values, const Plane& plane);
   void mark_stale();
 
   const ViewerModel& model_;
-  Image values_;
+  Slice values_;
   Plane values_plane_;
   bool stale_ = false;
   QImage image_;

@@ -14,10 +14,6 @@ constexpr double least_zoom = 0.25, most_zoom = 2000;
 constexpr int margin_px = 6;
 constexpr double quick_samples = 1e7;
 
-double extent_along(const Bounds& bounds, Vec3 direction) {
-  return std::abs(dot(bounds.size(), direction));
-}
-
 }  // namespace
 
 SliceView::SliceView(ViewerModel& model, SliceKind kind, QWidget* parent)
@@ -41,6 +37,8 @@ SliceView::SliceView(ViewerModel& model, SliceKind kind, QWidget* parent)
   connect(&model, &ViewerModel::marks_changed, this, repaint);
   connect(&model, &ViewerModel::data_changed, this, resample);
   connect(&model, &ViewerModel::data_grew, this, resample);
+  connect(&model, &ViewerModel::labels_changed, this, resample);
+  connect(&model, &ViewerModel::alignment_changed, this, resample);
   connect(&model, &ViewerModel::planes_changed, this, &SliceView::refresh_soon);
   connect(&model, &ViewerModel::space_changed, this, [this] {
     picture_.clear();
@@ -72,18 +70,8 @@ void SliceView::add_tool(std::shared_ptr<SliceTool> tool) {
 }
 
 Plane SliceView::plane() const {
-  const Bounds& bounds = model_.bounds();
-  // Fitting by the straight axes keeps the scale steady while the plane is turned.
-  const PlaneAxes straight = slice_axes(kind_, model_.data().frame);
-  const double fit_mm =
-      std::max(extent_along(bounds, straight.right) / std::max(1, width() - 2 * margin_px),
-               extent_along(bounds, straight.up) / std::max(1, height() - 2 * margin_px));
-  const Vec3 focus = bounds.centre() + viewport_.pan_mm;
-  return {.centre = focus - depth_mm(focus) * model_.axes(kind_).normal(),
-          .axes = model_.axes(kind_),
-          .pixel_mm = fit_mm > 0 ? fit_mm / viewport_.zoom : 1,
-          .columns = width(),
-          .rows = height()};
+  return model_.view().plane(kind_, model_.bounds(), model_.data().frame, viewport_,
+                             {width(), height()}, margin_px);
 }
 
 Vec3 SliceView::to_world(QPointF point) const {
@@ -112,6 +100,12 @@ void SliceView::zoom_by(double factor, QPointF about) {
   const double zoom = std::clamp(viewport_.zoom * factor, least_zoom, most_zoom);
   const Vec3 lever = to_world(about) - plane().centre;
   set_viewport({.zoom = zoom, .pan_mm = viewport_.pan_mm + (1 - viewport_.zoom / zoom) * lever});
+}
+
+void SliceView::match_zoom(const SliceView& leader) {
+  const double factor = leader.viewport_.zoom / viewport_.zoom;
+  if (leader.viewport_ == Viewport{}) return set_viewport({});
+  if (std::abs(factor - 1) > 1e-9) zoom_by(factor, to_view(model_.crosshair()));
 }
 
 void SliceView::follow(const SliceView& leader) {

@@ -11,13 +11,6 @@
 
 namespace feldspar {
 
-struct Viewport {
-  double zoom = 1;  ///< 1 fits the whole volume.
-  Vec3 pan_mm;      ///< From the volume's centre to the view's.
-
-  bool operator==(const Viewport&) const = default;
-};
-
 /// The plane of one kind through a model's crosshair.
 class SliceView : public QWidget {
   Q_OBJECT
@@ -47,6 +40,8 @@ class SliceView : public QWidget {
   const Viewport& viewport() const { return viewport_; }
   void set_viewport(const Viewport& viewport);
   void zoom_by(double factor, QPointF about);
+  /// Takes that view's zoom, and keeps the crosshair in its place.
+  void match_zoom(const SliceView& leader);
   /// Shows the same place at the same scale, whatever space its own data cover.
   void follow(const SliceView& leader);
   /// Marks and reads out a point as if the pointer were there.
@@ -70,6 +65,8 @@ class SliceView : public QWidget {
   void pointer_moved(std::optional<QPointF> point);
   void resampling();
   void double_clicked();
+  /// A click of the right button that dragged nothing.
+  void menu_wanted(QPoint on_screen);
 
  protected:
   bool event(QEvent* event) override;

@@ -60,6 +60,8 @@ void SliceView::mousePressEvent(QMouseEvent* event) {
 }
 
 void SliceView::drag_to(QPointF point) {
+  const bool still = drag_->last == drag_->start && QLineF(drag_->start, point).length() < click_px;
+  if (still && drag_->button == Qt::RightButton) return;
   const QPointF last = std::exchange(drag_->last, point);
   if (drag_->tool) return drag_->tool->drag(*this, point);
   switch (drag_->mode) {
@@ -87,8 +89,10 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
 
 void SliceView::mouseReleaseEvent(QMouseEvent* event) {
   if (!drag_ || event->button() != drag_->button) return;
-  SliceTool* tool = std::exchange(drag_, std::nullopt)->tool;
-  if (tool && !model_.data().empty()) tool->release(*this, event->position());
+  const Drag drag = *std::exchange(drag_, std::nullopt);
+  if (drag.tool && !model_.data().empty()) drag.tool->release(*this, event->position());
+  if (drag.button == Qt::RightButton && drag.last == drag.start)
+    Q_EMIT menu_wanted(event->globalPosition().toPoint());
   update();
 }
 

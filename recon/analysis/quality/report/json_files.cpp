@@ -170,6 +170,8 @@ std::string qa_report_json(const QaReport& report) {
       {"height_mm", quality.height_mm},
       {"cylinder_centre_mm", quality.circle ? json_of(quality.circle->centre) : Json()},
       {"result", judgement_name(judge(report.limits, quality.values))},
+      {"sample", sign_off.sample},
+      {"customer", sign_off.customer},
       {"operator", sign_off.operator_name},
       {"verdict", verdict_names[static_cast<int>(sign_off.verdict)]},
       {"notes", sign_off.notes},

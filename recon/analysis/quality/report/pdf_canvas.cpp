@@ -160,22 +160,28 @@ void PdfCanvas::stroke(const Curve& points, const Pen& pen) {
 }
 
 void PdfCanvas::image(const Area& area, const Image& values, ValueRange window) {
-  const CairoSurface picture(
-      cairo_image_surface_create(CAIRO_FORMAT_RGB24, values.columns, values.rows));
-  if (cairo_surface_status(picture.get()) != CAIRO_STATUS_SUCCESS) throw std::bad_alloc();
+  Picture greys{values.columns, values.rows};
+  for (const float value : values.pixels) {
+    const double part = std::isnan(value) ? 0 : std::clamp(window.fraction_of(value), 0.0, 1.0);
+    greys.pixels.push_back(0xff000000 | 0x010101 * std::lround(255 * part));
+  }
+  picture(area, greys);
+}
+
+void PdfCanvas::picture(const Area& area, const Picture& picture) {
+  const CairoSurface surface(
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, picture.columns, picture.rows));
+  if (cairo_surface_status(surface.get()) != CAIRO_STATUS_SUCCESS) throw std::bad_alloc();
   // Rows of 32-bit pixels need no padding.
-  auto* pixels = reinterpret_cast<std::uint32_t*>(cairo_image_surface_get_data(picture.get()));
-  std::ranges::transform(values.pixels, pixels, [&](float value) -> std::uint32_t {
-    if (std::isnan(value)) return 0;
-    return 0x010101 * std::lround(255 * std::clamp(window.fraction_of(value), 0.0, 1.0));
-  });
-  cairo_surface_mark_dirty(picture.get());
+  std::ranges::copy(picture.pixels,
+                    reinterpret_cast<std::uint32_t*>(cairo_image_surface_get_data(surface.get())));
+  cairo_surface_mark_dirty(surface.get());
 
   cairo_t* cairo = state_->cairo.get();
   cairo_save(cairo);
   cairo_translate(cairo, area.x, area.y);
-  cairo_scale(cairo, area.width / values.columns, area.height / values.rows);
-  cairo_set_source_surface(cairo, picture.get(), 0, 0);
+  cairo_scale(cairo, area.width / picture.columns, area.height / picture.rows);
+  cairo_set_source_surface(cairo, surface.get(), 0, 0);
   cairo_paint(cairo);
   cairo_restore(cairo);
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "recon/analysis/quality/statistics.h"
+#include "recon/analysis/quality/report/qa_report.h"
 #include "recon/volume/histogram.h"
 
 namespace feldspar {
@@ -47,6 +47,8 @@ class PdfCanvas {
   void stroke(const Curve& points, const Pen& pen);
   /// Black to white across `window`; NaN is black.
   void image(const Area& area, const Image& values, ValueRange window);
+
+  void picture(const Area& area, const Picture& picture);
 
   void next_page();
   /// The file's bytes.

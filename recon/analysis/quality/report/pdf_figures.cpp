@@ -44,8 +44,15 @@ void draw_slice(PdfCanvas& pdf, const Area& area, const QaReport& report, SliceK
     Curve line;
     std::ranges::transform(outline_of(shape), std::back_inserter(line), on_page);
     pdf.stroke(line, {rgb, 0.6});
+    if (rgb != measurement_ink) return;
+    const CurvePoint end = on_page(shape.points[1]);
+    const double left = std::min(end.x + 2, area.right() - 40);
+    pdf.text({left, std::min(end.y, area.bottom() - 9), area.right() - left}, shape.name,
+             {.size = 6, .rgb = rgb});
   };
-  for (const Measurement& each : report.quality.regions) draw(each, region_ink);
+  for (const Measurement& each : report.quality.regions) {
+    if (report.with_quality) draw(each, region_ink);
+  }
   for (const Measurement& each : report.subject.measurements) draw(each, measurement_ink);
 
   const double bar_mm = round_step_below(0.3 * area.width / points_per_mm);
@@ -100,9 +107,10 @@ void draw_slices(PdfCanvas& pdf, const Area& area, const QaReport& report) {
     draw_slice(pdf, square, report, kind, window);
   }
   pdf.text({area.x, area.y + side + 12, area.width},
-           fmt::format("Black is {:.3g} and white {:.3g}. Blue circles are the regions behind the "
-                       "figures; measurements in these slices are yellow.",
-                       window.low, window.high),
+           fmt::format("Black is {:.3g} and white {:.3g}.{}", window.low, window.high,
+                       report.with_quality && !report.quality.regions.empty()
+                           ? " Blue circles are the regions behind the figures."
+                           : ""),
            {.size = 7.5, .rgb = ink::muted});
 }
 

@@ -95,14 +95,43 @@ Type judgement_type(Judgement judgement) {
   return emphasis(judgement == Judgement::pass, judgement == Judgement::fail);
 }
 
+const char* title_of(const QaReport& report) {
+  return report.with_quality ? "CT quality report" : "CT inspection report";
+}
+
+void write_title(Flow& flow, const QaReport& report) {
+  const Picture& logo = report.logo;
+  const Area area = flow.take(logo.pixels.empty() ? 28 : 48);
+  flow.pdf.text(area, title_of(report), {.size = 18, .bold = true});
+  if (logo.pixels.empty()) return;
+  const double scale = std::min(170.0 / logo.columns, 40.0 / logo.rows);
+  flow.pdf.picture(
+      {area.right() - scale * logo.columns, area.y, scale * logo.columns, scale * logo.rows}, logo);
+}
+
+void write_view(Flow& flow, const ReportView& view) {
+  constexpr double gutter = 4, side = (width - 2 * gutter) / 3;
+  const double scene_height =
+      view.scene.pixels.empty() ? 0 : width * view.scene.rows / view.scene.columns;
+  flow.heading(view.name, side + gutter + scene_height);
+  Area square = flow.take(side + gutter);
+  square.width = square.height = side;
+  for (const Picture& slice : view.slices) {
+    flow.pdf.picture(square, slice);
+    square.x += side + gutter;
+  }
+  if (scene_height > 0) flow.pdf.picture(flow.take(scene_height), view.scene);
+}
+
 void write_summary(Flow& flow, const QaReport& report) {
-  const auto& [operator_name, verdict, notes] = report.sign_off;
+  const auto& [operator_name, verdict, notes, sample, customer] = report.sign_off;
   const Grid& grid = report.subject.volume.grid();
   const Judgement judgement = judge(report.limits, report.quality.values);
   const auto line = [&](const char* name, const std::string& text, const Type& type = {}) {
     if (!text.empty()) flow.row({{name, 0.22, {.rgb = ink::muted}}, {text, 0.78, type}});
   };
-  flow.pdf.text(flow.take(28), "CT quality report", {.size = 18, .bold = true});
+  line("Sample", sample);
+  line("Customer", customer);
   line("Volume",
        report.subject.file.empty() ? report.subject.name : path_text(report.subject.file));
   line("Grid",
@@ -110,14 +139,15 @@ void write_summary(Flow& flow, const QaReport& report) {
                    grid.size[2], grid.spacing.x, grid.spacing.y, grid.spacing.z));
   const std::string check = report.self_check();
   line("Self-check",
-       check.empty()         ? "Not made"
+       check.empty()         ? ""
        : check == "ok"       ? "OK"
        : check == "untested" ? "Too few opposite rays to test the geometry"
                              : "Doubtful: see the findings",
        emphasis(check == "ok", check == "doubtful"));
-  constexpr std::array outcomes{"None were set", "All met", "Not met"};
-  line("Limits", outcomes[static_cast<int>(judgement)], judgement_type(judgement));
-  constexpr std::array verdicts{"Not given", "Accepted", "Rejected"};
+  constexpr std::array outcomes{"", "All met", "Not met"};
+  if (report.with_quality)
+    line("Limits", outcomes[static_cast<int>(judgement)], judgement_type(judgement));
+  constexpr std::array verdicts{"", "Accepted", "Rejected"};
   line("Verdict", verdicts[static_cast<int>(verdict)],
        emphasis(verdict == Verdict::accepted, verdict == Verdict::rejected));
   line("Operator", operator_name);
@@ -128,11 +158,13 @@ void write_metrics(Flow& flow, const QaReport& report) {
   const Type head{.size = 7.5, .rgb = ink::muted};
   flow.heading(fmt::format("Figures at a height of {:.4g} mm", report.quality.height_mm),
                13.0 * (metric_table.size() + 1));
-  flow.row({{"", 0.22}, {"Value", 0.24, head}, {"Minimum", 0.18, head}, {"Maximum", 0.18, head}});
+  if (judge(report.limits, report.quality.values) != Judgement::no_limit)
+    flow.row({{"", 0.22}, {"Value", 0.24, head}, {"Minimum", 0.18, head}, {"Maximum", 0.18, head}});
   for (const MetricSpec& spec : metric_table) {
     const std::optional<double> value = report.quality.values[spec.metric];
     const Limit& limit = report.limits[spec.metric];
     const Judgement judgement = limit.judge(value);
+    if (!value && judgement == Judgement::no_limit) continue;
     const auto bound = [](std::optional<double> number) {
       return number ? fmt::format("{:g}", *number) : "";
     };
@@ -151,7 +183,7 @@ void write_metrics(Flow& flow, const QaReport& report) {
 void write_findings(Flow& flow, const QaReport& report) {
   flow.heading("Findings");
   if (report.scan_findings.empty()) flow.row({{std::string(sound_scan_message)}});
-  for (const Note& note : report.findings()) {
+  for (const Note& note : report.with_quality ? report.findings() : report.scan_findings) {
     const bool warning = note.severity == Severity::warning;
     flow.row({{warning ? "Warning" : "Note",
                0.1,
@@ -169,6 +201,7 @@ void write_plots(Flow& flow, const QaReport& report) {
       {&quality.edge.response, {"Edge response" + unit, "Distance from the edge (mm)"}},
       {&quality.radial, {"Radial mean" + unit, "Distance from the centre (mm)"}},
       {&quality.rings, {"Rings (%)", "Distance from the axis (mm)"}}};
+  if (!report.with_quality) plots.clear();
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
     plots.push_back({&report.readings[index].profile,
                      {report.subject.measurements[index].name, "Distance (mm)"}});
@@ -202,15 +235,19 @@ TextPairs measurement_lines(const QaReport& report) {
 }  // namespace
 
 std::string qa_report_pdf(const QaReport& report) {
-  Flow flow("CT quality report: " + report.subject.name,
+  Flow flow(fmt::format("{}: {}", title_of(report), report.subject.name),
             fmt::format("Feldspar {}  ·  {}", report.version, report.created));
+  write_title(flow, report);
   write_summary(flow, report);
-  flow.take(10);
-  draw_slices(flow.pdf, flow.take(width / 3 + 18), report);
-  write_metrics(flow, report);
+  for (const ReportView& view : report.views) write_view(flow, view);
+  if (report.with_quality || report.views.empty()) {
+    flow.take(10);
+    draw_slices(flow.pdf, flow.take(width / 3 + 18), report);
+  }
+  flow.pairs("Measurements", measurement_lines(report));
+  if (report.with_quality) write_metrics(flow, report);
   write_findings(flow, report);
   write_plots(flow, report);
-  flow.pairs("Measurements", measurement_lines(report));
   flow.pairs("Recipe", report.recipe);
   flow.pairs("SHA-256 checksums", report.checksums);
   flow.pairs("Machine", report.machine);

@@ -27,6 +27,22 @@ struct SignOff {
   std::string operator_name;
   Verdict verdict = Verdict::open;
   std::string notes;
+  std::string sample, customer;
+
+  bool operator==(const SignOff&) const = default;
+};
+
+/// Premultiplied 0xAARRGGBB, from the top row.
+struct Picture {
+  int columns = 0, rows = 0;
+  std::vector<std::uint32_t> pixels;
+};
+
+/// A bookmarked view: three square slices and, unless it is empty, the 3D picture.
+struct ReportView {
+  std::string name;
+  std::array<Picture, 3> slices;
+  Picture scene;
 };
 
 inline constexpr std::string_view sound_scan_message =
@@ -48,6 +64,9 @@ struct QaReport {
   Limits limits;
   SignOff sign_off;
   TextPairs checksums;
+  Picture logo;
+  std::vector<ReportView> views;
+  bool with_quality = true;  ///< Whether the PDF has the figures and curves of image quality.
 
   /// See Recipe.
   std::string self_check() const { return subject.recipe ? subject.recipe->self_check : ""; }

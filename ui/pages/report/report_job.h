@@ -1,0 +1,24 @@
+#pragma once
+
+#include "recon/analysis/quality/report/qa_report.h"
+#include "ui/viewer/pictures/photographer.h"
+
+namespace feldspar {
+
+struct ReportJob {
+  std::filesystem::path file;
+  QaSubject subject;
+  /// If the Quality page has assessed it.
+  std::optional<QaReport> assessed;
+  Limits limits;
+  bool with_quality = false;
+  SignOff sign_off;
+  QString logo_file;
+  std::vector<Bookmark> bookmarks;
+  Photographer::Setting pictures;
+};
+
+/// With the checksums, which take as long as reading the scan.
+ReportFiles write_report(const ReportJob& job, const std::stop_token& stop);
+
+}  // namespace feldspar
