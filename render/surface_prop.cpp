@@ -1,12 +1,9 @@
 #include "render/surface_prop.h"
 
 #include <vtkObjectFactory.h>
-#include <vtkOpenGLQuadHelper.h>
-#include <vtkOpenGLRenderWindow.h>
 #include <vtkOpenGLShaderCache.h>
 #include <vtkOpenGLState.h>
 #include <vtkShaderProgram.h>
-#include <vtkTextureObject.h>
 #include <vtkViewport.h>
 #include <vtk_glad.h>
 
@@ -99,8 +96,6 @@ double camera_distance_mm(const Shot& shot) {
 }
 
 SurfaceProp* SurfaceProp::New() { VTK_STANDARD_NEW_BODY(SurfaceProp); }
-SurfaceProp::SurfaceProp() = default;
-SurfaceProp::~SurfaceProp() = default;
 
 void SurfaceProp::show(const Shot& shot, vtkTextureObject* levels) {
   shot_ = &shot;

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <vtkNew.h>
+#include <vtkOpenGLQuadHelper.h>
+#include <vtkOpenGLRenderWindow.h>
 #include <vtkProp.h>
+#include <vtkTextureObject.h>
 
 #include "render/shot.h"
-
-class vtkOpenGLQuadHelper;
-class vtkOpenGLRenderWindow;
-class vtkTextureObject;
 
 namespace feldspar {
 
@@ -27,9 +26,6 @@ class SurfaceProp final : public vtkProp {
   void ReleaseGraphicsResources(vtkWindow* window) override;
 
  private:
-  SurfaceProp();
-  ~SurfaceProp() override;
-
   void update_occupancy(vtkOpenGLRenderWindow* window);
 
   const Shot* shot_ = nullptr;

@@ -50,7 +50,9 @@ class Night:
         for view in views[100:-30]:
             time.sleep(0.01)
             shutil.copyfile(view, turning / view.name)
-        window.wait(lambda: window.ask("coloured", rect=window.find("SceneView")["rect"]) > 0.01, 30)
+        window.wait(
+            lambda: window.ask("coloured", rect=window.find("SceneView")["rect"]) > 0.01, 30
+        )
         print(window.picture("forming").name)
         self.expect(window.text("status").startswith("Live"), window.text("status"))
         for view in views[-30:]:

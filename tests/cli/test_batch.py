@@ -179,3 +179,17 @@ def test_watching_ends_with_the_whole_scan_however_it_arrives(scan):
         wait_for(lambda row: row["views"] == "48")
         assert "another batch" in feldspar("batch", scan, "-o", "out", status=4).stderr.lower()
     assert np.array_equal(read_mha("out/a.mha").values, reconstruct("night/a", *GEOMETRY).values)
+
+
+def test_a_preset_gives_bare_folders_their_geometry_and_an_unknown_one_lists_the_known(scan):
+    presets = Path(os.environ["XDG_STATE_HOME"]) / "feldspar/presets"
+    presets.mkdir(parents=True, exist_ok=True)
+    shutil.copytree(scan, "night/bare")
+    text = Path("night/bare/scan.toml").read_text()
+    Path("night/bare/scan.toml").unlink()
+    (presets / "Big tube.toml").write_text(text)
+    expected = reconstruct("night/bare", *GEOMETRY).values
+    assert np.array_equal(reconstruct("night/bare", "--preset", "big tube").values, expected)
+    feldspar("batch", "night", "-o", "out", "--preset", "Big tube")
+    assert np.array_equal(read_mha("out/bare.mha").values, expected)
+    assert "Big tube" in feldspar("batch", "night", "-o", "out", "--preset", "x", status=2).stderr

@@ -179,8 +179,8 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
     case CE_MenuBarItem:
       shapes.fill(rect, shapes.colour(QPalette::Window));
       if (shapes.is(State_Selected)) shapes.box(rect, shapes.colour(QPalette::Text, 0.12));
-      return QCommonStyle::drawControl(element, option, painter,
-                                       widget);  // NOLINT(bugprone-parent-virtual-call)
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call): Fusion would add its rule under the bar.
+      return QCommonStyle::drawControl(element, option, painter, widget);
     case CE_MenuBarEmptyArea: return shapes.fill(rect, shapes.colour(QPalette::Window));
     case CE_ProgressBarGroove: return shapes.box(rect, shapes.colour(QPalette::Button));
     case CE_ProgressBarContents: {

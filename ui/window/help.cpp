@@ -29,7 +29,7 @@ class ManualView final : public QTextBrowser {
 
  private:
   QVariant loadResource(int type, const QUrl& name) override {
-    const QVariant loaded = QTextBrowser::loadResource(type, name);
+    QVariant loaded = QTextBrowser::loadResource(type, name);
     if (type != QTextDocument::ImageResource) return loaded;
     const QImage picture = QImage::fromData(loaded.toByteArray());
     return picture.width() > widest_picture
@@ -81,6 +81,8 @@ void show_manual(MainWindow& window) {
   auto* contents = named(new QListWidget, "manual contents");
   contents->setFixedWidth(230);
   contents->setSpacing(2);
+  contents->setWordWrap(true);
+  contents->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   QStringList pages =
       QStringList{"walkthrough.md", "viewer.md", "projects.md", "unattended.md", "quality.md"} +
       QDir(":/manual").entryList({"*.md"});

@@ -3,19 +3,8 @@
 // The stored keys of each struct, which are its members' names. Stored files depend on them: add
 // keys, and never rename one. Only json_*.cpp include this, as it is slow to compile.
 
-#include <nlohmann/json.hpp>
-
+#include "recon/diagnostics/report/json_optional.h"
 #include "recon/diagnostics/report/stages.h"
-
-template <typename T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(ordered_json& node, const std::optional<T>& value) {
-    node = value ? ordered_json(*value) : ordered_json();
-  }
-  static void from_json(const ordered_json& node, std::optional<T>& value) {
-    value = node.is_null() ? std::nullopt : std::optional(node.get<T>());
-  }
-};
 
 namespace feldspar {
 

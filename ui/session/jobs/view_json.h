@@ -1,18 +1,7 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "recon/diagnostics/report/json_optional.h"
 #include "ui/session/jobs/result.h"
-
-template <typename Value>
-struct nlohmann::adl_serializer<std::optional<Value>> {
-  static void to_json(json& stored, const std::optional<Value>& value) {
-    stored = value ? json(*value) : json();
-  }
-  static void from_json(const json& stored, std::optional<Value>& value) {
-    value = stored.is_null() ? std::nullopt : std::optional(stored.get<Value>());
-  }
-};
 
 // The members' names are the keys of stored files: renaming one needs a migration.
 namespace feldspar {
