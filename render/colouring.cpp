@@ -40,6 +40,7 @@ vtkSmartPointer<vtkLookupTable> label_table() {
   table->SetNumberOfTableValues(label_colours);
   table->SetTableRange(0, label_colours);
   table->SetHueRange(0.07, 0.97);
+  table->SetSaturationRange(0.75, 0.75);
   table->SetAlphaRange(0.45, 0.45);
   table->Build();
   return table;

@@ -167,6 +167,7 @@ ReducedVolume reduced(const Voxels& voxels, const Histogram& histogram, int fact
     }
   });
   add_blocks(result, stop);
+  result.highest = std::ranges::max(result.blocks, {}, &BlockLevels::highest).highest;
   result.outline = outline_of(result, result.level_of(histogram.threshold));
   return result;
 }

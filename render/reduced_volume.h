@@ -30,6 +30,7 @@ struct ReducedVolume {
   Grid block_grid;
   int block_side = 1;
   std::vector<BlockLevels> blocks;
+  float highest = 0;  ///< Of the levels.
   /// Points around the material, for a camera to fit.
   std::vector<Vec3> outline;
 

@@ -7,9 +7,19 @@
 
 namespace feldspar {
 
+float background_of(const Voxels& voxels) {
+  std::vector<float> values;
+  for (const Vec3 corner : corners(voxels.grid, voxels.readable)) {
+    const float value = value_at(voxels, corner, Interpolation::nearest);
+    values.push_back(std::isfinite(value) ? value : 0);
+  }
+  std::ranges::sort(values);
+  return values[3];
+}
+
 Bounds support_of(const Voxels& voxels, const std::stop_token& stop) {
   const Grid& grid = voxels.grid;
-  const auto holds = [](float value) { return value != 0; };
+  const auto holds = [air = background_of(voxels)](float value) { return value != air; };
   std::vector<Bounds> slices(grid.size[2], no_bounds);
   parallel_for(grid.size[2], [&](std::int64_t k) {
     throw_if_stopped(stop);

@@ -65,12 +65,24 @@ float surface_depth(vec3 start, vec3 along, float depth, float last) {
   return -1.0;
 }
 
-// In the camera's axes, from eight points, which is steadier than from six.
+// Whether a cut face is closed here: in material, or in a gap of a few voxels. Noise and small pores
+// then show as they do in the slice, and not as holes.
+bool is_closed(vec3 place) {
+  if (level_at(place) >= level) return true;
+  int bridges = 0;
+  for (int n = 0; n < 13; ++n) {
+    vec3 side = 3.0 * normalize(vec3(n % 3, n / 3 % 3, n / 9) - 1.0);
+    if (min(level_at(place + side), level_at(place - side)) >= level) ++bridges;
+  }
+  return bridges > 1;
+}
+
+// In the camera's axes. It is a mean over a few voxels, or sharp edges would show them as bands.
 vec3 normal_at(vec3 place) {
   vec3 slope = vec3(0.0);
-  for (int n = 0; n < 8; ++n) {
-    vec3 side = vec3(n & 1, n >> 1 & 1, n >> 2) * 2.0 - 1.0;
-    slope -= side * level_at(place + side);
+  for (int n = 0; n < 27; ++n) {
+    vec3 side = vec3(n % 3, n / 3 % 3, n / 9) - 1.0;
+    slope -= side * pow(0.6, dot(side, side)) * level_at(place + 1.4 * side);
   }
   vec3 normal = vec3(dot(slope, to_right), dot(slope, to_up), dot(slope, to_eye));
   // What is seen faces the eye. Around a thin wall the slope may say otherwise.
@@ -136,9 +148,13 @@ void main() {
   }
 
   bool is_flat = true;
+  float shade = 1.0;
   if (has_faces > 0 && first < last) {
-    if (level_at(start + first * along) >= level) {
-      if (solid > 0 || first > front) nearest = first;
+    bool is_cut = first > front;
+    if (is_cut ? is_closed(start + first * along) : solid > 0 && level_at(start + first * along) >= level) {
+      nearest = first;
+      // The volume's own sides each have a shade, to tell them from each other and from a cut.
+      if (!is_cut) shade = front == enters.z ? 0.9 : front == enters.y ? 0.75 : 0.6;
     } else if (solid > 0) {
       float depth = surface_depth(start, along, first, last);
       is_flat = depth < 0.0;
@@ -148,7 +164,7 @@ void main() {
   vec4 colour = vec4(0.0);
   if (nearest <= back) {
     vec3 place = start + nearest * along;
-    colour = vec4(is_flat ? grey_at(place) : shaded(place), 1.0);
+    colour = vec4(is_flat ? shade * grey_at(place) : shaded(place), 1.0);
   }
   for (int n = 0; n < slice_count; ++n) {
     if (veils[n] < nearest - 0.01 && veils[n] < 1e29) colour = mix(colour, vec4(tints[n], 1.0), 0.13);

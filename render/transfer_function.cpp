@@ -49,12 +49,16 @@ std::string_view preset_name(Preset preset) {
 }
 
 TransferFunction fitted_preset(Preset preset, const Histogram& histogram) {
-  constexpr Rgb steel{0.55, 0.70, 0.88}, amber{0.95, 0.62, 0.28}, ivory{1.0, 0.95, 0.84};
+  constexpr Rgb pale{0.8, 0.88, 0.97}, steel{0.55, 0.70, 0.88}, amber{0.95, 0.62, 0.28},
+      ivory{1.0, 0.95, 0.84};
   const auto [surface, bulk, dense, top] = landmarks_of(histogram);
   const double denser = std::lerp(dense, top, 0.3);
   switch (preset) {
     case Preset::translucent:
+      // The skin shows the shape of a part that is all of one material.
       return {{surface, 0, steel},
+              {std::lerp(surface, bulk, 0.3), 0.4, pale},
+              {std::lerp(surface, bulk, 0.7), 0.04, steel},
               {bulk, 0.04, steel},
               {dense, 0.06, amber},
               {denser, 0.6, amber},

@@ -82,6 +82,7 @@ void export_volume(const ExportArguments& arguments) {
   std::ranges::for_each(file.notes(), print_note);
   const VolumeSource volume(file, 0);
   settings.output.given_hounsfield = volume.unit() == hounsfield_unit;
+  settings.output.given_no_unit = volume.unit().empty();
   check_outputs(volume_files(to_path(arguments.output)), {}, file.files());
   const auto sink = open_volume_sink(to_path(arguments.output), settings.output);
   copy_volume(volume, *sink, {.memory_limit_bytes = settings.options.memory_limit_bytes},

@@ -99,15 +99,18 @@ Batch::Turn Batch::make(const fs::path& scan, BatchEntry entry, const std::stop_
 }
 
 Batch::Turn Batch::take(const fs::path& scan, const std::stop_token& stop) {
-  Turn turn{summary_.entry_for(scan)};
-  BatchEntry& entry = turn.entry;
   const std::string stamp = stamp_of_scan(scan, request_.folder);
+  Turn turn{summary_.entry_for(scan, stamp)};
+  BatchEntry& entry = turn.entry;
   Recipe asked;
   request_.adjust(asked);
   const bool is_there = !asked.output.overwrite &&
                         entry.volume == entry.name + request_.extension &&
                         fs::exists(request_.folder / to_path(entry.volume));
-  if (is_there && stamp == entry.folder_stamp) return {entry, true};
+  if (is_there && stamp == entry.folder_stamp) {
+    summary_.enter(entry);
+    return {entry, true};
+  }
 
   const std::optional<Error> error = error_of([&] { turn = make(scan, entry, stop); });
   engine_.forget_scan();

@@ -65,10 +65,16 @@ BatchSummary::BatchSummary(fs::path folder) : folder_(std::move(folder)), lock_(
   entries_ = load_entries(files[0].path);
 }
 
-BatchEntry BatchSummary::entry_for(const fs::path& scan) const {
+BatchEntry BatchSummary::entry_for(const fs::path& scan, const std::string& stamp) const {
   const std::string place = path_text(fs::proximate(scan, folder_));
   const auto known = std::ranges::find(entries_, place, &BatchEntry::scan);
   if (known != entries_.end()) return *known;
+  for (BatchEntry entry : entries_) {
+    std::error_code gone;
+    if (entry.folder_stamp != stamp || fs::exists(folder_ / to_path(entry.scan), gone)) continue;
+    entry.scan = place;
+    return entry;
+  }
 
   std::string own = path_text(scan.filename());
   if (fs::is_regular_file(scan)) own.resize(own.size() - lower_extension(scan).size());
@@ -84,7 +90,7 @@ BatchEntry BatchSummary::entry_for(const fs::path& scan) const {
 }
 
 void BatchSummary::enter(const BatchEntry& entry) {
-  const auto known = std::ranges::find(entries_, entry.scan, &BatchEntry::scan);
+  const auto known = std::ranges::find(entries_, entry.name, &BatchEntry::name);
   (known != entries_.end() ? *known : entries_.emplace_back()) = entry;
 }
 

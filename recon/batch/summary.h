@@ -34,8 +34,8 @@ class BatchSummary {
   /// Makes the folder if need be.
   explicit BatchSummary(fs::path folder);
 
-  /// A scan that is new gets a name that no other has.
-  BatchEntry entry_for(const fs::path& scan) const;
+  /// A scan that is new gets a name that no other has. One that has moved is known by its stamp.
+  BatchEntry entry_for(const fs::path& scan, const std::string& stamp) const;
   void enter(const BatchEntry& entry);
   /// As summary.json, summary.csv and summary.html.
   void save() const;

@@ -61,6 +61,7 @@ SelfChecker::SelfChecker(const Job& job, const Survey& survey, VolumeSink& sink,
              "direction mends that. Try --axis-offset auto with --tilt auto, and check the flat "
              "field, that the object stayed still and that the stage turned evenly."};
   }
+  if (!doubt) doubt = open_turn_doubt(job, sinograms_);
   if (doubt) geometry_.doubts.push_back(*doubt);
 }
 

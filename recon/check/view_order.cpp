@@ -61,4 +61,22 @@ std::optional<Doubt> order_doubt(const Job& job, const Sinograms& sinograms) {
   return std::nullopt;
 }
 
+std::optional<Doubt> open_turn_doubt(const Job& job, const Sinograms& sinograms) {
+  const int views = static_cast<int>(sinograms.views.size());
+  if (views < 16 || job.coverage.moving_detector || !sinograms.in_sequence) return std::nullopt;
+  const double span = sinograms.angles.back() - sinograms.angles.front();
+  if (std::abs(2 * pi - span) > 1.5 * span / (views - 1)) return std::nullopt;
+  double roughest = 0;
+  std::vector<double> far;
+  for (int view = 0; view + 1 < views; ++view) {
+    roughest = std::max(roughest, distance_between(sinograms, view, view + 1));
+    far.push_back(distance_between(sinograms, 0, view + 1));
+  }
+  const double seam = far.back();
+  if (seam < 6 * roughest + 1e-8 || seam < 0.2 * quantile(far, 0.5)) return std::nullopt;
+  return Doubt{"arc",
+               "The angles make a whole turn, but the last view does not lead back to the first. "
+               "If the scan was cut short, set --arc to the angle that it reached."};
+}
+
 }  // namespace feldspar

@@ -94,8 +94,8 @@ void LiveScan::wait_until(const std::function<bool()>& holds, double interval_s)
               "The scan {} has stalled: nothing has come for {:g} s, after {} of {} views.{}",
               path_text(path_), liveness_.patience_s, views_seen_, liveness_.views,
               obstacle_.empty() ? "" : " " + obstacle_),
-          "Check the scanner and the number of views. What has come can be reconstructed as any "
-          "other scan.");
+          "Check the scanner and the number of views. What has come can be reconstructed with "
+          "the arc that it reached.");
     }
     std::this_thread::sleep_for(std::chrono::duration<double>(interval_s));
   }

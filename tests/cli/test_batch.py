@@ -193,3 +193,11 @@ def test_a_preset_gives_bare_folders_their_geometry_and_an_unknown_one_lists_the
     feldspar("batch", "night", "-o", "out", "--preset", "Big tube")
     assert np.array_equal(read_mha("out/bare.mha").values, expected)
     assert "Big tube" in feldspar("batch", "night", "-o", "out", "--preset", "x", status=2).stderr
+
+
+def test_scans_whose_parent_folder_was_renamed_are_known_again(scan):
+    shutil.copytree(scan, "night/a")
+    feldspar("batch", "night", "-o", "out")
+    Path("night").rename("done")
+    assert "0 done, 1 kept" in feldspar("batch", "done", "-o", "out").stderr
+    assert list(rows()) == ["a"]

@@ -66,6 +66,15 @@ TEST_P(SelfChecks, NameEachMistakeAndWhatToTry) {
   }
 }
 
+TEST_P(SelfChecks, NoticeAScanThatWasCutShortAtAnyView) {
+  for (const int views : {20, 40, 55, 58, 60, 62, 65, 90, 115}) {
+    CircularScan circle = test_circle(64, 120);
+    circle.angles_deg.resize(views);
+    const Scan scan = simulated_scan(demo_phantom(100), circular_geometry(circle), noisy);
+    EXPECT_EQ(checked(scan, {.arc_deg = 360, .backend = GetParam()}).result, "doubtful") << views;
+  }
+}
+
 TEST_P(SelfChecks, NoticeAnObjectThatMovedAndCameBack) {
   Scan scan = lopsided_scan();
   Geometry moving = *scan.geometry;

@@ -120,8 +120,10 @@ TEST(Rotation, APlaneAndALineUndoAnyLean) {
   EXPECT_FALSE(heading({0, 0, 0}, {0.01, 0, 1}, {}));
 }
 
-TEST(Support, HoldsEveryVoxelThatIsNotZero) {
+TEST(Support, HoldsEveryVoxelThatIsNotBackground) {
   Volume volume(centred_grid({10, 10, 10}, {2, 2, 2}));
+  std::ranges::fill(volume.voxels(), -1000);
+  EXPECT_EQ(background_of(voxels_of(volume)), -1000);
   EXPECT_EQ(support_of(voxels_of(volume)), bounds_of(volume.grid()));
   volume.voxels()[volume.offset(2, 5, 7)] = -1;
   volume.voxels()[volume.offset(6, 1, 8)] = 1;
@@ -178,8 +180,8 @@ TEST(Colourise, ClampsToTheWindowHidesNaNAndTintsLabels) {
   colourise(values, {}, {1, 3}, ColourMap::grey, bytes);
   EXPECT_EQ(pixels, (std::array<std::uint32_t, 5>{0xff000000, 0xff000000, 0xff808080, ~0U, 0}));
   colourise(values, {5, 1, {1, 2, 0, NAN, 1}}, {1, 3}, ColourMap::grey, bytes);
-  EXPECT_GT(bytes[0], bytes[2] + 80) << "the first label is orange";
-  EXPECT_GT(bytes[5], bytes[4] + 80) << "and the second green";
+  EXPECT_GT(bytes[0], bytes[2] + 60) << "the first label is orange";
+  EXPECT_GT(bytes[5], bytes[4] + 60) << "and the second green";
   EXPECT_EQ(pixels[2], 0xff808080);
   EXPECT_EQ(pixels[3], ~0U);
   EXPECT_EQ(pixels[4], 0U);

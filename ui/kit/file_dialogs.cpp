@@ -92,7 +92,12 @@ QString ask_save_path(QWidget* parent, const QString& title, const QString& sugg
   dialog.setOption(QFileDialog::DontConfirmOverwrite, replacing == Replacing::unasked);
   dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
   dialog.selectFile(suggestion);
-  return dialog.ask().value(0);
+  const QString file = dialog.ask().value(0), ending = '.' + dialog.defaultSuffix();
+  // The dialog takes the end of "part v1.2" for a suffix.
+  const bool one_kind = filter.count('*') == 1;
+  if (file.isEmpty() || !one_kind || file.endsWith(ending, Qt::CaseInsensitive)) return file;
+  if (!QFileInfo::exists(file + ending)) return file + ending;
+  return ask_save_path(parent, title, file + ending, filter, replacing);
 }
 
 QString last_folder() { return QSettings().value("folder", QDir::homePath()).toString(); }

@@ -133,12 +133,20 @@ void draw_triad(QPainter& painter, const QRectF& view, const PlaneAxes& axes) {
   }
 }
 
-void draw_scale_bar(QPainter& painter, const QRectF& view, double length_per_px, bool in_mm) {
+void draw_scale_bar(QPainter& painter, const QRectF& view, double length_per_px, bool in_mm,
+                    bool on_white) {
   const double length = round_step_below(std::min(140.0, 0.25 * view.width()) * length_per_px);
   const QPointF right = view.bottomRight() - QPointF(10, 10);
   const QPointF left = right - QPointF(length / length_per_px, 0);
   const QPointF tick(0, -4);
   const QPolygonF bar{left + tick, left, right, right + tick};
+  if (on_white) {
+    painter.setPen(QPen(view_background, 1.5));
+    painter.drawPolyline(bar);
+    painter.drawText(QRectF(view.topLeft(), right + QPointF(0, -7)),
+                     Qt::AlignRight | Qt::AlignBottom, length_text(length, in_mm));
+    return;
+  }
   draw_label(painter, right + QPointF(3, -7), Qt::AlignRight | Qt::AlignBottom,
              length_text(length, in_mm));
   for (const QPen& pen : {QPen(backing, 4), QPen(view_text, 2)}) {

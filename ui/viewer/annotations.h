@@ -16,7 +16,6 @@ namespace feldspar {
 inline constexpr QColor view_background{12, 13, 16};
 inline constexpr QColor view_text{228, 231, 236};
 inline constexpr QColor region_colour{255, 158, 51};
-inline constexpr QColor measurement_colour{120, 200, 255};
 inline constexpr QColor clip_colour{89, 199, 242};
 
 QColor slice_colour(SliceKind kind);
@@ -41,7 +40,8 @@ void draw_handle(QPainter& painter, QPointF centre, const QColor& colour);
 void draw_orientation(QPainter& painter, const QRectF& view, const PlaneAxes& axes);
 /// The frame's three axes as a camera with `axes` sees them.
 void draw_triad(QPainter& painter, const QRectF& view, const PlaneAxes& axes);
-void draw_scale_bar(QPainter& painter, const QRectF& view, double length_per_px, bool in_mm);
+void draw_scale_bar(QPainter& painter, const QRectF& view, double length_per_px, bool in_mm,
+                    bool on_white = false);
 
 /// Calls `visit(corner, axis)` for each edge of a Bounds, which runs from that corner up that axis.
 template <typename Visit>

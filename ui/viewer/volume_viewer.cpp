@@ -3,6 +3,7 @@
 #include <QGridLayout>
 #include <QMenu>
 #include <QPointer>
+#include <QProgressBar>
 #include <QProgressDialog>
 #include <QScopedValueRollback>
 #include <QToolBar>
@@ -224,15 +225,19 @@ void VolumeViewer::save(const QString& doing, const std::filesystem::path& file,
     return;
   }
   const QPointer dialog = new QProgressDialog(doing, tr("Cancel"), 0, 0, this);
+  // The dialog's own setValue() would run the event loop, in which it may be deleted.
+  const QPointer bar = dialog->findChild<QProgressBar*>();
   dialog->setWindowModality(Qt::WindowModal);
   dialog->setMinimumDuration(400);
   dialog->setValue(0);
   connect(dialog, &QProgressDialog::canceled, &saver_, &Worker::stop);
   saver_.start_next(
-      [write, dialog, doing](const Worker::Context& context) {
+      [write, bar](const Worker::Context& context) {
         write(context, [&](double share) {
-          context.post([dialog, doing, share] {
-            if (dialog) dialog->setLabelText(doing + QString(" %1%").arg(qRound(100 * share)));
+          context.post([bar, share] {
+            if (!bar) return;
+            bar->setMaximum(100);
+            bar->setValue(qRound(100 * share));
           });
         });
         return true;

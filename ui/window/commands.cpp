@@ -202,9 +202,13 @@ void reconstruct_to_file(MainWindow& window) {
 }
 
 void reconstruct_live(MainWindow& window) {
-  if (!check_ready(window)) return;
+  finish_typing();
+  // Before its first views, a scan cannot be opened.
   const ScanModel& scan = window.workspace().scan();
-  const int so_far = scan.facts().views->value;
+  const std::filesystem::path folder =
+      scan.has_scan() ? "" : std_path(ask_folder(&window, "The Folder That the Scanner Writes To"));
+  if (scan.has_scan() ? !check_ready(window) : folder.empty()) return;
+  const int so_far = scan.facts().views ? scan.facts().views->value : 2;
   QSettings settings;
   bool accepted = false;
   const int views =
@@ -215,7 +219,9 @@ void reconstruct_live(MainWindow& window) {
                            max_views, 1, &accepted);
   if (!accepted) return;
   settings.setValue("live-views", views);
-  window.workspace().reconstruct_live([recipe = scan.recipe()] { return recipe; }, {views});
+  window.workspace().reconstruct_live(
+      [folder, recipe = scan.recipe()] { return folder.empty() ? recipe : recipe_for(folder); },
+      {views});
 }
 
 void export_volume(MainWindow& window) {

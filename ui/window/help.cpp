@@ -87,6 +87,9 @@ void show_manual(MainWindow& window) {
       QStringList{"walkthrough.md", "viewer.md", "projects.md", "unattended.md", "quality.md"} +
       QDir(":/manual").entryList({"*.md"});
   pages.removeDuplicates();
+  // These are for programmers.
+  for (const char* page : {"architecture.md", "building.md", "library.md", "windows.md"})
+    pages.removeAll(page);
   for (const QString& page : pages) {
     QFile file(":/manual/" + page);
     if (file.open(QFile::ReadOnly))
@@ -120,8 +123,9 @@ void show_keys(MainWindow& window) {
     QList<std::pair<QString, QString>> rows;
     for (const QAction* action : title->menu()->actions()) {
       if (!action->shortcut().isEmpty())
-        rows.emplace_back(action->shortcut().toString(QKeySequence::NativeText),
-                          action->text().remove('&').remove("…"));
+        rows.emplace_back(
+            action->shortcut().toString(QKeySequence::NativeText),
+            title->text() == "&Edit" ? action->iconText() : action->text().remove('&').remove("…"));
     }
     html += keys_table(title->text().remove('&'), rows);
   }

@@ -83,7 +83,7 @@ MainWindow::MainWindow(Workspace& workspace)
       results_panel_(new ResultsPanel(workspace.results())),
       centre_(new QStackedWidget),
       displays_(new QStackedWidget),
-      tools_(new QStackedWidget),
+      tools_(hbox(new QWidget, {}, QMargins())),
       page_tabs_(flat_tabs()),
       side_tabs_(flat_tabs()),
       list_tabs_(flat_tabs()),
@@ -141,7 +141,6 @@ void MainWindow::add_inspecting_tabs() {
   connect(part, &PartPanel::viewer_wanted, this, show_viewer);
   connect(bookmarks_panel_, &BookmarksPanel::viewer_wanted, this, show_viewer);
   connect(part, &PartPanel::export_wanted, action("export"), &QAction::trigger);
-  connect(&workspace_, &Workspace::grid_aligned, action("reconstruct"), &QAction::trigger);
   connect(&page<QualityPage>(), &QualityPage::report_wanted, this, [this] {
     report_panel_->include_quality();
     show_tab(report_panel_);
@@ -183,9 +182,9 @@ void MainWindow::add_page(Page* page, const char* icon_name, const QString& titl
   pages_.push_back(page);
   page->setWindowTitle(title);
   page->setWindowIcon(icon(icon_name));
-  page_tabs_->addTab(page, icon(icon_name), QString(title).remove('&'));
+  page_tabs_->addTab(page, QString(title).remove('&'));
   displays_->addWidget(page->make_display_panel());
-  tools_->addWidget(page->tools() != nullptr ? page->tools() : new QWidget);
+  if (page->tools() != nullptr) tools_->addWidget(page->tools());
   for (ViewerModel* model : page->models()) record_display_edits(*model, workspace_.history());
 }
 
@@ -196,13 +195,12 @@ void MainWindow::make_centre() {
 
   displays_->setMinimumHeight(60);
   connect(page_tabs_, &QTabWidget::currentChanged, displays_, &QStackedWidget::setCurrentIndex);
-  page_tabs_->setCornerWidget(tools_);
-  connect(page_tabs_, &QTabWidget::currentChanged, tools_, [this](int index) {
-    tools_->setCurrentIndex(index);
-    // The tabs need the room when the form is open.
-    tools_->setMaximumWidth(std::max(1, tools_->currentWidget()->sizeHint().width()));
+  page_tabs_->setCornerWidget(tools_->parentWidget());
+  connect(page_tabs_, &QTabWidget::currentChanged, this, [this] {
+    for (Page* each : pages_) {
+      if (each->tools() != nullptr) each->tools()->setVisible(each == page_tabs_->currentWidget());
+    }
   });
-  tools_->setMaximumWidth(1);
 
   centre_->addWidget(welcome_page_);
   centre_->addWidget(page_tabs_);

@@ -97,7 +97,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* centre_;
   /// The controls of whichever page is in front.
   QStackedWidget* displays_;
-  QStackedWidget* tools_;
+  QHBoxLayout* tools_;
   QTabWidget* page_tabs_;
   std::vector<Page*> pages_;
   QTabWidget* side_tabs_;

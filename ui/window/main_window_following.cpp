@@ -4,11 +4,13 @@
 #include <QTabWidget>
 
 #include "ui/kit/drops.h"
+#include "ui/kit/file_dialogs.h"
 #include "ui/kit/preferences.h"
 #include "ui/kit/qt_text.h"
 #include "ui/kit/theme.h"
 #include "ui/pages/align/align_page.h"
 #include "ui/pages/iterations/iterations_page.h"
+#include "ui/pages/measure/measurements_model.h"
 #include "ui/pages/projections/projections_page.h"
 #include "ui/pages/quality/quality_page.h"
 #include "ui/pages/scan/scan_panel.h"
@@ -62,6 +64,8 @@ void MainWindow::follow_workspace() {
 
   connect(page_tabs_, &QTabWidget::currentChanged, this, &MainWindow::show_subject);
   connect(page_tabs_, &QTabWidget::currentChanged, this, &MainWindow::fold_form);
+  connect(measurements_, &MeasurementsModel::committed, this, &MainWindow::show_subject);
+  connect(&workspace_.scan(), &ScanModel::options_changed, this, &MainWindow::show_subject);
   connect(project_.get(), &ProjectKeeper::changed, this, &MainWindow::show_subject);
   connect(&workspace_.results(), &ResultsModel::edited, this, &MainWindow::show_subject);
   connect(&workspace_.results(), &ResultsModel::current_changed, this, &MainWindow::show_subject);
@@ -72,8 +76,7 @@ void MainWindow::follow_workspace() {
 
   connect(&page<ProjectionsPage>(), &ProjectionsPage::flagged, this,
           [this](const QString& summary) {
-            page_tabs_->setTabIcon(
-                0, summary.isEmpty() ? icon("projections") : level_icon(Level::warning));
+            page_tabs_->setTabIcon(0, summary.isEmpty() ? QIcon() : level_icon(Level::warning));
             page_tabs_->setTabToolTip(0, summary);
             if (!summary.isEmpty())
               workspace_.log().add(Level::warning, "Flagged views: " + summary);
@@ -82,6 +85,7 @@ void MainWindow::follow_workspace() {
 
 void MainWindow::show_opened(const QString& path, bool as_volume) {
   add_recent_path(path);
+  if (as_volume) remember_folder_of(path);
 
   if (as_volume) return show_page<VolumePage>();
   workspace_.ready() ? show_page<AlignPage>() : show_page<ProjectionsPage>();
@@ -99,7 +103,8 @@ void MainWindow::show_subject() {
   scan_panel_->show_instead(foreign ? result : nullptr);
   QStringList names;
   if (foreign || scan.has_scan()) names << (foreign ? result->name : scan_name(scan.recipe().scan));
-  if (!project_->file().empty()) names << qt_path(project_->file().filename());
+  if (!project_->file().empty())
+    names << qt_path(project_->file().filename()) + (project_->has_unsaved_work() ? " •" : "");
   setWindowTitle((names << "Feldspar").join(" – "));
 }
 

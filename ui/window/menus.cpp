@@ -30,6 +30,7 @@ bool has_work(Workspace& workspace) {
   return has_scan(workspace) || workspace.results().rowCount() > 0;
 }
 bool can_run(Workspace& workspace) { return has_scan(workspace) && !workspace.runner().busy(); }
+bool is_idle(Workspace& workspace) { return !workspace.runner().busy(); }
 bool can_cancel(Workspace& workspace) { return workspace.cancellable(); }
 bool has_region(Workspace& workspace) {
   return workspace.scan().options().size || workspace.scan().options().origin_mm;
@@ -202,7 +203,7 @@ void add_scan_menu(MainWindow& window) {
        "For a volume that memory cannot hold", commands::reconstruct_to_file, can_run});
   add(window, menu,
       {"reconstruct live", "", "Reconstruct &Live…", "", "For a scan that is still being written",
-       commands::reconstruct_live, can_run});
+       commands::reconstruct_live, is_idle});
   add(window, menu,
       {"cancel", "stop", "&Cancel", "Esc", "Stop the work under way",
        [](MainWindow& w) { w.workspace().cancel(); }, can_cancel});

@@ -71,6 +71,11 @@ void connect_notices(MainWindow& window) {
                      as_volume ? offer_to_open_as_scan(window, path)
                                : tell_of_remembered_settings(window);
                    });
+  QObject::connect(workspace, &Workspace::too_large_for_memory, &window, [&window] {
+    offer_file_run(
+        window, Activity::reconstruct,
+        "The aligned volume is too large for memory. Its grid is now in the scan's settings.");
+  });
   QObject::connect(workspace, &Workspace::warned, &window, [&window](const QString& message) {
     window.banner().show_notice(
         {.level = Level::warning, .message = message, .about = Activity::save});

@@ -36,7 +36,10 @@ fs::path unused_volume_file(const fs::path& data, const QString& name) {
 }
 
 Project without_views(Project project) {
-  for (Project::Entry& entry : project.results) entry.view.reset();
+  for (Project::Entry& entry : project.results) {
+    entry.view.reset();
+    entry.fingerprint.clear();
+  }
   std::ranges::sort(project.scans, {}, &Recipe::scan);
   project.current = -1;
   return project;
@@ -78,7 +81,14 @@ struct ProjectKeeper::Opened {
       attempt([&] { result = open_result(entry.file, memory_limit_bytes, stop); });
       result.name = entry.name;
       result.frame = entry.frame;
-      result.warnings = entry.warnings;
+      if (result.volume && !entry.fingerprint.empty() &&
+          fingerprint_of(entry.file) != entry.fingerprint) {
+        result.warnings.prepend(
+            "Its file has been replaced since the project was saved, so measured values may "
+            "differ.");
+      } else {
+        result.warnings = entry.warnings;
+      }
       result.inspection = entry.inspection;
       result.view = entry.view;
       if (result.recipe) result.recipe = project.places.find(*result.recipe);
@@ -94,9 +104,14 @@ Project ProjectKeeper::present() const {
   const ResultsModel& results = window_.workspace().results();
   Project project{.scans = window_.workspace().scan().recipes(), .current = results.current_row()};
   for (const Result& result : results.rows()) {
-    project.results.push_back({result.name, result.exported() ? result.file : fs::path(),
-                               result.frame, result.warnings, result.inspection, result.view,
+    project.results.push_back({result.name,
+                               result.exported() ? result.file : fs::path(),
+                               result.frame,
+                               result.warnings,
+                               result.inspection,
+                               result.view,
                                window_.measurements().measurements_of(result),
+                               {},
                                results.row_of(result.labels_id)});
   }
   project.results.insert(project.results.end(), missing_.begin(), missing_.end());
@@ -110,21 +125,20 @@ bool ProjectKeeper::has_unsaved_work() const {
   });
 }
 
-void ProjectKeeper::save() { file_.empty() ? save_as() : save_to(file_); }
+void ProjectKeeper::save(const Then& then) { file_.empty() ? save_as(then) : save_to(file_, then); }
 
-void ProjectKeeper::save_as() {
+void ProjectKeeper::save_as(const Then& then) {
   const ScanModel& scan = window_.workspace().scan();
   const QString suggestion =
       !file_.empty()
           ? qt_path(file_)
           : (scan.has_scan() ? scan_name(scan.recipe().scan) : "project") + project_extension;
-  QString file = ask_save_path(&window_, "Save the Project", suggestion, "Projects (*.feldspar)");
-  if (file.isEmpty()) return;
-  if (!file.endsWith(project_extension, Qt::CaseInsensitive)) file += project_extension;
-  save_to(std_path(file));
+  const QString file =
+      ask_save_path(&window_, "Save the Project", suggestion, "Projects (*.feldspar)");
+  if (!file.isEmpty()) save_to(std_path(file), then);
 }
 
-void ProjectKeeper::save_to(const fs::path& file) {
+void ProjectKeeper::save_to(const fs::path& file, const Then& then) {
   if (busy()) return;
   Workspace& workspace = window_.workspace();
   workspace.results().check_files();
@@ -142,10 +156,12 @@ void ProjectKeeper::save_to(const fs::path& file) {
           project.results[index].file = unused_volume_file(data, results[index].name);
           export_unaligned(results[index], project.results[index].file, stop);
         }
+        for (std::size_t index = 0; index < results.size(); ++index)
+          project.results[index].fingerprint = fingerprint_of(project.results[index].file);
         save_project(file, project);
         return project;
       },
-      [this, file, results, &workspace](const Project& project) {
+      [this, file, results, then, &workspace](const Project& project) {
         for (std::size_t index = 0; index < results.size(); ++index)
           workspace.results().set_file(results[index].volume, project.results[index].file);
         saved_ = project;
@@ -154,13 +170,16 @@ void ProjectKeeper::save_to(const fs::path& file) {
         workspace.announce("Saved " + qt_path(file));
         Q_EMIT workspace.succeeded(Activity::save);
         Q_EMIT changed();
+        if (then) then();
       },
       [&workspace](const Failure& failure) { workspace.report(Activity::save, failure); });
 }
 
 void ProjectKeeper::open(const fs::path& file) {
   Workspace& workspace = window_.workspace();
-  if (busy() || !window_.recovery().may_lose_work("Open the Project?", "Open Anyway")) return;
+  if (busy() || !window_.recovery().may_lose_work("Open the Project?", "Open Anyway",
+                                                  [this, file] { open(file); }))
+    return;
   workspace.cancel();
   workspace.announce("Opening " + qt_path(file) + "…");
   worker_.start(
@@ -201,12 +220,14 @@ void ProjectKeeper::take(const fs::path& file, Opened opened) {
   add_recent_path(qt_path(file));
   workspace.announce("Opened " + qt_path(file));
   Q_EMIT changed();
-  for (const Error& problem : opened.problems) {
-    workspace.report(Activity::open,
-                     {.message = "Part of the project is missing. " + qt_text(problem.what()),
-                      .remedy = "Put it back, and open the project again. Saving keeps its entry.",
-                      .kind = ErrorKind::input});
-  }
+  if (opened.problems.empty()) return;
+  QStringList causes;
+  for (const Error& problem : opened.problems) causes << qt_text(problem.what());
+  workspace.report(Activity::open,
+                   {.message = "Part of the project is missing.",
+                    .remedy = causes.mid(0, 4).join(' ') + (causes.size() > 4 ? " And more." : "") +
+                              " Put it back, and open the project again.",
+                    .kind = ErrorKind::input});
 }
 
 }  // namespace feldspar

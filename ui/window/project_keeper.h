@@ -20,9 +20,10 @@ class ProjectKeeper : public QObject {
   bool has_unsaved_work() const;
   bool busy() const { return worker_.busy(); }
 
-  void save();
-  void save_as();
-  void save_to(const std::filesystem::path& file);
+  /// Follows a saving that has succeeded.
+  using Then = std::function<void()>;
+  void save(const Then& then = {});
+  void save_as(const Then& then = {});
   /// Asks first if that would lose work.
   void open(const std::filesystem::path& file);
 
@@ -33,6 +34,7 @@ class ProjectKeeper : public QObject {
   struct Opened;
 
   Project present() const;
+  void save_to(const std::filesystem::path& file, const Then& then);
   void take(const std::filesystem::path& file, Opened opened);
 
   MainWindow& window_;

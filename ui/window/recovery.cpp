@@ -152,12 +152,11 @@ QString Recovery::closing_warning() const {
                   ? "Bookmarks or an alignment are in no project, and will be lost."
                   : "The project has changed since it was saved.");
   }
-  if (!names.empty() || project.has_unsaved_work())
-    lines << "File ▸ Save Project keeps everything.";
   return lines.join("\n\n");
 }
 
-bool Recovery::may_lose_work(const QString& question, const QString& consent) {
+bool Recovery::may_lose_work(const QString& question, const QString& consent,
+                             const std::function<void()>& again) {
   window_.workspace().results().check_files();
   const QString warning = closing_warning();
   if (warning.isEmpty()) return true;
@@ -167,12 +166,15 @@ bool Recovery::may_lose_work(const QString& question, const QString& consent) {
   box.button(QMessageBox::Yes)->setText(consent);
   box.button(QMessageBox::No)->setText("Go Back");
   box.setDefaultButton(QMessageBox::No);
-  return box.exec() == QMessageBox::Yes;
+  if (!window_.project().busy()) box.addButton(QMessageBox::Save)->setText("Save Project");
+  const int answer = box.exec();
+  if (answer == QMessageBox::Save) window_.project().save(again);
+  return answer == QMessageBox::Yes;
 }
 
 bool Recovery::may_close() {
   if (closed_) return true;
-  if (!may_lose_work("Close Feldspar?", "Close Anyway")) return false;
+  if (!may_lose_work("Close Feldspar?", "Close Anyway", [this] { window_.close(); })) return false;
   closed_ = true;
   session_.end(session_.unfinished());
   window_.workspace().cancel();

@@ -26,8 +26,9 @@ class Recovery : public QObject {
 
   /// What closing now would stop or lose; empty if nothing.
   QString closing_warning() const;
-  /// Asks, if there is a closing_warning().
-  bool may_lose_work(const QString& question, const QString& consent);
+  /// Asks, if there is a closing_warning(). If the user saves a project instead, `again` follows.
+  bool may_lose_work(const QString& question, const QString& consent,
+                     const std::function<void()>& again);
   /// Asks if need be. If so, the work is stopped, and what is unfinished kept for the next window.
   bool may_close();
 

@@ -71,7 +71,8 @@ std::optional<Coding> fixed_coding(SampleType type, const OutputOptions& options
   if (options.water_ball_mm) return std::nullopt;
   Coding coding{.type = type,
                 .water_attenuation = options.water_attenuation,
-                .given_hounsfield = options.given_hounsfield};
+                .given_hounsfield = options.given_hounsfield,
+                .given_no_unit = options.given_no_unit};
   if (type == SampleType::float32) return coding;
   if (options.range) {
     const auto [lowest, highest] = coding.sample_range();

@@ -17,9 +17,10 @@ struct Coding {
   /// In 1/mm. If it is given, values are Hounsfield units.
   std::optional<double> water_attenuation;
   bool given_hounsfield = false;
+  bool given_no_unit = false;
 
   bool hounsfield() const { return water_attenuation || given_hounsfield; }
-  std::string_view unit() const { return hounsfield() ? "HU" : "1/mm"; }
+  std::string_view unit() const { return hounsfield() ? "HU" : given_no_unit ? "" : "1/mm"; }
   std::size_t sample_bytes() const;
   double value_of(double attenuation) const;
   /// The lowest and highest sample of an integer type.

@@ -32,6 +32,8 @@ struct OutputOptions {
   std::optional<std::array<double, 4>> water_ball_mm;
   /// The values come in Hounsfield units, from a volume that is being converted.
   bool given_hounsfield = false;
+  /// They come from a volume that states no unit, so the file states none either.
+  bool given_no_unit = false;
 
   bool operator==(const OutputOptions&) const = default;
 };

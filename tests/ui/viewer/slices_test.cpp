@@ -188,7 +188,7 @@ TEST_F(Viewer, LabelsOnAnotherGridTintTheirPlace) {
     return std::abs(p.x + 10) < 4 && std::abs(p.y - 6) < 4 ? 1 : 0;
   }));
   settle();
-  const auto tinted = [](QRgb pixel) { return qRed(pixel) > qBlue(pixel) + 80; };
+  const auto tinted = [](QRgb pixel) { return qRed(pixel) > qBlue(pixel) + 60; };
   EXPECT_LT(
       QLineF(centre_of_pixels(axial, tinted).value_or(QPointF()), expected_place(axial, -10, 6))
           .length(),

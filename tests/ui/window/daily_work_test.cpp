@@ -88,30 +88,28 @@ TEST_F(DailyWork, APresetGivesAnotherFolderItsGeometryAndCorrections) {
 }
 
 TEST_F(DailyWork, TheQueueTakesAParentFolderSummarisesItAndThenDoesOnlyWhatIsMissing) {
-  for (const char* name : {"night/a", "night/week/b"}) write_bead_scan(std_path(path(name)));
+  for (const char* name : {"night/a", "night/week/a"}) write_bead_scan(std_path(path(name)));
   write_bead_images(std_path(path("night/bare")), test_circle());
   const auto run_all = [this] {
     drop({path("night")});
-    type("queue output", path("out"));
     click("start queue");
     settle();
   };
-  fs::create_directory(std_path(path("out")));
   run_all();
   EXPECT_EQ(workspace->queue().count(QueueItem::State::failed), 1);
-  const std::string page = read_text(std_path(path("out/summary.html")));
+  const std::string page = read_text(std_path(path("night/volumes/summary.html")));
   EXPECT_EQ(qt_text(page).count("data:image/png"), 2);
-  EXPECT_TRUE(qt_text(read_text(std_path(path("out/summary.csv")))).contains("bare"));
+  EXPECT_TRUE(qt_text(read_text(std_path(path("night/volumes/summary.csv")))).contains("bare"));
 
   restart();
   write_bead_scan(std_path(path("night/c")));
   run_all();
   EXPECT_EQ(workspace->queue().count(QueueItem::State::done), 3);
-  EXPECT_FALSE(fs::exists(std_path(path("out/a-volume-2.mha"))));
+  EXPECT_FALSE(fs::exists(std_path(path("night/volumes/night-a-volume-2.mha"))));
   workspace->queue().repeat(0);
   click("start queue");
   settle();
-  EXPECT_TRUE(fs::exists(std_path(path("out/a-volume-2.mha"))));
+  EXPECT_TRUE(fs::exists(std_path(path("night/volumes/night-a-volume-2.mha"))));
 }
 
 TEST_F(DailyWork, AVolumeFormsWhileItsScanIsWritten) {

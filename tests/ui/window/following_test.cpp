@@ -235,11 +235,11 @@ TEST_F(Following, ClosingAsksForAResultWhoseFileNoLongerHoldsIt) {
                            {.file = std_path(path("first.mha")),
                             .output = {.overwrite = true, .type = SampleType::uint8}});
   settle();
-  EXPECT_TRUE(window->recovery().closing_warning().contains("lost: bead."));
+  EXPECT_TRUE(window->recovery().closing_warning().endsWith("lost: bead."));
 
   QFile::remove(path("first.mha"));
   on_dialog([](QWidget& dialog) {
-    EXPECT_TRUE(static_cast<QMessageBox&>(dialog).text().contains("lost: bead, bead (2)."));
+    EXPECT_TRUE(static_cast<QMessageBox&>(dialog).text().endsWith("lost: bead, bead (2)."));
     QTest::keyClick(&dialog, Qt::Key_Escape);
   });
   EXPECT_FALSE(window->windowHandle()->close()) << "as the title bar's button does it";

@@ -88,8 +88,12 @@ TEST_F(Part, AnExportIsResampledAndItsRecipeMakesItExactly) {
 
 TEST_F(Part, ANewReconstructionRunsAlongThePartAndIsShownSo) {
   turn();
+  window->measurements().add({.points = {{0, 0, 0}, {30, 40, 0}}});
   click("reconstruct aligned");
   settle();
+  EXPECT_EQ(workspace->results().current()->name, "bead aligned");
+  EXPECT_EQ(window->measurements().rowCount(), 1);
+  EXPECT_FALSE(workspace->scan().options().axes) << "the next plain run is straight";
   ASSERT_EQ(workspace->results().rowCount(), 2);
   EXPECT_LT(miss_mm(current_volume(), bead_mm), 0.3) << "the file's frame stays the scanner's";
   for (int axis = 0; axis < 3; ++axis) EXPECT_NEAR(model().data().grid().axes[axis][axis], 1, 1e-9);
@@ -119,8 +123,11 @@ TEST_F(Part, APickedPlaneLiesFlatAndAPickedLineRunsAlongX) {
 
 TEST_F(Part, ObliquePlanesBecomeItsAxesAndMeasurementsStayOnIt) {
   model().turn(SliceKind::coronal, 0.4);
-  const Vec3 normal = model().axes(SliceKind::axial).normal();
+  model().turn(SliceKind::axial, 0.5);
+  const Vec3 normal = model().axes(SliceKind::axial).normal(),
+             side = model().axes(SliceKind::sagittal).normal();
   click("use planes");
+  EXPECT_NEAR(model().view().alignment(side).x, 1, 1e-9);
   EXPECT_FALSE(model().oblique());
   EXPECT_NEAR(model().view().alignment(normal).z, 1, 1e-9);
 

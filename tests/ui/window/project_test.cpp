@@ -1,7 +1,7 @@
 #include <QMessageBox>
 #include <QTreeView>
 
-#include "tests/ui/support/pixels.h"
+#include "recon/io/writers/volume_writer.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/pages/banner.h"
 #include "ui/pages/measure/measurements_model.h"
@@ -94,13 +94,36 @@ TEST_F(Projects, AMissingVolumeIsNamedAndItsEntryIsKept) {
   restart();
   fs::rename(std_path(path("day.feldspar-data/bead.mha")), std_path(path("away")));
   drop({path("day.feldspar")});
-  EXPECT_TRUE(window->banner().notice().message.contains("bead.mha"));
+  EXPECT_TRUE(window->banner().notice().remedy.contains("bead.mha"));
   press(QKeySequence::Save);
   settle();
   fs::rename(std_path(path("away")), std_path(path("day.feldspar-data/bead.mha")));
   drop({path("day.feldspar")});
   ASSERT_EQ(workspace->results().rowCount(), 1);
   EXPECT_EQ(workspace->results().current()->inspection.bookmarks.size(), 1U);
+}
+
+TEST_F(Projects, ClosingOffersToSaveAndARenamedOneOpensButNoticesAReplacedVolume) {
+  reconstruct("bead");
+  const Volume other(current_volume().grid());
+  on_dialog([this](QWidget& dialog) {
+    QTest::mouseClick(static_cast<QMessageBox&>(dialog).button(QMessageBox::Save), Qt::LeftButton);
+    answer_file_dialog(path("day v1.2"));
+  });
+  window->close();
+  settle();
+  EXPECT_FALSE(window->isVisible());
+
+  start();
+  for (const QString ending : {".feldspar", ".feldspar-data"})
+    fs::rename(std_path(path("day v1.2" + ending)), std_path(path("final" + ending)));
+  drop({path("final.feldspar")});
+  ASSERT_EQ(workspace->results().rowCount(), 1);
+  EXPECT_FALSE(workspace->results().current()->warnings.join(' ').contains("replaced"));
+  write_volume(std_path(path("final.feldspar-data/bead.mha")), other, {.overwrite = true});
+  restart();
+  drop({path("final.feldspar")});
+  EXPECT_TRUE(workspace->results().current()->warnings.join(' ').contains("replaced"));
 }
 
 TEST_F(Projects, OneThatIsDamagedOrDeclinedLeavesTheWorkAsItIs) {

@@ -96,7 +96,7 @@ MeasurePanel::MeasurePanel(MeasurementsModel& model, VolumeViewer& viewer)
   viewer.set_marks([&model] {
     std::vector<PictureMark> marks;
     for (const MeasuredRow& row : model.rows()) {
-      marks.push_back({outline_of(row.measurement), row.measurement.axes.normal(),
+      marks.push_back({outline_of(row.measurement), row.measurement.axes,
                        qt_text(row.measurement.name) + '\n' + model.text_of(row)});
     }
     return marks;

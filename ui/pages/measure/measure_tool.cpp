@@ -9,7 +9,7 @@
 namespace feldspar {
 namespace {
 
-constexpr QColor selected_colour{255, 150, 235};
+constexpr QColor plain_colour{120, 200, 255}, selected_colour{255, 150, 235};
 constexpr double least_move_px = 4;
 
 // Measurements are in the volume's frame, and the views in the aligned part's.
@@ -66,7 +66,7 @@ void MeasureTool::paint(QPainter& painter, const SliceView& view) const {
   QRegion labels;
   for (int row = 0; const MeasuredRow& each : model_.rows()) {
     draw_measurement(painter, view, each.measurement, model_.text_of(each),
-                     row++ == model_.selected() ? selected_colour : measurement_colour, labels);
+                     row++ == model_.selected() ? selected_colour : plain_colour, labels);
   }
   if (!draft_) return;
   const bool whole = draft_->points.size() == point_count(draft_->shape);

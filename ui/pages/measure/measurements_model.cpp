@@ -55,7 +55,7 @@ QaSubject MeasurementsModel::subject() const {
           .frame = result.frame,
           .file = result.file,
           .recipe = result.recipe,
-          .device = result.profile ? result.profile->backend + ", " + result.profile->device : "",
+          .device = result.profile ? result.profile->device : "",
           .measurements = measurements()};
 }
 
@@ -76,8 +76,11 @@ void MeasurementsModel::show_current() {
   volume_ = result ? result->volume : VolumeSource();
   std::erase_if(records_, [](const auto& entry) { return entry.first.expired(); });
   if (volume_) {
+    const int source = workspace_.results().row_of(result->source_id);
     records_.try_emplace(volume_.resident(),
-                         Record{.file = result->file, .may_save = result->file.empty()});
+                         Record{source < 0 ? std::vector<Measurement>()
+                                           : measurements_of(workspace_.results().rows()[source]),
+                                result->file, result->file.empty()});
     if (!records_[volume_.resident()].may_save) load();
   }
   show_record();

@@ -36,10 +36,11 @@ PartPanel::PartPanel(Workspace& workspace, VolumeViewer& viewer)
   QFormLayout& form = *panel_form(content);
   add_angle_rows(form);
   add_picking_rows(form);
-  reconstruct_ = make_action(this, "reconstruct aligned", "play", "Reconstruct Aligned",
-                             plain_tip("New voxels along the part's axes, straight from the "
-                                       "projections and so with no loss. The scan must be open."),
-                             [this] { workspace_.align_grid(*workspace_.results().current()); });
+  reconstruct_ =
+      make_action(this, "reconstruct aligned", "play", "Reconstruct Aligned",
+                  plain_tip("New voxels along the part's axes, straight from the "
+                            "projections and so with no loss. The scan must be open."),
+                  [this] { workspace_.reconstruct_aligned(*workspace_.results().current()); });
   form.addRow(section_heading("Use it"));
   form.addRow(wide_button(reconstruct_));
   form.addRow(wide_button(make_action(
@@ -81,16 +82,18 @@ void PartPanel::add_angle_rows(QFormLayout& form) {
 }
 
 void PartPanel::add_picking_rows(QFormLayout& form) {
-  use_planes_ =
-      make_action(this, "use planes", "view-straighten", "Use the Oblique Planes",
-                  plain_tip("Turn the planes by the dots on the crosshair's lines, and then make "
-                            "them the part's axes."),
-                  [this] {
-                    const ViewerModel& model = viewer_.model();
-                    turn("Alignment to the planes",
-                         Rotation::between(model.axes(SliceKind::axial),
-                                           slice_axes(SliceKind::axial, model.data().frame)));
-                  });
+  use_planes_ = make_action(
+      this, "use planes", "view-straighten", "Use the Oblique Planes",
+      plain_tip("Turn the planes by the dots on the crosshair's lines, and then make "
+                "them the part's axes."),
+      [this] {
+        const ViewerModel& model = viewer_.model();
+        // A plane keeps its own axes while the other two are turned within it.
+        const PlaneAxes dragged{model.axes(SliceKind::sagittal).normal(),
+                                -model.axes(SliceKind::coronal).normal()};
+        turn("Alignment to the planes",
+             Rotation::between(dragged, slice_axes(SliceKind::axial, model.data().frame)));
+      });
   form.addRow(section_heading("Or pick its features"));
   form.addRow(
       hbox(nullptr, {wide_button(make_action(this, "pick plane", "measure-rectangle", "Plane",

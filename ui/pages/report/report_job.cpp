@@ -4,9 +4,12 @@
 
 #include "recon/io/input_file.h"
 #include "ui/kit/qt_text.h"
+#include "ui/session/models/wording.h"
 
 namespace feldspar {
 namespace {
+
+constexpr QSize square(720, 720);
 
 Picture picture_of(const QImage& image) {
   const QImage plain = image.convertToFormat(QImage::Format_ARGB32_Premultiplied);
@@ -29,6 +32,40 @@ Picture read_logo(const QString& file) {
   return picture_of(logo);
 }
 
+void add_view(QaReport& report, Photographer& photographer, const Bookmark& bookmark) {
+  ReportView& view = report.views.emplace_back(ReportView{.name = bookmark.name});
+  for (const Motif motif : {Motif::axial, Motif::coronal, Motif::sagittal})
+    view.slices.push_back(picture_of(photographer.take(bookmark.view, motif, square)));
+  if (photographer.has_scene(bookmark.view))
+    view.scene = picture_of(photographer.take(bookmark.view, Motif::scene, {1800, 600}));
+}
+
+/// A slice for each measurement that no picture shows yet.
+void add_measured_slices(QaReport& report, Photographer& photographer, const ReportJob& job) {
+  std::vector<std::pair<ViewState, SliceKind>> shown;
+  for (const Bookmark& bookmark : job.bookmarks) {
+    for (const SliceKind kind : slice_kinds) shown.emplace_back(bookmark.view, kind);
+  }
+  ReportView more{.name = job.bookmarks.empty() ? "Measured slices" : "Other measured slices"};
+  for (const PictureMark& mark : job.pictures.marks) {
+    const auto shows = [&](const auto& slice) {
+      return mark.lies_in(slice.first, slice.second, job.subject.volume.grid());
+    };
+    if (std::ranges::any_of(shown, shows)) continue;
+    ViewState view{.alignment = job.view.alignment,
+                   .display = job.view.display,
+                   .crosshair = job.view.alignment(mark.outline.front())};
+    view.display.sampling.slab = SlabMode::single;
+    view.axes.fill(view.alignment(mark.axes));
+    const SliceKind kind = std::ranges::max(slice_kinds, {}, [&](SliceKind each) {
+      return std::abs(dot(slice_axes(each, job.subject.frame).normal(), view.axes[0].normal()));
+    });
+    more.slices.push_back(picture_of(photographer.take(view, static_cast<Motif>(kind), square)));
+    shown.emplace_back(view, kind);
+  }
+  if (!more.slices.empty()) report.views.push_back(more);
+}
+
 }  // namespace
 
 ReportFiles write_report(const ReportJob& job, const std::stop_token& stop) {
@@ -46,16 +83,12 @@ ReportFiles write_report(const ReportJob& job, const std::stop_token& stop) {
   setting.white = true;
   // On paper, each picture is a third of the page's width.
   setting.lettering_side = 290;
+  for (PictureMark& mark : setting.marks) mark.label = mark.label.section('\n', 0, 0);
   Photographer photographer(setting, stop);
-  for (const Bookmark& bookmark : job.bookmarks) {
-    if (!bookmark.in_report) continue;
-    ReportView& view = report.views.emplace_back(ReportView{.name = bookmark.name});
-    for (int kind = 0; kind < 3; ++kind)
-      view.slices[kind] =
-          picture_of(photographer.take(bookmark.view, static_cast<Motif>(kind), {720, 720}));
-    if (photographer.has_scene(bookmark.view))
-      view.scene = picture_of(photographer.take(bookmark.view, Motif::scene, {1800, 600}));
-  }
+  for (const Bookmark& bookmark : job.bookmarks) add_view(report, photographer, bookmark);
+  add_measured_slices(report, photographer, job);
+  for (Note& note : report.scan_findings)
+    note.message = in_window_words(qt_text(note.message)).toStdString();
   report.checksums = input_checksums(report.subject, stop);
   save_qa_report(report, files);
   return files;

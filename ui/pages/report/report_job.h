@@ -15,6 +15,7 @@ struct ReportJob {
   SignOff sign_off;
   QString logo_file;
   std::vector<Bookmark> bookmarks;
+  ViewState view;  ///< For the contrast of measurements that no bookmark shows.
   Photographer::Setting pictures;
 };
 

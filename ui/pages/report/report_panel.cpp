@@ -15,6 +15,7 @@
 #include "ui/pages/report/report_job.h"
 #include "ui/session/models/wording.h"
 #include "ui/session/models/workspace.h"
+#include "ui/viewer/viewer_model.h"
 #include "ui/viewer/volume_viewer.h"
 
 namespace feldspar {
@@ -125,7 +126,9 @@ void ReportPanel::ask_and_save() {
                 .sign_off = result.inspection.sign_off,
                 .logo_file = logo_->text().trimmed(),
                 .bookmarks = result.inspection.bookmarks,
+                .view = viewer_.model().view(),
                 .pictures = viewer_.picture_setting()};
+  std::erase_if(job.bookmarks, std::not_fn(&Bookmark::in_report));
   job.sign_off.operator_name = operator_->text().toStdString();
   if (job.pictures.data.volume != result.volume) {
     job.pictures.data = {result.volume, result.frame};

@@ -46,4 +46,12 @@ Grid in_scan_frame(const Result& result, const Grid& grid) {
   return turn && result.volume.grid().axes == Grid{}.axes ? turn->inverse()(grid) : grid;
 }
 
+Result successor_of(const Result& source, Result aligned) {
+  aligned.name = source.name + (source.name.contains(" aligned") ? "" : " aligned");
+  if (in_scan_frame(source, source.volume.grid()) != source.volume.grid()) return aligned;
+  aligned.inspection = source.inspection;
+  aligned.source_id = source.id;
+  return aligned;
+}
+
 }  // namespace feldspar

@@ -15,4 +15,7 @@ Grid aligned_grid(const Result& result, const std::optional<Bounds>& region,
 /// A grid of the volume's frame, in that of its scan. They differ for a resampled volume.
 Grid in_scan_frame(const Result& result, const Grid& grid);
 
+/// `aligned`, named after `source`, and with its inspection if the two have one frame.
+Result successor_of(const Result& source, Result aligned);
+
 }  // namespace feldspar

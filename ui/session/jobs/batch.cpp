@@ -11,14 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path unused_output(const fs::path& scan, const BatchSettings& settings, const fs::path& begun) {
-  const fs::path folder = batch_folder(scan, settings);
+fs::path unused_output(const QueueItem& item, const BatchSettings& settings) {
+  const fs::path folder = batch_folder(item.scan, settings);
   for (int number = 1;; ++number) {
     const QString suffix = number == 1 ? "" : "-" + QString::number(number);
     fs::path file =
-        folder / std_path(scan_name(scan) + "-volume" + suffix + qt_text(settings.extension));
+        folder / std_path(item.name() + "-volume" + suffix + qt_text(settings.extension));
     const bool taken = fs::exists(file) || fs::exists(recipe_path_for(file));
-    if (!taken && (file == begun || !resumable_share(file))) return file;
+    if (!taken && (file == item.output || !resumable_share(file))) return file;
   }
 }
 
@@ -27,10 +27,11 @@ std::optional<Result> kept_result(const fs::path& scan, const BatchSettings& set
   const fs::path folder = batch_folder(scan, settings);
   try {
     if (!fs::exists(folder / "summary.json")) return std::nullopt;
-    const BatchEntry entry = BatchSummary(folder).entry_for(scan);
+    const std::string stamp = stamp_of_scan(scan, folder);
+    const BatchEntry entry = BatchSummary(folder).entry_for(scan, stamp);
     const fs::path file = folder / to_path(entry.volume);
     if (!entry.volume.ends_with(settings.extension) || !fs::exists(file) ||
-        entry.folder_stamp != stamp_of_scan(scan, folder))
+        entry.folder_stamp != stamp)
       return std::nullopt;
     return Result{.file = file,
                   .recipe = load_recipe(recipe_path_for(file)),
@@ -45,7 +46,7 @@ QString enter_in_summary(const fs::path& scan, const fs::path& folder,
                          const std::function<void(BatchEntry&)>& describe) {
   try {
     BatchSummary summary(folder);
-    const BatchEntry known = summary.entry_for(scan);
+    const BatchEntry known = summary.entry_for(scan, stamp_of_scan(scan, folder));
     BatchEntry entry{.name = known.name, .scan = known.scan, .finished_at = utc_now()};
     describe(entry);
     summary.enter(entry);
@@ -61,6 +62,8 @@ Result summarised(const QueueItem& item, const BatchSettings& settings,
   if (auto kept = item.again ? std::nullopt : kept_result(item.scan, settings)) return *kept;
   const fs::path folder = batch_folder(item.scan, settings);
   const std::string stamp = stamp_of_scan(item.scan, folder);
+  std::error_code reported_by_the_run;
+  fs::create_directory(folder, reported_by_the_run);
   Result result;
   try {
     result = run();
@@ -84,6 +87,10 @@ Result summarised(const QueueItem& item, const BatchSettings& settings,
 
 }  // namespace
 
+QString QueueItem::name() const {
+  return (has_namesake ? scan_name(scan.parent_path()) + '-' : "") + scan_name(scan);
+}
+
 fs::path batch_folder(const fs::path& scan, const BatchSettings& settings) {
   return settings.folder.empty() ? fs::absolute(scan).parent_path() : settings.folder;
 }
@@ -99,7 +106,7 @@ RunRequest batch_request(const QueueItem& item, const BatchSettings& settings) {
     return opened;
   };
   return {.open = open,
-          .output = [=] { return unused_output(scan, settings, item.output); },
+          .output = [=] { return unused_output(item, settings); },
           .around = std::bind_front(summarised, item, settings)};
 }
 

@@ -34,7 +34,10 @@ struct QueueItem {
   QString detail;                ///< Progress, the time taken, or cause and remedy.
   QStringList warnings;          ///< Of the volume, once it is done.
   bool again = false;            ///< Also if its folder's summary has a volume of it.
+  bool has_namesake = false;
 
+  /// The scan's, after that of its parent if it has a namesake.
+  QString name() const;
   bool operator==(const QueueItem&) const = default;
 };
 

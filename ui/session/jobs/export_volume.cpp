@@ -4,6 +4,7 @@
 #include "recon/io/volumes/volume_reader.h"
 #include "recon/io/writers/volume_writer.h"
 #include "render/reslice.h"
+#include "render/support.h"
 #include "ui/session/jobs/aligned_grid.h"
 #include "ui/session/jobs/regions.h"
 
@@ -21,7 +22,7 @@ Grid write_voxels(const Result& result, const std::optional<Bounds>& region, Vol
     return grid_of(whole, *copying.box);
   }
   const Grid grid = aligned_grid(result, region, stop);
-  const float air = result.volume.unit() == hounsfield_unit ? -1000 : 0;
+  const float air = background_of(voxels_of(*result.volume.resident()));
   const auto slice = [&](std::int64_t k) {
     const Plane plane{
         .centre = grid.position(0.5 * (grid.size[0] - 1), 0.5 * (grid.size[1] - 1), k),
@@ -51,6 +52,7 @@ Notes export_volume(const Result& result, const ExportRequest& request, const st
   OutputOptions output = request.output;
   output.recipe_follows = result.recipe.has_value();
   output.given_hounsfield = result.volume.unit() == hounsfield_unit;
+  output.given_no_unit = result.volume.unit().empty();
   const std::unique_ptr<VolumeSink> sink = open_volume_sink(request.file, output);
   const Grid written =
       write_voxels(result, request.region, *sink,

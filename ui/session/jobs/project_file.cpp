@@ -3,6 +3,8 @@
 #include "recon/analysis/quality/measurement_files.h"
 #include "recon/catalogue/option_table.h"
 #include "recon/io/input_file.h"
+#include "recon/io/volumes/volume_file.h"
+#include "recon/volume/run_identity.h"
 #include "ui/kit/qt_text.h"
 #include "ui/session/jobs/view_json.h"
 
@@ -60,8 +62,10 @@ Inspection inspection_from(const Json& json) {
   return inspection;
 }
 
-Project project_from(const Json& json, const fs::path& folder, std::vector<Error>& problems) {
-  const Places places{folder, to_path(json.at("saved_in").get<std::string>())};
+Project project_from(const Json& json, const fs::path& file, std::vector<Error>& problems) {
+  const fs::path folder = real_folder_of(file);
+  const Places places{folder, to_path(json.at("saved_in").get<std::string>()),
+                      data_folder_of(folder / file.filename())};
   const auto file_at = [&](const Json& name) {
     return places.find(to_path(name.get<std::string>()));
   };
@@ -83,6 +87,7 @@ Project project_from(const Json& json, const fs::path& folder, std::vector<Error
                        .warnings = qt_texts(stored.at("warnings")),
                        .inspection = inspection_from(stored.at("inspection")),
                        .view = stored.at("view").get<std::optional<ViewState>>(),
+                       .fingerprint = stored.value("fingerprint", ""),
                        .labels = stored.at("labels")});
     if (entry.view) check(*entry.view);
     if (stored.contains("measurements"))
@@ -96,8 +101,13 @@ Project project_from(const Json& json, const fs::path& folder, std::vector<Error
 fs::path Places::find(const fs::path& path) const {
   const fs::path moved = (now / path).lexically_normal();
   const fs::path left = (then / moved.lexically_relative(now)).lexically_normal();
+  const fs::path renamed =
+      moved.parent_path().extension() == data.extension() ? data / moved.filename() : moved;
   std::error_code unreadable;
-  return !fs::exists(moved, unreadable) && fs::exists(left, unreadable) ? left : moved;
+  for (const fs::path& place : {moved, renamed, left}) {
+    if (fs::exists(place, unreadable)) return place;
+  }
+  return moved;
 }
 
 Recipe Places::find(Recipe recipe) const {
@@ -116,6 +126,23 @@ Recipe Places::find(Recipe recipe) const {
 
 fs::path data_folder_of(const fs::path& project) { return fs::path(project) += "-data"; }
 
+std::string fingerprint_of(const fs::path& volume) {
+  try {
+    const VolumeFile file(volume);
+    const auto [x, y, z] = file.grid().size;
+    std::string bytes = fmt::format("{} {} {}", x, y, z);
+    std::vector<float> slice(x * y);
+    for (const std::int64_t k : {z / 4, z / 2, 3 * z / 4}) {
+      file.read({{0, 0, k}, {x, y, 1}}, slice);
+      bytes +=
+          digest_of({reinterpret_cast<const char*>(slice.data()), sizeof(float) * slice.size()});
+    }
+    return digest_of(bytes);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 void save_project(const fs::path& file, const Project& project) {
   const fs::path folder = real_folder_of(file), data = data_folder_of(folder / file.filename());
   const auto text_of = [&](const fs::path& path) {
@@ -132,13 +159,11 @@ void save_project(const fs::path& file, const Project& project) {
     scans.push_back(text_of(own));
   }
   for (const Project::Entry& entry : project.results) {
-    Json stored{{"name", entry.name.toStdString()},
-                {"file", text_of(without_final_slash(entry.file))},
-                {"rotation_axis", entry.frame},
-                {"warnings", Json::array()},
-                {"inspection", entry.inspection},
-                {"view", entry.view},
-                {"labels", entry.labels}};
+    Json stored{
+        {"name", entry.name.toStdString()}, {"file", text_of(without_final_slash(entry.file))},
+        {"rotation_axis", entry.frame},     {"warnings", Json::array()},
+        {"inspection", entry.inspection},   {"view", entry.view},
+        {"fingerprint", entry.fingerprint}, {"labels", entry.labels}};
     for (const QString& warning : entry.warnings)
       stored["warnings"].push_back(warning.toStdString());
     if (!entry.measurements.empty()) {
@@ -166,7 +191,7 @@ Project load_project(const fs::path& file, std::vector<Error>& problems) {
     if (json.at("format_version").get<int>() > project_version)
       throw bad_file(file, "was saved by a later release of Feldspar",
                      "Open it with that release.");
-    return project_from(json, real_folder_of(file), problems);
+    return project_from(json, file, problems);
   } catch (const Json::exception& cause) {
     throw damaged(cause);
   } catch (const std::invalid_argument& cause) {

@@ -10,6 +10,7 @@ inline constexpr const char* project_extension = ".feldspar";
 /// have stayed.
 struct Places {
   std::filesystem::path now, then;
+  std::filesystem::path data;  ///< Its data folder now, which may have been renamed with it.
 
   std::filesystem::path find(const std::filesystem::path& path) const;
   Recipe find(Recipe recipe) const;
@@ -26,6 +27,8 @@ struct Project {
     Inspection inspection;
     std::optional<ViewState> view;
     std::vector<Measurement> measurements;
+    /// Of the file's voxels when it was saved; see fingerprint_of().
+    std::string fingerprint;
     int labels = -1;  ///< The entry that is shown over it.
 
     bool operator==(const Entry&) const = default;
@@ -42,6 +45,9 @@ struct Project {
 
 /// Beside the file, for its recipes and measurements, and for volumes that have no other file.
 std::filesystem::path data_folder_of(const std::filesystem::path& project);
+
+/// From three slices, so that it is quick, and survives copying. Empty if the file cannot be read.
+std::string fingerprint_of(const std::filesystem::path& volume);
 
 void save_project(const std::filesystem::path& file, const Project& project);
 

@@ -39,6 +39,7 @@ struct Result {
   Inspection inspection;
   /// As it was left, if it has been shown.
   std::optional<ViewState> view;
+  int source_id = 0;       ///< Of the result whose measurements it starts with.
   int labels_id = 0;       ///< Of the result that is shown over it.
   int id = 0;              ///< Given by the list of results.
   std::string file_stamp;  ///< Of `file`, when it was known to hold this volume.

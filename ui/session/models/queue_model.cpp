@@ -38,6 +38,16 @@ void QueueModel::add(QueueItem item) {
     item.state = State::waiting;
     item.detail = "Interrupted. Start goes on from the last slab on disk.";
   }
+  for (int row = 0; row < rowCount(); ++row) {
+    QueueItem other = rows()[row];
+    if (scan_name(other.scan) != scan_name(item.scan) ||
+        other.scan.parent_path() == item.scan.parent_path())
+      continue;
+    item.has_namesake = true;
+    // One that has begun keeps the name of its file.
+    other.has_namesake = other.has_namesake || other.output.empty();
+    replace_row(row, other);
+  }
   append_row(item);
   history_.record({"Queue " + scan_name(item.scan), [=, this] { take_out(row_of(item.scan)); },
                    [=, this] { put_in(rowCount(), item); }});
@@ -53,7 +63,10 @@ void QueueModel::remove(int row) {
 }
 
 void QueueModel::repeat(int row) {
-  if (row != running_) replace_row(row, {.scan = rows().at(row).scan, .again = true});
+  if (row != running_)
+    replace_row(
+        row,
+        {.scan = rows().at(row).scan, .again = true, .has_namesake = rows()[row].has_namesake});
 }
 
 int QueueModel::row_of(const std::filesystem::path& scan) const {
@@ -161,7 +174,7 @@ QVariant QueueModel::cell(const QueueItem& item, int column, int role) const {
   constexpr std::array states{"Waiting", "Running", "Done", "Failed"};
   if (column == 1 && !item.warnings.empty()) return count_text(item.warnings.size(), "warning");
   if (column == 1) return QString(states.at(static_cast<int>(item.state)));
-  return column == 0 ? scan_name(item.scan) : item.detail;
+  return column == 0 ? item.name() : item.detail;
 }
 
 }  // namespace feldspar

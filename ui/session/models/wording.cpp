@@ -113,11 +113,12 @@ QString in_window_words(QString text) {
     const QString label = "“" + qt_text(spec.label) + "”";
     for (const std::string_view choice : spec.choices) {
       text.replace(QRegularExpression(flag + ' ' + qt_text(choice) + R"(\b)"),
-                   label + " to " + choice_text(qt_text(choice)));
+                   label + " set to " + choice_text(qt_text(choice)));
     }
     text.replace(QRegularExpression(flag + R"((?![\w-]))"), label);
   }
-  return text;
+  static const QRegularExpression set_twice("([Ss]et “[^”]+”) set to");
+  return text.replace(set_twice, "\\1 to");
 }
 
 QString failure_text(const Failure& failure) {

@@ -55,8 +55,9 @@ class Workspace : public QObject {
   void reconstruct_to(const std::filesystem::path& file, const OutputOptions& how);
   /// Of a scan that is still being written, which is then opened.
   void reconstruct_live(const std::function<Recipe()>& recipe, Liveness liveness);
-  /// Makes the aligned part's grid that of the open scan, and ends in grid_aligned().
-  void align_grid(const Result& result);
+  /// With the result's own settings, along its part's axes. If memory cannot hold that volume, its
+  /// grid goes into the form instead, and too_large_for_memory() follows.
+  void reconstruct_aligned(const Result& result);
   /// Opens the file of a run, with what the run knew of it.
   void open_written(const Result& written);
   /// Goes on from the last slab on disk.
@@ -99,7 +100,7 @@ class Workspace : public QObject {
   void project_wanted(const std::filesystem::path& file);
   /// What was to be opened is a folder of several scans.
   void scans_found(const std::filesystem::path& folder);
-  void grid_aligned();
+  void too_large_for_memory();
   void file_run_began(const feldspar::FileRun& run);
   void overview_made(const feldspar::Result& overview);
   void export_progressed(double fraction);

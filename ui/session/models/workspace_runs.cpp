@@ -74,18 +74,26 @@ void Workspace::reconstruct_live(const std::function<Recipe()>& recipe, Liveness
   runner_.start({.open = [recipe] { return OpenedScan{.recipe = recipe()}; }, .live = liveness});
 }
 
-void Workspace::align_grid(const Result& result) {
-  searcher_.start_next(
+void Workspace::reconstruct_aligned(const Result& result) {
+  results_.free_removed();
+  opener_.start_next(
       [result](const std::stop_token& stop) {
         return in_scan_frame(result,
                              result.inspection.alignment.inverse()(aligned_grid(result, {}, stop)));
       },
       [this, result](const Grid& grid) {
-        if (!result.is_of(scan_.recipe().scan)) return;
-        Options options = scan_.options();
-        set_grid(options, grid);
-        scan_.set_options(options, "Aligned grid");
-        Q_EMIT grid_aligned();
+        if (!result.is_of(scan_.recipe().scan) || runner_.busy()) return;
+        Recipe recipe = *result.recipe;
+        set_grid(recipe.options, grid);
+        if (without_gpu_) recipe.options = not_insisting_on_gpu(recipe.options);
+        if (!fits_in_memory(grid, recipe.options)) {
+          scan_.set_options(recipe.options, "Aligned grid");
+          Q_EMIT too_large_for_memory();
+          return;
+        }
+        runner_.start(
+            {.open = [recipe] { return reopen_scan(recipe); },
+             .around = [result](const auto& run) { return successor_of(result, run()); }});
       },
       [this](const Failure& failure) { report(Activity::reconstruct, failure); });
 }
@@ -93,12 +101,23 @@ void Workspace::align_grid(const Result& result) {
 void Workspace::enqueue(const std::vector<fs::path>& places) {
   // A search gives way to the next, so each has all the places that are still to do.
   unsearched_.insert(unsearched_.end(), places.begin(), places.end());
-  searcher_.start([all = unsearched_, output = queue_.settings().folder](
-                      const std::stop_token&) { return find_scans(all, output, false); },
-                  [this](const std::vector<fs::path>& scans) {
-                    unsearched_.clear();
-                    for (const fs::path& scan : scans) queue_.add({.scan = scan});
-                  });
+  searcher_.start(
+      [all = unsearched_, output = queue_.settings().folder](const std::stop_token&) {
+        return find_scans(all, output, false);
+      },
+      [this, count = unsearched_.size()](const std::vector<fs::path>& scans) {
+        // Scans at several depths would each leave a summary of their own.
+        const fs::path place = std::exchange(unsearched_, {}).front();
+        const auto is_deeper = [&](const fs::path& scan) {
+          return !same_scan(scan.parent_path(), scans.front().parent_path());
+        };
+        if (BatchSettings settings = queue_.settings();
+            settings.folder.empty() && count == 1 && std::ranges::any_of(scans, is_deeper)) {
+          settings.folder = place / "volumes";
+          queue_.set_settings(settings);
+        }
+        for (const fs::path& scan : scans) queue_.add({.scan = scan});
+      });
 }
 
 void Workspace::resume(const FileRun& run) {

@@ -15,6 +15,7 @@ namespace {
 
 /// No card refuses a picture of this size, and none takes long enough for a watchdog to fire.
 constexpr int tile_side = 1024;
+constexpr QColor mark_colour{255, 214, 51};
 
 void for_each_tile(QSize size, const std::function<void(const QRect&)>& visit) {
   for (int top = 0; top < size.height(); top += tile_side) {
@@ -31,6 +32,15 @@ Plane part_of(Plane whole, const QRect& tile) {
   return whole;
 }
 
+QString slab_text(const Sampling& sampling) {
+  // In the order of SlabMode.
+  constexpr std::array modes{"", "mean", "maximum", "minimum"};
+  if (sampling.slab == SlabMode::single) return {};
+  return QString(", %1 of %2 mm")
+      .arg(modes[static_cast<int>(sampling.slab)])
+      .arg(sampling.thickness_mm, 0, 'g', 3);
+}
+
 /// Has lettering and lines grow with the picture. Returns the picture in those units.
 QRectF scale_for_lettering(QPainter& painter, QSize size, double plain_side) {
   const double scale = std::max(1.0, std::min(size.width(), size.height()) / plain_side);
@@ -40,6 +50,14 @@ QRectF scale_for_lettering(QPainter& painter, QSize size, double plain_side) {
 }
 
 }  // namespace
+
+bool PictureMark::lies_in(const ViewState& view, SliceKind kind, const Grid& grid) const {
+  const Rotation back = view.alignment.inverse();
+  const Vec3 normal = axes.normal();
+  return std::abs(dot(normal, back(view.axes_of(kind).normal()))) > 1 - 1e-6 &&
+         std::abs(dot(outline.front() - back(view.crosshair), normal)) <=
+             0.5 * voxel_pitch_mm(grid, normal);
+}
 
 bool Photographer::has_scene(const ViewState& view) const {
   return setting_.renderer != nullptr && view.display.scene.mode != RenderMode::off;
@@ -76,17 +94,15 @@ void Photographer::paint_slice(QPainter& painter, const ViewState& view, SliceKi
   const double pitch_mm = voxel_pitch_mm(data.grid(), normal);
   QRegion labels;
   for (const PictureMark& mark : setting_.marks) {
-    const bool in_plane = std::abs(dot(view.alignment(mark.normal), normal)) > 1 - 1e-6 &&
-                          std::abs(dot(view.alignment(mark.outline.front()) - plane.centre,
-                                       normal)) <= 0.5 * pitch_mm;
-    if (!in_plane) continue;
+    if (!mark.lies_in(view, kind, setting_.data.volume.grid())) continue;
     QPolygonF line;
     for (const Vec3 point : mark.outline) {
       const Vec3 offset = (view.alignment(point) - plane.centre) / unit_mm;
       line << area.center() + QPointF(dot(offset, plane.axes.right), -dot(offset, plane.axes.up));
     }
-    draw_outline(painter, line, measurement_colour);
-    draw_free_label(painter, area, line.back(), mark.label, measurement_colour, labels);
+    draw_outline(painter, line, mark_colour);
+    draw_free_label(painter, area, std::ranges::max(line, {}, &QPointF::x) - QPointF(4, 14),
+                    mark.label, mark_colour, labels);
   }
   const int axis = nearest_axis(normal);
   const QString place =
@@ -95,7 +111,7 @@ void Photographer::paint_slice(QPainter& painter, const ViewState& view, SliceKi
                 .arg(QChar('x' + axis), fixed_text(view.crosshair[axis], 0.5 * pitch_mm))
           : "oblique";
   draw_corner_text(painter, area, Qt::AlignLeft | Qt::AlignTop,
-                   qt_text(slice_name(kind)) + ", " + place);
+                   qt_text(slice_name(kind)) + ", " + place + slab_text(view.display.sampling));
   draw_scale_bar(painter, area, unit_mm, true);
 }
 
@@ -125,7 +141,7 @@ void Photographer::paint_scene(QPainter& painter, const ViewState& view, QSize s
     painter.drawImage(tile, setting_.renderer->render(shot));
   });
   const QRectF area = scale_for_lettering(painter, size, setting_.lettering_side);
-  draw_scale_bar(painter, area, plane.pixel_mm * size.width() / area.width(), true);
+  draw_scale_bar(painter, area, plane.pixel_mm * size.width() / area.width(), true, setting_.white);
 }
 
 QImage Photographer::take(const ViewState& view, Motif motif, QSize size) {

@@ -13,8 +13,10 @@ enum class Motif { axial, coronal, sagittal, scene, all };
 /// A measurement as a picture shows it, in the volume's own frame.
 struct PictureMark {
   std::vector<Vec3> outline;
-  Vec3 normal;
-  QString label;
+  PlaneAxes axes;
+  QString label;  ///< Its name, and on a second line its value.
+
+  bool lies_in(const ViewState& view, SliceKind kind, const Grid& grid) const;
 };
 
 /// Takes pictures of a volume at any size, with a scale bar and without the tools' marks. It works

@@ -140,15 +140,20 @@ void add_free_cut_rows(QFormLayout& form, ViewerModel& model) {
   QObject::connect(depth, &QSlider::valueChanged, &model, [&model, step_mm](int steps) {
     change(model, &SceneStyle::cut_offset_mm, steps * step_mm());
   });
-  auto* row = hbox(nullptr, {{angles[0], 1}, {angles[1], 1}});
-  form.addRow(QObject::tr("Angles"), row);
-  form.addRow(QObject::tr("Depth"), depth);
+  auto* number = new NumberBox(
+      "cut-offset", QObject::tr("From the middle of the volume"),
+      [&model](double depth_mm) { change(model, &SceneStyle::cut_offset_mm, -depth_mm); });
+  form.addRow(QObject::tr("Turn"), angles[0]);
+  form.addRow(QObject::tr("Lean"), angles[1]);
+  form.addRow(QObject::tr("Depth"), number);
+  form.addRow(QString(), depth);
 
   follow(form, model, [=, &form, &model] {
     const SceneStyle& scene = model.scene();
-    form.setRowVisible(row, scene.cut == Cut::free);
-    form.setRowVisible(depth, scene.cut == Cut::free);
+    for (QWidget* row : std::array<QWidget*, 4>{angles[0], angles[1], number, depth})
+      form.setRowVisible(row, scene.cut == Cut::free);
     if (scene.cut != Cut::free) return;
+    number->show_value(0 - scene.cut_offset_mm, length(model.bounds().size()), "mm");
     for (int which = 0; which < 2; ++which)
       angles[which]->show_value(angles_of(model.data().frame, scene.cut_normal)[which], 100, "°");
     const QSignalBlocker blocker(depth);

@@ -67,9 +67,7 @@ void ScenePicture::request(QSize pixels) {
   wanted_camera_ = camera_of(shot, model_.view().alignment);
   if (std::exchange(wanted_, shot) == shot) return;
   refine_.stop();
-  const double fluid_picture_s = opengl_support().software ? 0.08 : 0.028;
-  const bool slow = full_picture_s_ > fluid_picture_s;
-  draw(slow ? std::max(0.2, std::sqrt(fluid_picture_s / full_picture_s_)) : 1);
+  draw(fluid_scale_);
 }
 
 void ScenePicture::reduce() {
@@ -89,6 +87,8 @@ void ScenePicture::draw(double scale) {
   Shot shot = wanted_;
   shot.columns = std::max(1, qRound(scale * shot.columns));
   shot.rows = std::max(1, qRound(scale * shot.rows));
+  // A surface costs few steps, and long ones would pass through its thin walls.
+  if (scale < 1 && shot.style.mode != RenderMode::solid) shot.step_voxels /= scale;
   painter_.start_next(
       [renderer = renderer(), shot](const std::stop_token&) {
         const double began_s = now_s();
@@ -96,12 +96,16 @@ void ScenePicture::draw(double scale) {
         return std::pair(std::move(image), now_s() - began_s);
       },
       [this, scale, camera = wanted_camera_](const std::pair<QImage, double>& result) {
-        image_ = result.first;
+        const auto& [image, seconds] = result;
+        image_ = image;
         shown_camera_ = camera;
-        if (scale == 1) full_picture_s_ = result.second;
         shown_scale_ = scale;
+        // Each picture corrects the size of the next.
+        const double fluid_s = opengl_support().software ? 0.08 : 0.025;
+        if (scale <= 1)
+          fluid_scale_ = std::clamp(scale * std::pow(fluid_s / seconds, 0.4), 0.15, 1.0);
         // Four rays a pixel smooth the edges, where that takes no time worth waiting for.
-        const bool may_smooth = scale == 1 && !image_.isNull() && full_picture_s_ < quick_picture_s;
+        const bool may_smooth = scale == 1 && !image_.isNull() && seconds < quick_picture_s;
         if ((scale < 1 || may_smooth) && !painter_.busy()) refine_.start(pause_ms);
         Q_EMIT changed();
       },

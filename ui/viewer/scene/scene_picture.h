@@ -51,7 +51,7 @@ class ScenePicture : public QObject {
   QImage image_;
   Camera shown_camera_;
   QString failure_;
-  double full_picture_s_ = 0, shown_scale_ = 1;
+  double fluid_scale_ = 1, shown_scale_ = 1;
   int coarser_ = 1;  ///< Doubles each time that the card refuses the copy.
   QTimer refine_;
   std::unique_ptr<SceneRenderer> renderer_;

@@ -99,6 +99,11 @@ void SceneView::paintEvent(QPaintEvent*) {
     draw_corner_text(painter, rect(), Qt::AlignRight | Qt::AlignTop,
                      tr("1/%1 resolution").arg(picture_.reduction()));
   }
+  const auto& copy = picture_.copy();
+  if (model_.scene().mode == RenderMode::solid && copy &&
+      copy->level_of(model_.scene().surface_value) > copy->highest)
+    draw_message(painter, rect(),
+                 tr("No voxel reaches the surface value. Lower it in the Display tab."));
   // On an opaque part it would seem to lie on the surface.
   if (model_.crosshair_shown() && model_.scene().mode != RenderMode::solid)
     draw_point_mark(painter, to_view(model_.crosshair()));

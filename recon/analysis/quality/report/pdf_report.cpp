@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <regex>
 
 #include "recon/analysis/quality/report/pdf_figures.h"
 #include "recon/base/os/file.h"
+#include "recon/base/text.h"
+#include "recon/catalogue/option_table.h"
 
 namespace feldspar {
 namespace {
@@ -114,11 +118,11 @@ void write_view(Flow& flow, const ReportView& view) {
   const double scene_height =
       view.scene.pixels.empty() ? 0 : width * view.scene.rows / view.scene.columns;
   flow.heading(view.name, side + gutter + scene_height);
-  Area square = flow.take(side + gutter);
-  square.width = square.height = side;
-  for (const Picture& slice : view.slices) {
-    flow.pdf.picture(square, slice);
-    square.x += side + gutter;
+  Area row;
+  for (std::size_t index = 0; index < view.slices.size(); ++index) {
+    if (index % 3 == 0) row = flow.take(side + gutter);
+    flow.pdf.picture({row.x + (index % 3) * (side + gutter), row.y, side, side},
+                     view.slices[index]);
   }
   if (scene_height > 0) flow.pdf.picture(flow.take(scene_height), view.scene);
 }
@@ -132,6 +136,7 @@ void write_summary(Flow& flow, const QaReport& report) {
   };
   line("Sample", sample);
   line("Customer", customer);
+  line("Date", report.created.substr(0, report.created.find('T')));
   line("Volume",
        report.subject.file.empty() ? report.subject.name : path_text(report.subject.file));
   line("Grid",
@@ -216,6 +221,25 @@ void write_plots(Flow& flow, const QaReport& report) {
   }
 }
 
+/// By the form's labels, and to six digits. The JSON has the keys and every digit.
+TextPairs setting_lines(const QaReport& report) {
+  TextPairs lines;
+  for (const auto& [name, text] : report.recipe) {
+    const OptionSpec* spec = find_option(name);
+    static const std::regex long_number(R"(\d+\.\d{5,})");
+    std::string brief, rest = text;
+    for (std::smatch found; spec != nullptr && spec->type == OptionType::number &&
+                            std::regex_search(rest, found, long_number);
+         rest = found.suffix())
+      brief += fmt::format("{}{:.6g}", found.prefix().str(), parse_number(found.str()).value_or(0));
+    lines.emplace_back(spec != nullptr  ? spec->label
+                       : name == "scan" ? "Scan"
+                                        : "Views",
+                       brief + rest);
+  }
+  return lines;
+}
+
 TextPairs measurement_lines(const QaReport& report) {
   TextPairs lines;
   for (std::size_t index = 0; index < report.readings.size(); ++index) {
@@ -239,7 +263,8 @@ std::string qa_report_pdf(const QaReport& report) {
             fmt::format("Feldspar {}  ·  {}", report.version, report.created));
   write_title(flow, report);
   write_summary(flow, report);
-  for (const ReportView& view : report.views) write_view(flow, view);
+  // The first page is to have a picture, and what was found.
+  if (!report.views.empty()) write_view(flow, report.views.front());
   if (report.with_quality || report.views.empty()) {
     flow.take(10);
     draw_slices(flow.pdf, flow.take(width / 3 + 18), report);
@@ -247,8 +272,9 @@ std::string qa_report_pdf(const QaReport& report) {
   flow.pairs("Measurements", measurement_lines(report));
   if (report.with_quality) write_metrics(flow, report);
   write_findings(flow, report);
+  for (const ReportView& view : report.views | std::views::drop(1)) write_view(flow, view);
   write_plots(flow, report);
-  flow.pairs("Recipe", report.recipe);
+  flow.pairs("Settings", setting_lines(report));
   flow.pairs("SHA-256 checksums", report.checksums);
   flow.pairs("Machine", report.machine);
   return flow.pdf.finish();

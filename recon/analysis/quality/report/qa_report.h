@@ -38,10 +38,10 @@ struct Picture {
   std::vector<std::uint32_t> pixels;
 };
 
-/// A bookmarked view: three square slices and, unless it is empty, the 3D picture.
+/// Square slices and, unless it is empty, a 3D picture.
 struct ReportView {
   std::string name;
-  std::array<Picture, 3> slices;
+  std::vector<Picture> slices;
   Picture scene;
 };
 
