@@ -65,7 +65,8 @@ std::optional<Doubt> open_turn_doubt(const Job& job, const Sinograms& sinograms)
   const int views = static_cast<int>(sinograms.views.size());
   if (views < 16 || job.coverage.moving_detector || !sinograms.in_sequence) return std::nullopt;
   const double span = sinograms.angles.back() - sinograms.angles.front();
-  if (std::abs(2 * pi - span) > 1.5 * span / (views - 1)) return std::nullopt;
+  const double gap_steps = std::abs(2 * pi - span) / (span / (views - 1));
+  if (gap_steps > 1.5) return std::nullopt;
   double roughest = 0;
   std::vector<double> far;
   for (int view = 0; view + 1 < views; ++view) {
@@ -73,10 +74,13 @@ std::optional<Doubt> open_turn_doubt(const Job& job, const Sinograms& sinograms)
     far.push_back(distance_between(sinograms, 0, view + 1));
   }
   const double seam = far.back();
-  if (seam < 6 * roughest + 1e-8 || seam < 0.2 * quantile(far, 0.5)) return std::nullopt;
+  // Half a turn ends on the mirror image of its first view, which may be only a little unlike it.
+  const double explained = 2 * roughest * std::max(1.0, gap_steps * gap_steps);
+  if (seam < explained + 1e-8 || seam < 0.2 * quantile(far, 0.5)) return std::nullopt;
   return Doubt{"arc",
                "The angles make a whole turn, but the last view does not lead back to the first. "
-               "If the scan was cut short, set --arc to the angle that it reached."};
+               "If the scan was cut short, set --arc to the angle that it reached; if not, the "
+               "object moved."};
 }
 
 }  // namespace feldspar

@@ -28,6 +28,7 @@ void Window::SetUp() {
 }
 
 void Window::restart() {
+  workspace->results().check_files();
   if (!window->recovery().closing_warning().isEmpty()) answer_question(QMessageBox::Yes);
   window->close();
   start();
