@@ -84,7 +84,7 @@ TEST(Recipe, NamesTheLineAndCauseOfAMistake) {
       {"\n\npixel = 0,2", "line 3"},
       {"cutoff = 7", "not a possible value of cutoff"},
       {"arc = 1\n[geometry]\narc = 2", "arc is set twice"},
-      {"range = [1]", "2 number(s)"},
+      {"range = [1]", "Give 2 numbers"},
       {"format-version = 2\nnew-key = 1", "later release"}};
   for (const auto& [text, expected] : mistakes) {
     replace_file(folder / "a.toml", text);

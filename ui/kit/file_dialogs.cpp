@@ -92,7 +92,8 @@ QString ask_save_path(QWidget* parent, const QString& title, const QString& sugg
   dialog.setOption(QFileDialog::DontConfirmOverwrite, replacing == Replacing::unasked);
   dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
   dialog.selectFile(suggestion);
-  const QString file = dialog.ask().value(0), ending = '.' + dialog.defaultSuffix();
+  QString file = dialog.ask().value(0);
+  const QString ending = '.' + dialog.defaultSuffix();
   // The dialog takes the end of "part v1.2" for a suffix.
   const bool one_kind = filter.count('*') == 1;
   if (file.isEmpty() || !one_kind || file.endsWith(ending, Qt::CaseInsensitive)) return file;

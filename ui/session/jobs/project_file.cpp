@@ -99,7 +99,7 @@ Project project_from(const Json& json, const fs::path& file, std::vector<Error>&
 }  // namespace
 
 fs::path Places::find(const fs::path& path) const {
-  const fs::path moved = (now / path).lexically_normal();
+  fs::path moved = (now / path).lexically_normal();
   const fs::path left = (then / moved.lexically_relative(now)).lexically_normal();
   const fs::path renamed =
       moved.parent_path().extension() == data.extension() ? data / moved.filename() : moved;
