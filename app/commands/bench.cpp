@@ -96,7 +96,7 @@ BenchmarkResult benchmark_files(const BenchmarkCase& subject, Options options,
   set_grid(options, subject.grid);
   options.mask = false;
   options.i0.value = benchmark_open_beam;
-  set_circle(options, subject.scan, 360);
+  set_circle(options, subject.scan, subject.arc_deg);
   write_projection_folder(scan, *benchmark_scan(subject.scan, PixelType::u16).projections, stop);
   // Or else the disk would still be busy with the images.
   flush_tree(scan);
@@ -228,7 +228,7 @@ void add_bench_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("bench", "Times the standard cases.");
   command.add_option(
       "CASE", arguments->cases,
-      "small, clinical, tilted, micro, aligned, askew, odd, industrial or "
+      "small, clinical, tilted, micro, aligned, askew, odd, helical, industrial or "
       "large-aligned. Default: clinical, tilted, micro and odd with a GPU, else small.");
   add_value(command, "--runs", "N", arguments->runs, "Timed runs after the warm-up. Default: 3.")
       ->check(CLI::Range(1, 1000).description(""));
@@ -239,14 +239,12 @@ void add_bench_command(CLI::App& app) {
             "With --files: the volume's samples, float32 (the default), uint8, uint16 or int16.")
       ->needs("--files");
   const std::map<std::string, BenchmarkOperation> operations{
-      {"fdk", BenchmarkOperation::fdk},
-      {"project", BenchmarkOperation::project},
-      {"sart", BenchmarkOperation::sart},
-      {"sart3", BenchmarkOperation::three_sart},
-      {"cgls3", BenchmarkOperation::three_cgls}};
-  add_value(command, "--operation", "fdk|project|sart|sart3|cgls3", arguments->operation,
+      {"fdk", BenchmarkOperation::fdk},          {"project", BenchmarkOperation::project},
+      {"sart", BenchmarkOperation::sart},        {"sart3", BenchmarkOperation::three_sart},
+      {"cgls3", BenchmarkOperation::three_cgls}, {"pwls3", BenchmarkOperation::three_pwls}};
+  add_value(command, "--operation", "fdk|project|sart|sart3|cgls3|pwls3", arguments->operation,
             "FDK (the default), a forward projection, one SART iteration, or a whole run of three "
-            "SART or CGLS iterations.")
+            "SART, CGLS or PWLS iterations.")
       ->transform(CLI::CheckedTransformer(operations).description(""))
       ->excludes("--files");
   command.add_flag("--no-flush", arguments->files.no_flush,

@@ -59,6 +59,7 @@ void set_circle(Options& options, const CircularScan& circle, double arc_deg) {
   options.central_row_px = circle.central_row_px;
   options.tilt_deg = {circle.tilt_deg};
   options.slant_deg = circle.slant_deg;
+  if (circle.helix_rise_mm != 0) options.helix_rise_mm = circle.helix_rise_mm;
 }
 
 int write_simulation(const std::filesystem::path& folder, const Simulation& simulation,

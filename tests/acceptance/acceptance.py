@@ -16,6 +16,7 @@ import numpy as np
 from analysis import Analysis
 from inspection import Inspection
 from night import Night
+from other_scans import OtherScans
 from window import PLUGIN, Window
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -107,14 +108,20 @@ class Day:
         for fault in self.window.ask("layout"):
             self.expect(False, f"{name}: {fault}")
 
+    def fill(self, values):
+        """The form, with this run's back end."""
+        window = self.window
+        sections = {"i0": "input", "backend": "machine", "method": "method"}
+        for name, value in (values | {"backend": BACKENDS[self.backend]}).items():
+            if not window.find_all(name):
+                window.click(f"{sections[name]} section")
+            (window.choose if isinstance(value, str) else window.type)(name, value)
+
     def open(self, scan):
         window = self.window
         window.drop(self.data / scan.name)
         self.step(f"{scan.name}-opened")
-        for name, value in (scan.fields | {"backend": BACKENDS[self.backend]}).items():
-            if not window.find_all(name):
-                window.click({"i0": "input", "backend": "machine"}[name] + " section")
-            (window.choose if name == "backend" else window.type)(name, value)
+        self.fill(scan.fields)
         window.press("F5")
         self.step(f"{scan.name}-preview")
 
@@ -283,6 +290,7 @@ class Day:
         Inspection(self).run()
         Night(self, SCANS[-1]).run()
         Analysis(self).run()
+        OtherScans(self).run()
         self.quit()
 
 

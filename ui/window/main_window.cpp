@@ -26,7 +26,7 @@
 #include "ui/pages/queue/queue_panel.h"
 #include "ui/pages/report/report_panel.h"
 #include "ui/pages/reprojection/reprojection_page.h"
-#include "ui/pages/scan/hardening_slider.h"
+#include "ui/pages/scan/option_sliders.h"
 #include "ui/pages/scan/scan_panel.h"
 #include "ui/pages/volume/results_panel.h"
 #include "ui/pages/volume/volume_page.h"
@@ -159,6 +159,7 @@ void MainWindow::add_bookmark() {
 void MainWindow::add_tabs() {
   page<AlignPage>().add_panel(new AlignBar(workspace_, page<AlignPage>().view()));
   scan_panel_->add_to_section("corrections", make_hardening_slider(workspace_.scan()));
+  scan_panel_->add_to_section("method", make_strength_slider(workspace_.scan()));
 
   menuBar()->insertMenu(
       menuBar()->actions().back(),

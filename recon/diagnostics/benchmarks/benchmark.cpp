@@ -78,7 +78,9 @@ BenchmarkResult benchmark_in_memory(const BenchmarkCase& subject, BenchmarkOpera
   }
   const bool one_iteration = operation == BenchmarkOperation::sart;
   if (operation != BenchmarkOperation::fdk) {
-    options.method = operation == BenchmarkOperation::three_cgls ? "cgls" : "sart";
+    options.method = operation == BenchmarkOperation::three_cgls   ? "cgls"
+                     : operation == BenchmarkOperation::three_pwls ? "pwls"
+                                                                   : "sart";
     options = with_options(options, {{"iterations", one_iteration ? "2" : "3"}});
   }
   BenchmarkResult result = repeat_benchmark(runs, [&] {

@@ -22,11 +22,11 @@ struct BenchmarkResult {
 /// One warm-up, then `runs` runs. Leaves the error to the caller.
 BenchmarkResult repeat_benchmark(int runs, const std::function<Profile()>& run);
 
-enum class BenchmarkOperation { fdk, project, sart, three_sart, three_cgls };
+enum class BenchmarkOperation { fdk, project, sart, three_sart, three_cgls, three_pwls };
 
 /// From float32 projections in ordinary memory to a newly allocated volume there, with no mask.
 /// `project` goes the other way, from the ball in voxels; its error is of the line integrals.
-/// `sart` times the second of two iterations; the last two time whole runs of three.
+/// `sart` times the second of two iterations; the last three time whole runs of three.
 BenchmarkResult benchmark_in_memory(const BenchmarkCase& subject, BenchmarkOperation operation,
                                     Options options, int runs, const std::stop_token& stop = {});
 

@@ -46,6 +46,12 @@ std::vector<BenchmarkCase> all_cases() {
   BenchmarkCase large_aligned = standard("large-aligned", {2048, 2048}, 2048, 2048);
   large_aligned.scan.tilt_deg = 0.2;
 
+  // Three turns, each of which rises by the detector's height at the axis.
+  BenchmarkCase helical = standard("helical", {1024, 512}, 1024, 1024);
+  helical.arc_deg = 3 * 360;
+  helical.scan.angles_deg = even_angles_deg(3 * 1024, helical.arc_deg);
+  helical.scan.helix_rise_mm = 400.0 / 3;
+
   return {standard("small", {256, 256}, 360, 256),
           standard("clinical", {1248, 960}, 496, 512),
           tilted,
@@ -53,6 +59,7 @@ std::vector<BenchmarkCase> all_cases() {
           aligned,
           askew,
           odd,
+          helical,
           standard("industrial", {2048, 2048}, 2048, 2048),
           large_aligned};
 }
@@ -93,10 +100,11 @@ Volume benchmark_volume(const Grid& grid) {
 }
 
 Scan benchmark_scan(const CircularScan& circle, PixelType type) {
-  // The ball looks the same from every side, and rows take their noise from random places in one
-  // table, so 32 GiB of projections cost little more than their memory.
+  // The ball looks the same from every side of a circle, and rows take their noise from random
+  // places in one table, so 32 GiB of projections cost little more than their memory.
   const Geometry geometry = circular_geometry(circle);
-  const Image exact = read_image(*phantom_source(benchmark_phantom(), geometry), 0);
+  const auto ball = phantom_source(benchmark_phantom(), geometry);
+  const Image level = read_image(*ball, 0);
   std::vector<float> noise(1 << 21);
   std::mt19937 random(1);
   std::normal_distribution<float> normal(0, 0.01F);
@@ -109,6 +117,8 @@ Scan benchmark_scan(const CircularScan& circle, PixelType type) {
   parallel_for(memory->layout().views, [&](std::int64_t index) {
     const int view = static_cast<int>(index);
     std::mt19937 places(view);
+    const Image risen = circle.helix_rise_mm == 0 ? Image{} : read_image(*ball, view);
+    const Image& exact = circle.helix_rise_mm == 0 ? level : risen;
     const std::size_t width = circle.columns;
     for (std::size_t first = 0; first < exact.pixels.size(); first += width) {
       const auto row = std::span(exact.pixels).subspan(first, width);

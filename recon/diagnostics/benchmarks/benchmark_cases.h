@@ -13,6 +13,7 @@ struct BenchmarkCase {
   std::string_view name;
   CircularScan scan;
   Grid grid;
+  double arc_deg = 360;
 
   double updates() const { return static_cast<double>(grid.voxels()) * scan.angles_deg.size(); }
 };

@@ -1,5 +1,6 @@
 #include <QListWidget>
 #include <QPushButton>
+#include <QSlider>
 
 #include "recon/catalogue/option_table.h"
 #include "tests/ui/window/window_fixture.h"
@@ -100,6 +101,17 @@ TEST_F(Aligning, AClickOnTheSweepsSharpestSliceAdoptsItsValue) {
   type("tilt", "1");
   settle();
   EXPECT_TRUE(steps.empty()) << "slices of other settings are still shown";
+}
+
+TEST_F(Aligning, TheStrengthSliderStartsInTheMiddleAndSpansTheOption) {
+  open_misaligned(0, 360);
+  auto& slider = child<QSlider>("strength slider");
+  EXPECT_EQ(2 * slider.value(), slider.maximum());
+  for (const auto& [key, strength] : {std::pair{Qt::Key_End, "10"}, {Qt::Key_Home, "0.1"}}) {
+    QTest::keyClick(&slider, key);
+    settle();
+    EXPECT_EQ(option_text(workspace->scan().options(), *find_option("strength")), strength);
+  }
 }
 
 TEST_F(Aligning, TheHardeningSliderChangesThePreview) {

@@ -82,9 +82,11 @@ QString capitalised(QString text) {
 
 QString choice_text(const QString& choice) {
   static const QHash<QString, QString> names{
-      {"given", "As scanned"}, {"auto", "Automatic"},  {"cuda", "GPU"},
-      {"cpu", "CPU"},          {"fdk", "FDK"},         {"sart", "SART"},
-      {"cgls", "CGLS"},        {"ram-lak", "Ram-Lak"}, {"shepp-logan", "Shepp-Logan"}};
+      {"given", "As scanned"}, {"auto", "Automatic"},
+      {"cuda", "GPU"},         {"cpu", "CPU"},
+      {"fdk", "FDK"},          {"sart", "SART"},
+      {"cgls", "CGLS"},        {"pwls", "PWLS"},
+      {"ram-lak", "Ram-Lak"},  {"shepp-logan", "Shepp-Logan"}};
   return names.value(choice, capitalised(choice).replace('-', ' '));
 }
 

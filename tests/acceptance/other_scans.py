@@ -1,0 +1,84 @@
+"""The acceptance run's simulated scans: other paths, PWLS, Improve and numbered slices."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+WATER = 0.02
+PATHS = {
+    "helix": ["--views", 360, "--arc", 1080, "--helix-rise", 80],
+    "circles": ["--views", 240, "--circles", 2, "--circle-step", 150],
+    "curved": ["--views", 120, "--detector-radius", 1500],
+}
+
+
+def water_in(volume):
+    """Its median and its noise. Inserts are too few to move either."""
+    values = volume.values[abs(volume.values / WATER - 1) < 0.4]
+    level = np.median(values)
+    return level, 1.48 * np.median(abs(values - level))
+
+
+class OtherScans:
+    def __init__(self, day):
+        self.day, self.window, self.expect, self.step = day, day.window, day.expect, day.step
+        self.program = Path(day.window.process.args[0]).with_name("feldspar")
+
+    def run_program(self, *arguments):
+        subprocess.run([self.program, *map(str, arguments)], check=True, capture_output=True)
+
+    def open(self, name, *flags):
+        self.run_program("simulate", "-o", self.day.folder / name, "--detector", 96, *flags)
+        self.window.drop(self.day.folder / name)
+        self.day.show_form()
+        self.day.fill({})
+
+    def volume(self, name):
+        self.day.reconstruct(name)
+        return self.day.export(name)
+
+    def follow_paths(self):
+        for name, flags in PATHS.items():
+            self.open(name, *flags)
+            error = water_in(self.volume(name))[0] / WATER - 1
+            self.expect(abs(error) < 0.005, f"{name}: water is {error:+.2%} off")
+        self.open("plate", "--views", 120, "--axis-lean", 40)
+        slices, rows, _ = self.volume("plate").values.shape
+        self.expect(slices < rows, f"the plate's grid has {slices} slices of {rows} rows")
+
+    def quieten(self):
+        self.open("noisy", "--views", 120, "--photons", 20000)
+        _, before = water_in(self.volume("noisy"))
+        self.day.show_form()
+        self.day.fill({"method": "PWLS"})
+        level, after = water_in(self.volume("pwls"))
+        self.expect(abs(level / WATER - 1) < 0.01, f"PWLS reads {level:.5f} for water")
+        self.expect(after < before / 2, f"PWLS leaves {after / before:.0%} of the noise")
+
+    def improve(self):
+        self.open("askew", "--views", 120, "--axis-offset", 2.6, "--misaligned")
+        self.window.click("improve now")
+        self.window.wait(lambda: self.window.cells("attempts"))
+        self.step("improved")
+        found = float(self.window.text("axis-offset"))
+        self.expect(abs(found - 2.6) < 0.1, f"Improve finds an axis offset of {found} px")
+
+    def open_slices(self):
+        folder = self.day.folder / "archive"
+        folder.mkdir()
+        self.run_program("export", self.day.folder / "curved.mha", "-o", folder / "part_####.tif")
+        self.window.drop(folder)
+        self.step("slices")
+        again = self.day.export("from-slices")
+        first = type(again)(self.day.folder / "curved.mha")
+        same = np.array_equal(again.values, first.values) and np.allclose(
+            again.origin, first.origin
+        )
+        self.expect(same, "numbered slices open as the volume that they were")
+
+    def run(self):
+        self.follow_paths()
+        self.quieten()
+        self.improve()
+        self.open_slices()
