@@ -71,6 +71,8 @@ struct StageTotal {
   std::string filter;
 
   std::string_view name() const { return filter.empty() ? stage_name(stage) : filter; }
+  /// It worked a correction out, and did not filter with it.
+  bool is_search() const { return filter.ends_with(" estimate"); }
   /// Its calls, time, bytes and work.
   void add(const StageTotal& part);
 };

@@ -71,11 +71,11 @@ class CpuProjector final : public Projector {
     });
   }
 
-  void divide_by_ray_lengths(Values projections, ViewRange views) override {
+  void apply_ray_lengths(Values projections, ViewRange views, RayLengths use) override {
     const auto timing = timed(recorder_, Stage::update, std::ssize(projections));
     each_row(projections, views, [&](const ViewRays& view, int row, Values pixels) {
       for (int column = 0; column < system_.columns; ++column) {
-        pixels[column] = per_millimetre(joseph_ray(view, shape_, column, row), pixels[column]);
+        pixels[column] = with_length(use, joseph_ray(view, shape_, column, row), pixels[column]);
       }
     });
   }

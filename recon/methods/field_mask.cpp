@@ -4,6 +4,7 @@
 #include <functional>
 #include <ranges>
 
+#include "recon/base/parallel.h"
 #include "recon/trajectories/detector_rows.h"
 
 namespace feldspar {
@@ -19,13 +20,16 @@ FieldMask::FieldMask(const Job& job)
 
 void fill_past_ends(Volume& masked) {
   const std::span voxels = masked.voxels();
-  const std::int64_t slice = masked.grid().size[0] * masked.grid().size[1];
-  for (std::int64_t at = slice; at < std::ssize(voxels); ++at) {
-    if (voxels[at] == 0) voxels[at] = voxels[at - slice];
-  }
-  for (std::int64_t at = std::ssize(voxels) - slice - 1; at >= 0; --at) {
-    if (voxels[at] == 0) voxels[at] = voxels[at + slice];
-  }
+  const Index3 size = masked.grid().size;
+  parallel_for(size[1], [&](std::int64_t j) {
+    const auto fill = [&](std::int64_t k, std::int64_t from) {
+      const std::span row = voxels.subspan(masked.offset(0, j, k), size[0]);
+      std::ranges::transform(row, voxels.subspan(masked.offset(0, j, from)), row.begin(),
+                             [](float own, float next) { return own == 0 ? next : own; });
+    };
+    for (std::int64_t k = 1; k < size[2]; ++k) fill(k, k - 1);
+    for (std::int64_t k = size[2] - 2; k >= 0; --k) fill(k, k + 1);
+  });
 }
 
 bool FieldMask::contains(Vec3 point) const {

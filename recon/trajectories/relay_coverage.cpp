@@ -71,7 +71,7 @@ struct HalfTurns {
   /// How far above the first source and below the last one the volume begins.
   double bottom_mm = -HUGE_VAL, top_mm = -HUGE_VAL;
 
-  /// Follows RelayView::by_opposites().
+  /// Follows RelayModel::by_opposites().
   HalfTurns(const Relay& relay, double radius) {
     const double rise = std::abs(relay.rise_mm_per_rad);
     for (int degree = 0; degree < 360; degree += 5) {

@@ -95,7 +95,7 @@ TEST_P(Iterative, TilesAndPagesGiveWhatOneProjectorDoes) {
       const Buffer plain = on.allocate(grid.voxels());
       projector->forward(adjoint.values, {2, 7}, pixels.values);
       projector->add_adjoint(pixels.values, {2, 7}, adjoint.values);
-      projector->divide_by_ray_lengths(pixels.values, {2, 7});
+      projector->apply_ray_lengths(pixels.values, {2, 7}, RayLengths::divide);
       projector->backproject(pixels.values, {2, 7}, {.average = true}, plain.values);
       on.axpby(0.5F, adjoint.values, 1, plain.values);
       return std::array{copy_of(on, pixels), copy_of(on, adjoint), copy_of(on, plain)};
@@ -110,6 +110,36 @@ TEST_P(Iterative, TilesAndPagesGiveWhatOneProjectorDoes) {
             2e-4)
             << i;
     }
+  }
+}
+
+TEST_P(Iterative, APagedDescentIsTheUsualOne) {
+  Backends backends({});
+  Recorder recorder;
+  const auto operators = backends.choose({.backend = GetParam()}, recorder)
+                             .workers.front()
+                             .backend.start_operators(recorder, {});
+  const Grid grid = centred_grid({23, 31, 27}, {9, 7, 8});
+  const Geometry geometry = circular_geometry(test_circle(37, 11));
+  const auto results = [&](Operators& on, std::int64_t tile_voxels) {
+    const auto projector = tiled_projector(on, geometry, grid, tile_voxels);
+    const Buffer pixels = on.allocate(std::int64_t{geometry.columns} * geometry.rows * 7);
+    Buffer ahead = noise(on, grid.voxels()), gradient = noise(on, grid.voxels());
+    const Buffer volume = noise(on, grid.voxels()), curvature = on.allocate(grid.voxels());
+    on.axpby(0, volume.values, 0, curvature.values, 5000);
+    for (int update = 0; update < 3; ++update) {
+      projector->forward(ahead.values, {update, 7}, pixels.values);
+      projector->backproject(pixels.values, {update, 7}, {.from_zero = true}, gradient.values);
+      on.descend({shape_of(grid), 0.1F, 0.1F, 0.1F, 1, 1, 0.5F}, ahead.values, curvature.values,
+                 gradient.values, volume.values);
+      std::swap(ahead, gradient);
+    }
+    return std::valarray<float>(copy_of(on, ahead) + copy_of(on, volume));
+  };
+  const std::valarray<float> whole = results(*operators, most_tile_voxels);
+  for (const std::int64_t tile_voxels : {grid.voxels(), grid.voxels() / 5}) {
+    const auto paged = paged_operators(*operators, 7, recorder);
+    EXPECT_LT(std::abs(results(*paged, tile_voxels) - whole).max(), 1e-3 * whole.max());
   }
 }
 

@@ -82,6 +82,18 @@ TEST(Findings, TimeInFiltersIsNotTimeOnTheDisk) {
   EXPECT_NE(diagnose(report)[0].evidence.find("zingers took"), std::string::npos);
 }
 
+TEST(Findings, ASearchForACorrectionIsNotFiltering) {
+  RunReport report = gpu_run({.read = 20});
+  const auto rename = [](auto& row) {
+    if (row.stage != Stage::read) return;
+    row.stage = Stage::filter;
+    row.filter = "motion estimate";
+  };
+  std::ranges::for_each(report.profile.stages, rename);
+  std::ranges::for_each(report.profile.spans, rename);
+  EXPECT_EQ(ids(report), "estimates(info)");
+}
+
 TEST(Findings, StartUpIsNamedWhenItHoldsARunBack) {
   EXPECT_EQ(ids(gpu_run({.context = 0.7,
                          .read = 0.1,

@@ -76,8 +76,8 @@ double Event::seconds_since(const Event& earlier) const {
   return milliseconds / 1e3;
 }
 
-LayeredTexture::LayeredTexture(int columns, int rows, int layers) {
-  const cudaChannelFormatDesc format{32, 0, 0, 0, cudaChannelFormatKindFloat};
+LayeredTexture::LayeredTexture(int columns, int rows, int layers, int channels) {
+  const cudaChannelFormatDesc format{32, channels == 2 ? 32 : 0, 0, 0, cudaChannelFormatKindFloat};
   const cudaExtent extent{static_cast<std::size_t>(columns), static_cast<std::size_t>(rows),
                           static_cast<std::size_t>(layers)};
   cudaArray_t array = nullptr;

@@ -92,7 +92,7 @@ class Event {
 /// A stack of float images, written as a surface and read with bilinear filtering and zero borders.
 class LayeredTexture {
  public:
-  LayeredTexture(int columns, int rows, int layers);
+  LayeredTexture(int columns, int rows, int layers, int channels = 1);
 
   cudaTextureObject_t texture() const { return texture_.handle; }
   cudaSurfaceObject_t surface() const { return surface_.handle; }

@@ -31,10 +31,13 @@ void launch_texture_backprojection(const BackprojectionLaunch& launch, cudaTextu
 struct RelayLaunch {
   RelayModel model;
   const RelayView* views = nullptr;  ///< The launch's, in device memory.
-  int hilbert_views = 0;             ///< As in FilterPiece.
+  float lowest = 0, highest = 0;     ///< None of them sees a voxel outside these heights.
+  int rows = 0;                      ///< That were filtered.
 };
 
-/// A scan that climbs its axis, through the texture units.
+inline constexpr int relay_run_slices = 32;
+
+/// A scan that climbs its axis, through the texture units. With opposites a texel has two channels.
 void launch_relay_backprojection(const BackprojectionLaunch& launch, const RelayLaunch& relay,
                                  cudaTextureObject_t views, cudaStream_t stream);
 

@@ -39,6 +39,7 @@ Backprojector::Backprojector(const PassContext& context, const GpuTuning& tuning
                              double updates_per_s, cudaStream_t stream)
     : volume_(context.setup.project_slab({.slices = context.setup.grid().size[2]})),
       relay_(context.setup.relay_of({.slices = context.setup.grid().size[2]})),
+      relay_views_(context.setup.relay_views()),
       tuning_(tuning),
       updates_per_s_(updates_per_s),
       columns_(context.setup.layout().filtered_columns),
@@ -50,9 +51,9 @@ Backprojector::Backprojector(const PassContext& context, const GpuTuning& tuning
   if (tiles_) {
     cell_memory_.resize(cells_for(most_rows_).bytes(batch_views_));
   } else {
-    texture_.emplace(columns_, most_rows_, batch_views_ + hilbert_views());
+    texture_.emplace(columns_, most_rows_, batch_views_, channels());
   }
-  relay_memory_.assign(std::span(context.setup.relay_views()), stream);
+  relay_memory_.assign(relay_views_, stream);
   const Footprint& footprint = context.setup.footprint();
   if (!in_halves() && footprint.rows_reached() == 0) return;
   plain_memory_.resize(sizeof(float) * columns_ * most_rows_ * batch_views_);
@@ -117,7 +118,7 @@ void Backprojector::begin_slab(const Slab& slab, cudaStream_t stream) {
     check(cudaMemsetAsync(cells_.cells, 0, cell_memory_.bytes(), stream),
           "clearing filtered views");
   } else if (slab.rows.count < most_rows_) {
-    launch_clear(texture_->surface(), columns_, most_rows_, batch_views_ + hilbert_views(), stream);
+    launch_clear(texture_->surface(), columns_, most_rows_, batch_views_, channels(), stream);
   }
 }
 
@@ -142,6 +143,15 @@ void Backprojector::pass_on(int views, cudaStream_t stream) const {
   } else {
     launch_pass_on(batch, texture_->surface(), stream);
   }
+}
+
+RelayLaunch Backprojector::relay_launch(ViewRange batch) const {
+  const auto views = relay_views_.subspan(batch.first, batch.count);
+  return {.model = relay_,
+          .views = relay_memory_.as<RelayView>() + batch.first,
+          .lowest = std::ranges::min(views, {}, &RelayView::lowest).lowest,
+          .highest = std::ranges::max(views, {}, &RelayView::highest).highest,
+          .rows = slab_.rows.count};
 }
 
 void Backprojector::backproject(ViewRange batch, float* slab, cudaStream_t stream) const {
@@ -172,15 +182,15 @@ void Backprojector::backproject(ViewRange batch, float* slab, cudaStream_t strea
   }
 
   const int slices_at_once =
-      items_per_launch(tiles_ ? tiles_->slices : tuning_.texture_slices,
+      items_per_launch(tiles_                           ? tiles_->slices
+                       : relay_.kind != RelayKind::none ? relay_run_slices
+                                                        : tuning_.texture_slices,
                        static_cast<double>(slice * batch.count), updates_per_s_);
   for (; launch.first_k < end_k; launch.first_k = launch.end_k) {
     launch.end_k = std::min(launch.first_k + slices_at_once, end_k);
     launch.first_slice = first_slice + (launch.first_k - first_k) * launch.slice_stride;
     if (relay_.kind != RelayKind::none) {
-      launch_relay_backprojection(
-          launch, {relay_, relay_memory_.as<RelayView>() + batch.first, hilbert_views()},
-          texture_->texture(), stream);
+      launch_relay_backprojection(launch, relay_launch(batch), texture_->texture(), stream);
     } else if (sequence_.fours > 0) {
       launch_fourfold_backprojection(launch, cells_, *tiles_, stream);
     } else if (in_halves()) {

@@ -20,7 +20,7 @@ class Backprojector {
   const std::string& why_exact() const { return why_exact_; }
   ViewSequence sequence() const { return sequence_; }
   /// As in FilterPiece.
-  int hilbert_views() const { return relay_.kind == RelayKind::opposites ? batch_views_ : 0; }
+  bool with_hilbert() const { return relay_.kind == RelayKind::opposites; }
 
   void begin_slab(const Slab& slab, cudaStream_t stream);
   void store(const FilterPiece& piece, cudaStream_t stream) const;
@@ -34,9 +34,12 @@ class Backprojector {
   bool in_halves() const { return tiles_ && tiles_->packing != Packing::floats; }
   FilteredCells cells_for(int rows) const;
   void pass_on(int views, cudaStream_t stream) const;
+  RelayLaunch relay_launch(ViewRange batch) const;
+  int channels() const { return with_hilbert() ? 2 : 1; }
 
   SlabProjection volume_;
   RelayModel relay_;
+  std::span<const RelayView> relay_views_;
   GpuTuning tuning_;
   double updates_per_s_;
   int columns_, most_rows_, batch_views_;

@@ -75,11 +75,10 @@ void DeviceFilter::filter(const void* stored, ViewRange batch, RowRange rows,
                     .sequence = target.sequence(),
                     .rows = rows,
                     .layout = preprocessing_.layout,
-                    .hilbert_views = target.hilbert_views()};
+                    .with_hilbert = target.with_hilbert()};
   const int lines = batch.count * rows.count;
   for (; piece.first_line < lines; piece.first_line += piece.lines) {
-    piece.lines =
-        std::min((piece.hilbert_views > 0 ? 1 : 2) * fft.rows(), lines - piece.first_line);
+    piece.lines = std::min((piece.with_hilbert ? 1 : 2) * fft.rows(), lines - piece.first_line);
     piece.ends_batch = piece.first_line + piece.lines == lines;
     if (integrals_.bytes() > 0) {
       filter_in_steps(piece, stored, target);

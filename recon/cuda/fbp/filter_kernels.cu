@@ -16,10 +16,9 @@ struct Line {
 
 __device__ Line line_of(const FilterPiece& piece, int part) {
   const int block = static_cast<int>(blockIdx.x);
-  const int in_piece = piece.hilbert_views > 0 ? block : 2 * block + part;
+  const int in_piece = piece.with_hilbert ? block : 2 * block + part;
   const int line = piece.first_line + in_piece;
-  return {in_piece < piece.lines, line / piece.rows.count + part * piece.hilbert_views,
-          line % piece.rows.count};
+  return {in_piece < piece.lines, line / piece.rows.count, line % piece.rows.count};
 }
 
 __device__ float2* complex_row(const FilterPiece& piece) {
@@ -40,7 +39,7 @@ __global__ void preprocess(FilterPiece piece, Preprocessing preprocessing,
                           piece.view_of(line.view), place,
                           preprocessing.intensity.detector_row(piece.rows.first + line.row));
     };
-    out[place] = {input(lines[0]), piece.hilbert_views > 0 ? 0.0F : input(lines[1])};
+    out[place] = {input(lines[0]), piece.with_hilbert ? 0.0F : input(lines[1])};
   }
 }
 
@@ -98,20 +97,25 @@ __global__ void store_texels(FilterPiece piece, cudaSurfaceObject_t surface) {
   for (int column = threadIdx.x; column < piece.layout.filtered_columns; column += threads) {
     const float2 value = row[column];
     const int byte = column * static_cast<int>(sizeof(float));
+    if (piece.with_hilbert) {
+      surf2DLayeredwrite(value, surface, 2 * byte, lines[0].row, lines[0].view);
+      continue;
+    }
     surf2DLayeredwrite(value.x, surface, byte, lines[0].row, lines[0].view);
     if (lines[1].exists) surf2DLayeredwrite(value.y, surface, byte, lines[1].row, lines[1].view);
   }
 }
 
+template <typename Texel>
 __global__ void clear_texels(cudaSurfaceObject_t surface, int columns) {
   for (int column = threadIdx.x; column < columns; column += threads) {
-    surf2DLayeredwrite(0.0F, surface, column * static_cast<int>(sizeof(float)), blockIdx.x,
+    surf2DLayeredwrite(Texel{}, surface, column * static_cast<int>(sizeof(Texel)), blockIdx.x,
                        blockIdx.y);
   }
 }
 
 unsigned blocks(const FilterPiece& piece) {
-  return blocks_for(piece.lines, piece.hilbert_views > 0 ? 1 : 2);
+  return blocks_for(piece.lines, piece.with_hilbert ? 1 : 2);
 }
 
 }  // namespace
@@ -162,9 +166,10 @@ void launch_store(const FilterPiece& piece, cudaSurfaceObject_t surface, cudaStr
   check_launch("storing filtered rows");
 }
 
-void launch_clear(cudaSurfaceObject_t surface, int columns, int rows, int layers,
+void launch_clear(cudaSurfaceObject_t surface, int columns, int rows, int layers, int channels,
                   cudaStream_t stream) {
-  clear_texels<<<dim3(rows, layers), threads, 0, stream>>>(surface, columns);
+  const auto clear = channels == 2 ? clear_texels<float2> : clear_texels<float>;
+  clear<<<dim3(rows, layers), threads, 0, stream>>>(surface, columns);
   check_launch("clearing a texture");
 }
 

@@ -21,9 +21,8 @@ struct FilterPiece {
   ViewSequence sequence;
   RowRange rows;
   FilterLayout layout;
-  /// If not 0, each line has a complex row to itself, whose imaginary part is stored so many views
-  /// after its own.
-  int hilbert_views = 0;
+  /// Each line has a complex row to itself, whose imaginary part becomes its Hilbert transform.
+  bool with_hilbert = false;
 
   FELDSPAR_HOST_DEVICE int view_of(int in_batch) const {
     return sequence.view_at(first_place + in_batch);
@@ -43,7 +42,7 @@ void launch_apply_response(const FilterPiece& piece, const float* response, cuda
 
 void launch_store(const FilterPiece& piece, const FilteredCells& cells, cudaStream_t stream);
 void launch_store(const FilterPiece& piece, cudaSurfaceObject_t surface, cudaStream_t stream);
-void launch_clear(cudaSurfaceObject_t surface, int columns, int rows, int layers,
+void launch_clear(cudaSurfaceObject_t surface, int columns, int rows, int layers, int channels,
                   cudaStream_t stream);
 
 /// Has the driver load, or compile, the kernels now.

@@ -83,9 +83,9 @@ class CudaProjector final : public Projector {
     });
   }
 
-  void divide_by_ray_lengths(Values projections, ViewRange views) override {
+  void apply_ray_lengths(Values projections, ViewRange views, RayLengths use) override {
     enqueue(stream_, Stage::update, std::ssize(projections),
-            [&] { launch_divide_by_ray_lengths(batch(projections, views), stream_); });
+            [&] { launch_apply_ray_lengths(batch(projections, views), use, stream_); });
   }
 
  private:
@@ -203,10 +203,10 @@ class CudaOperators final : public Operators {
             [&] { launch_weighing(open_beam, measured.data(), views, stream_); });
   }
 
-  void descend(const PenalisedStep& step, Values volume, Values curvature,
-               Values gradient) override {
+  void descend(const PenalisedStep& step, Values ahead, Values curvature, Values gradient,
+               Values volume) override {
     enqueue(stream_, Stage::update, std::ssize(volume), [&] {
-      launch_descent(step, volume.data(), curvature.data(), gradient.data(), stream_);
+      launch_descent(step, ahead.data(), curvature.data(), gradient.data(), volume.data(), stream_);
     });
   }
 

@@ -9,8 +9,9 @@ constexpr int run_slices = plain_run_slices;
 /// A thread that waited for one value at a time would leave the memory half idle.
 constexpr int values_at_once = 4;
 
-__global__ void divide_by_ray_lengths(RayBatch batch) {
-  with_ray(batch, [](const JosephRay& ray, float& pixel) { pixel = per_millimetre(ray, pixel); });
+__global__ void apply_ray_lengths(RayBatch batch, RayLengths use) {
+  with_ray(batch,
+           [use](const JosephRay& ray, float& pixel) { pixel = with_length(use, ray, pixel); });
 }
 
 __global__ void backproject_plain(RayBatch batch, cudaTextureObject_t texture,
@@ -84,12 +85,14 @@ __global__ void weigh(const float* __restrict__ open_beam, std::size_t pixels,
   views[at] *= photon_share(open_beam[pixel], measured[at]);
 }
 
-__global__ void descend(PenalisedStep step, const float* __restrict__ volume,
-                        const float* __restrict__ curvature, float* __restrict__ gradient) {
+__global__ void descend(PenalisedStep step, const float* __restrict__ ahead,
+                        const float* __restrict__ curvature, float* __restrict__ gradient,
+                        float* __restrict__ volume) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;
   if (i >= step.shape.x || j >= step.shape.y) return;
   const std::size_t at = (std::size_t{blockIdx.z} * step.shape.y + j) * step.shape.x + i;
-  gradient[at] = step(volume + at, step.strides(i, j, blockIdx.z), gradient[at], curvature[at]);
+  gradient[at] = step.move(
+      volume[at], step(ahead + at, step.strides(i, j, blockIdx.z), gradient[at], curvature[at]));
 }
 
 __global__ void axpby(float a, const float* x, float b, float* y, std::size_t count, float floor) {
@@ -124,8 +127,8 @@ __global__ void dot(const float* x, const float* y, std::size_t count, double* p
 
 }  // namespace
 
-void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream) {
-  divide_by_ray_lengths<<<ray_blocks(batch), threads, 0, stream>>>(batch);
+void launch_apply_ray_lengths(const RayBatch& batch, RayLengths use, cudaStream_t stream) {
+  apply_ray_lengths<<<ray_blocks(batch), threads, 0, stream>>>(batch, use);
   check_launch("weighting residuals");
 }
 
@@ -162,12 +165,12 @@ void launch_weighing(std::span<const float> open_beam, const float* measured,
   check_launch("weighting by photons");
 }
 
-void launch_descent(const PenalisedStep& step, const float* volume, const float* curvature,
-                    float* gradient, cudaStream_t stream) {
+void launch_descent(const PenalisedStep& step, const float* ahead, const float* curvature,
+                    float* gradient, float* volume, cudaStream_t stream) {
   const dim3 block(32, threads / 32);
   const dim3 blocks(blocks_for(step.shape.x, block.x), blocks_for(step.shape.y, block.y),
                     step.shape.z);
-  descend<<<blocks, block, 0, stream>>>(step, volume, curvature, gradient);
+  descend<<<blocks, block, 0, stream>>>(step, ahead, curvature, gradient, volume);
   check_launch("updating the volume");
 }
 

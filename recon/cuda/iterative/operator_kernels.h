@@ -24,7 +24,7 @@ struct RayBatch {
 };
 
 void launch_project(const RayBatch& batch, const float* volume, cudaStream_t stream);
-void launch_divide_by_ray_lengths(const RayBatch& batch, cudaStream_t stream);
+void launch_apply_ray_lengths(const RayBatch& batch, RayLengths use, cudaStream_t stream);
 
 inline constexpr int plain_run_slices = 8;
 /// `texture` holds the batch's pixels. Both slices are multiples of plain_run_slices, or the end.
@@ -44,8 +44,8 @@ void launch_axpby(float a, const float* x, float b, std::span<float> y, float fl
 void launch_weighing(std::span<const float> open_beam, const float* measured,
                      std::span<float> views, cudaStream_t stream);
 
-void launch_descent(const PenalisedStep& step, const float* volume, const float* curvature,
-                    float* gradient, cudaStream_t stream);
+void launch_descent(const PenalisedStep& step, const float* ahead, const float* curvature,
+                    float* gradient, float* volume, cudaStream_t stream);
 
 inline constexpr int dot_partial_sums = 1024;
 void launch_dot(std::span<const float> x, const float* y, double* partial_sums,

@@ -59,6 +59,19 @@ Verdict long_estimates(const Run& run) {
 }
 
 Verdict long_filters(const Run& run) {
+  double searching_s = 0;
+  for (const StageTotal& total : run.profile.stages)
+    searching_s += total.is_search() ? total.busy_s : 0;
+  if (searching_s > run.profile.total(Stage::filter).busy_s / 2) {
+    return share_of_run(
+        run, StageKind::filter, 0.1,
+        {.id = "estimates",
+         .message = "Working out the corrections",
+         .remedy =
+             "They are found by reconstructing a small copy of the scan many times. The recipe "
+             "beside the volume holds the numbers that were found, so a run from it leaves most of "
+             "this out."});
+  }
   return share_of_run(
       run, StageKind::filter, 0.1,
       {.id = "filter-bound",

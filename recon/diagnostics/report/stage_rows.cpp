@@ -113,9 +113,8 @@ std::vector<StageRow> stage_rows(const RunReport& report) {
   std::vector<StageRow> rows;
   for (const StageTotal& total : profile.stages) {
     StageRow row{.name = std::string(total.name()),
-                 .detail = total.filter.ends_with(" estimate")
-                               ? "working the correction out from the scan"
-                               : detail_of(total.stage),
+                 .detail = total.is_search() ? "working the correction out from the scan"
+                                             : detail_of(total.stage),
                  .stage = total.stage,
                  .total = total,
                  .wall_s = shares.of(total.stage)};

@@ -22,6 +22,13 @@ struct RelayView {
   float below = 0, above = 0;  ///< As in Relay::Leg, but finite.
   float hilbert_scale = 0;
   float lowest = 0, highest = 0;  ///< It sees no voxel outside these heights.
+
+  /// A weight that differs between opposite views may not simply follow the ramp filter: its change
+  /// from view to view times the Hilbert transform makes up for that (Katsevich, Phys. Med. Biol.
+  /// 49, 2004). That term is weighted by 1 / depth, the other by 1 / depth².
+  FELDSPAR_HOST_DEVICE RelayWeights weights(float at_before, float at_after) const {
+    return {at_before + at_after, (at_after - at_before) * hilbert_scale};
+  }
 };
 
 /// A view takes over from the one below it, and hands on to the one above, each smoothly over all
@@ -41,15 +48,34 @@ struct RelayWindow {
 #endif
   }
 
-  FELDSPAR_HOST_DEVICE static float handed_on(float z, float from, float to, float least_width) {
-    const float t =
-        most(least(0.5F + quotient(z - 0.5F * (from + to), most(to - from, least_width)), 1), 0);
+  /// How far a handover has come, from 0 to 1, as a straight line in z.
+  struct Handover {
+    float middle, per_mm;
+
+    FELDSPAR_HOST_DEVICE float operator()(float z) const { return 0.5F + (z - middle) * per_mm; }
+  };
+
+  FELDSPAR_HOST_DEVICE Handover handover(float from, float to, float least_width) const {
+    return {height + 0.5F * (from + to), quotient(1, most(to - from, least_width))};
+  }
+  FELDSPAR_HOST_DEVICE Handover taking(float least_width) const {
+    return handover(-own_down, other_up - below, least_width);
+  }
+  FELDSPAR_HOST_DEVICE Handover giving(float least_width) const {
+    return handover(above - other_down, own_up, least_width);
+  }
+
+  FELDSPAR_HOST_DEVICE static float smoothed(float progress) {
+#ifdef __CUDA_ARCH__
+    const float t = __saturatef(progress);
+#else
+    const float t = most(least(progress, 1), 0);
+#endif
     return t * t * (3 - 2 * t);
   }
 
   FELDSPAR_HOST_DEVICE float operator()(float z, float least_width) const {
-    return handed_on(z - height, -own_down, other_up - below, least_width) -
-           handed_on(z - height, above - other_down, own_up, least_width);
+    return smoothed(taking(least_width)(z)) - smoothed(giving(least_width)(z));
   }
 };
 
@@ -68,51 +94,62 @@ struct RelayModel {
   float lowest_source = 0, highest_source = 0;
   float least_width = 0;
 
-  FELDSPAR_HOST_DEVICE RelayWindow same_side(const RelayView& view, float depth) const {
+  template <RelayKind Kind>
+  FELDSPAR_HOST_DEVICE RelayWindow same_side(const RelayView& view, float at_x, float at_y) const {
+    const float depth =
+        orbit - (Kind == RelayKind::circles ? sqrtf(at_x * at_x + at_y * at_y)
+                                            : at_x * view.before.sine - at_y * view.before.cosine);
     return {view.before.height, view.below, view.above,  up * depth,
             down * depth,       up * depth, down * depth};
   }
 
-  FELDSPAR_HOST_DEVICE float by_opposites(RelayView::Bearing view, float at_x, float at_y,
-                                          float at_z) const {
+  /// As if the helix had no ends.
+  FELDSPAR_HOST_DEVICE RelayWindow by_opposites(RelayView::Bearing view, float at_x,
+                                                float at_y) const {
     using W = RelayWindow;
     const float depth = orbit - at_x * view.sine + at_y * view.cosine;
     const float lateral = at_x * view.cosine + at_y * view.sine;
     const float depth2 = depth * depth, lateral2 = lateral * lateral;
     // The arctangent, to 0.1° up to a fan angle of 35°.
     const float fan =
-        lateral * (15 * depth2 + 4 * lateral2) / (depth * (15 * depth2 + 9 * lateral2));
-    const float opposite = 2 * orbit * depth2 / (depth2 + lateral2) - depth;
+        W::quotient(lateral * (15 * depth2 + 4 * lateral2), depth * (15 * depth2 + 9 * lateral2));
+    const float opposite = W::quotient(2 * orbit * depth2, depth2 + lateral2) - depth;
     const float half_turn = 3.14159265F * fabsf(rise), skew = 2 * rise * fan;
     // A far view that outlasted the near ones on both sides of it would give them negative weights.
     const float lead = 0.9F * (half_turn - fabsf(skew)) * (1 / W::most(up, down));
     const float own = W::least(depth, opposite + lead), other = W::least(opposite, depth + lead);
-    // Near its ends a voxel does without the views that the helix lacks.
-    const float to_lowest = at_z - lowest_source, to_highest = highest_source - at_z;
-    return W{view.height,
-             half_turn + skew,
-             half_turn - skew,
-             W::least(up * own, to_lowest),
-             W::least(down * own, to_highest),
-             W::least(up * other, to_lowest),
-             W::least(down * other, to_highest)}(at_z, least_width);
+    return {view.height, half_turn + skew, half_turn - skew, up * own,
+            down * own,  up * other,       down * other};
   }
 
-  /// A weight that differs between opposite views may not simply follow the ramp filter: its change
-  /// from view to view times the Hilbert transform makes up for that (Katsevich, Phys. Med. Biol.
-  /// 49, 2004). That term is weighted by 1 / depth, the other by 1 / depth².
+  /// Near its ends a voxel does without the views that the helix lacks.
+  FELDSPAR_HOST_DEVICE RelayWindow within_ends(const RelayWindow& window, float at_z) const {
+    using W = RelayWindow;
+    const float to_lowest = at_z - lowest_source, to_highest = highest_source - at_z;
+    return {window.height,
+            window.below,
+            window.above,
+            W::least(window.own_up, to_lowest),
+            W::least(window.own_down, to_highest),
+            W::least(window.other_up, to_lowest),
+            W::least(window.other_down, to_highest)};
+  }
+
+  /// Whether within_ends() changes nothing between these heights.
+  FELDSPAR_HOST_DEVICE bool clear_of_ends(const RelayWindow& window, float low, float high) const {
+    return RelayWindow::most(window.own_up, window.other_up) <= low - lowest_source &&
+           RelayWindow::most(window.own_down, window.other_down) <= highest_source - high;
+  }
+
   template <RelayKind Kind>
   FELDSPAR_HOST_DEVICE RelayWeights weights(const RelayView& view, float at_x, float at_y,
                                             float at_z) const {
     if constexpr (Kind == RelayKind::opposites) {
-      const float before = by_opposites(view.before, at_x, at_y, at_z),
-                  after = by_opposites(view.after, at_x, at_y, at_z);
-      return {before + after, (after - before) * view.hilbert_scale};
+      return view.weights(
+          within_ends(by_opposites(view.before, at_x, at_y), at_z)(at_z, least_width),
+          within_ends(by_opposites(view.after, at_x, at_y), at_z)(at_z, least_width));
     } else {
-      const float inward = Kind == RelayKind::circles
-                               ? sqrtf(at_x * at_x + at_y * at_y)
-                               : at_x * view.before.sine - at_y * view.before.cosine;
-      return {same_side(view, orbit - inward)(at_z, least_width), 0};
+      return {same_side<Kind>(view, at_x, at_y)(at_z, least_width), 0};
     }
   }
 };

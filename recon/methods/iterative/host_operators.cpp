@@ -5,6 +5,7 @@
 
 #include "recon/base/large_buffer.h"
 #include "recon/base/parallel.h"
+#include "recon/methods/iterative/transfers.h"
 
 namespace feldspar {
 namespace {
@@ -22,20 +23,23 @@ Values chunk(Values values, std::int64_t index) {
 
 /// In groups of a fixed length, which the compiler turns into vectors.
 void descend_row(const PenalisedStep step, int j, int k, const float* row, const float* curvature,
-                 float* gradient) {
+                 const float* gradient, float* volume, float* ahead) {
   constexpr int group = 8;
   const PenalisedStep::Strides inner = step.strides(1, j, k);
   const PenalisedStep::Strides strides{1, 1, inner.front, inner.back, inner.below, inner.above};
   for (int i = 0; i < step.shape.x;) {
     if (i == 0 || i + group >= step.shape.x) {
-      gradient[i] = step(row + i, step.strides(i, j, k), gradient[i], curvature[i]);
+      ahead[i] =
+          step.move(volume[i], step(row + i, step.strides(i, j, k), gradient[i], curvature[i]));
       ++i;
       continue;
     }
-    std::array<float, group> next{};
+    std::array<float, group> next{}, beyond{};
+    std::copy_n(volume + i, group, next.begin());
     for (int n = 0; n < group; ++n)
-      next[n] = step(row + i + n, strides, gradient[i + n], curvature[i + n]);
-    std::ranges::copy(next, gradient + i);
+      beyond[n] = step.move(next[n], step(row + i + n, strides, gradient[i + n], curvature[i + n]));
+    std::ranges::copy(next, volume + i);
+    std::ranges::copy(beyond, ahead + i);
     i += group;
   }
 }
@@ -96,14 +100,16 @@ void HostOperators::weigh(Values open_beam, Values measured, Values views) {
   });
 }
 
-void HostOperators::descend(const PenalisedStep& step, Values volume, Values curvature,
-                            Values gradient) {
-  const auto timing = work_on({volume, curvature}, gradient);
-  parallel_for(std::int64_t{step.shape.y} * step.shape.z, [&](std::int64_t line) {
-    const std::int64_t first = line * step.shape.x;
-    descend_row(step, static_cast<int>(line % step.shape.y), static_cast<int>(line / step.shape.y),
-                &volume[first], &curvature[first], &gradient[first]);
-  });
+void HostOperators::descend(const PenalisedStep& step, Values ahead, Values curvature,
+                            Values gradient, Values volume) {
+  const auto timing = work_on({ahead, curvature}, volume);
+  const std::int64_t row = step.shape.x;
+  use_up(gradient, row, each_unit(row, [&](std::int64_t line, std::span<float> slopes) {
+           const std::int64_t first = line * row;
+           descend_row(step, static_cast<int>(line % step.shape.y),
+                       static_cast<int>(line / step.shape.y), &ahead[first], &curvature[first],
+                       slopes.data(), &volume[first], &gradient[first]);
+         }));
 }
 
 Regulariser HostOperators::total_variation(VolumeShape shape) {

@@ -15,14 +15,19 @@ class HostOperators : public Operators {
   void axpby(float a, Values x, float b, Values y, float floor) override;
   double dot(Values x, Values y) override;
   void weigh(Values open_beam, Values measured, Values views) override;
-  void descend(const PenalisedStep& step, Values volume, Values curvature,
-               Values gradient) override;
+  void descend(const PenalisedStep& step, Values ahead, Values curvature, Values gradient,
+               Values volume) override;
   Regulariser total_variation(VolumeShape shape) override;
 
  protected:
   /// Called before the host reads these values, or changes them.
   virtual void will_read(Values /*values*/) {}
   virtual void will_change(Values /*values*/) {}
+  /// Shows `values` in pieces of whole units, after which the host will overwrite them.
+  virtual void use_up(Values values, std::int64_t /*unit*/, const PieceVisitor& visit) {
+    will_change(values);
+    visit(0, values);
+  }
 
   Recorder& recorder() const { return recorder_; }
 

@@ -55,8 +55,8 @@ class Projector {
   /// Voxel-driven and unweighted, of no more than most_views_at_once views.
   virtual void backproject(Values projections, ViewRange views, const VoxelUpdate& update,
                            Values volume) = 0;
-  /// Applies per_millimetre() to every pixel.
-  virtual void divide_by_ray_lengths(Values projections, ViewRange views) = 0;
+  /// Applies with_length() to every pixel.
+  virtual void apply_ray_lengths(Values projections, ViewRange views, RayLengths use) = 0;
 };
 
 /// Writes the gradient of a penalty on the volume.
@@ -78,9 +78,10 @@ class Operators {
   virtual double dot(Values x, Values y) = 0;
   /// Multiplies some views by their photon_share(). `open_beam` is one view.
   virtual void weigh(Values open_beam, Values measured, Values views) = 0;
-  /// Replaces the misfit's gradient at `volume` by the next volume.
-  virtual void descend(const PenalisedStep& step, Values volume, Values curvature,
-                       Values gradient) = 0;
+  /// Steps from `ahead` to the next `volume`, and replaces the misfit's gradient at `ahead` by
+  /// where the step after starts.
+  virtual void descend(const PenalisedStep& step, Values ahead, Values curvature, Values gradient,
+                       Values volume) = 0;
 
   /// For one tile: see tiled_projector().
   virtual std::unique_ptr<Projector> projector(const SystemMatrix& system) = 0;

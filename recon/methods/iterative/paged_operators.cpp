@@ -91,13 +91,14 @@ class PagedOperators final : public HostOperators {
 
     void backproject(Values projections, ViewRange views, const VoxelUpdate& update,
                      Values volume) override {
-      const Values tile = owner_.lend(volume, system_.shape.x, true);
+      const Values tile = owner_.lend(volume, system_.shape.x, true, !update.from_zero);
       on_device().backproject(owner_.pixels_.upload(projections, system_.columns), views, update,
                               tile);
     }
 
-    void divide_by_ray_lengths(Values projections, ViewRange views) override {
-      on_device().divide_by_ray_lengths(owner_.pixels_.upload(projections, system_.columns), views);
+    void apply_ray_lengths(Values projections, ViewRange views, RayLengths use) override {
+      on_device().apply_ray_lengths(owner_.pixels_.upload(projections, system_.columns), views,
+                                    use);
       owner_.pixels_.download(projections, system_.columns);
     }
 
@@ -122,10 +123,10 @@ class PagedOperators final : public HostOperators {
     int number_;
   };
 
-  Values lend(Values tile, std::int64_t row, bool to_change) {
+  Values lend(Values tile, std::int64_t row, bool to_change, bool with_values = true) {
     if (tile.data() != lent_.data() || tile.size() != lent_.size()) {
       will_change(lent_);
-      voxels_.upload(tile, row);
+      if (with_values) voxels_.upload(tile, row);
       lent_ = tile;
       lent_row_ = row;
       changed_ = false;
@@ -142,6 +143,14 @@ class PagedOperators final : public HostOperators {
   void will_change(Values values) override {
     will_read(values);
     if (overlap(values, lent_)) lent_ = {};
+  }
+
+  /// A tile that is on the card is shown as it arrives, which saves a pass through memory.
+  void use_up(Values values, std::int64_t unit, const PieceVisitor& visit) override {
+    if (!changed_ || lent_.data() != values.data() || lent_.size() != values.size())
+      return HostOperators::use_up(values, unit, visit);
+    lent_ = {};
+    device_.reading(voxels_.room(values.size()), unit)(visit);
   }
 
   Operators& device_;

@@ -62,20 +62,19 @@ class Pwls final : public Solver, Equations {
     for (std::size_t update = 0; update < updates; ++update) {
       const std::size_t first = update * subsets.size() / updates,
                         end = (update + 1) * subsets.size() / updates;
-      operators.axpby(0, gradient_.values, 0, gradient_.values);
       int views_taken = 0;
       for (const ViewRange views : subsets.subspan(first, end - first)) {
-        const Values residual = projected(ahead_.values, views);
+        const Values residual = room_for(views);
+        projector.forward(ahead_.values, views, residual);
         operators.axpby(-1, views_of(measured, views), 1, residual);
         squares += operators.dot(residual, residual);
         pixels += static_cast<double>(residual.size());
-        send_back(residual, views, {}, gradient_.values);
+        send_back(residual, views, {.from_zero = views_taken == 0}, gradient_.values);
         views_taken += views.count;
         if (!go_on(1.0 / static_cast<double>(subsets.size()))) return std::sqrt(squares / pixels);
       }
       step_.gradient_scale =
           static_cast<float>(problem.source_views.size()) / static_cast<float>(views_taken);
-      operators.descend(step_, ahead_.values, curvature_.values, gradient_.values);
       move_on();
     }
     judge();
@@ -95,10 +94,8 @@ class Pwls final : public Solver, Equations {
   }
 
  private:
-  Values projected(Values from, ViewRange views) {
-    const Values pixels = residuals_.values.first(views.count * view_pixels());
-    projector.forward(from, views, pixels);
-    return pixels;
+  Values room_for(ViewRange views) const {
+    return residuals_.values.first(views.count * view_pixels());
   }
 
   void send_back(Values pixels, ViewRange views, const VoxelUpdate& update, Values to) {
@@ -109,10 +106,10 @@ class Pwls final : public Solver, Equations {
   /// The misfit's curvature is that of the steepest subset, or voxels that few views see would
   /// overshoot.
   bool prepare(const GoOn& go_on) {
-    operators.axpby(0, gradient_.values, 0, gradient_.values, 1);
     double squares = 0;
     for (const ViewRange views : problem.subsets) {
-      const Values chords = projected(gradient_.values, views);
+      const Values chords = room_for(views);
+      projector.apply_ray_lengths(chords, views, RayLengths::store);
       squares += operators.dot(chords, chords);
       const auto share =
           static_cast<float>(problem.source_views.size()) / static_cast<float>(views.count);
@@ -137,14 +134,12 @@ class Pwls final : public Solver, Equations {
     return true;
   }
 
-  /// The next volume is in `gradient_`.
   void move_on() {
     const double next_pace = (1 + std::sqrt(1 + 4 * pace_ * pace_)) / 2;
-    const auto momentum = static_cast<float>(std::min((pace_ - 1) / next_pace, most_momentum_));
+    step_.momentum = static_cast<float>(std::min((pace_ - 1) / next_pace, most_momentum_));
     pace_ = next_pace;
-    operators.axpby(-momentum, volume, 0, ahead_.values);
-    operators.axpby(1 + momentum, gradient_.values, 1, ahead_.values);
-    operators.axpby(1, gradient_.values, 0, volume);
+    operators.descend(step_, ahead_.values, curvature_.values, gradient_.values, volume);
+    std::swap(ahead_, gradient_);
   }
 
   std::int64_t slice_voxels() const { return problem.grid.size[0] * problem.grid.size[1]; }

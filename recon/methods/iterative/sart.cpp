@@ -40,7 +40,7 @@ class Sart final : public Solver, Equations {
       operators.axpby(1, views_of(measured, views), -1, residual);
       squares += operators.dot(residual, residual);
       pixels += static_cast<double>(residual.size());
-      whole_projector.divide_by_ray_lengths(residual, views);
+      whole_projector.apply_ray_lengths(residual, views, RayLengths::divide);
       projector.backproject(residual, views, update_, volume);
       if (!go_on(1.0 / static_cast<double>(problem.subsets.size()))) break;
     }

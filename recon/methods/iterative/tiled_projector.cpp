@@ -38,8 +38,8 @@ class TiledProjector final : public Projector {
       tile.projector->backproject(projections, views, update, tile.of(volume));
   }
 
-  void divide_by_ray_lengths(Values projections, ViewRange views) override {
-    whole_->divide_by_ray_lengths(projections, views);
+  void apply_ray_lengths(Values projections, ViewRange views, RayLengths use) override {
+    whole_->apply_ray_lengths(projections, views, use);
   }
 
  private:

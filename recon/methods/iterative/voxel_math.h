@@ -14,8 +14,11 @@ struct VoxelUpdate {
   bool non_negative = false;
   /// Keeps the greater of the voxel and the change, instead of adding them.
   bool greatest = false;
+  /// Takes the volume as zeros, whatever it holds.
+  bool from_zero = false;
 
   FELDSPAR_HOST_DEVICE float operator()(float voxel, float sum, float views_seeing) const {
+    if (from_zero) voxel = 0;
     const float change = scale * (average ? sum / fmaxf(views_seeing, 1e-2F) : sum);
     if (greatest) return change > voxel ? change : voxel;
     const float value = voxel + change;
@@ -23,11 +26,16 @@ struct VoxelUpdate {
   }
 };
 
-/// A ray that only grazes the volume would blow its noise up, so it counts as this many slices.
-FELDSPAR_HOST_DEVICE float per_millimetre(const JosephRay& ray, float residual) {
-  constexpr float fewest_slices = 4;
+/// What a pixel does with its ray's length in the volume.
+enum class RayLengths { divide, store };
+
+FELDSPAR_HOST_DEVICE float with_length(RayLengths use, const JosephRay& ray, float pixel) {
   if (ray.end == ray.first) return 0;
-  return residual / (ray.step_mm * fmaxf(static_cast<float>(ray.end - ray.first), fewest_slices));
+  const auto slices = static_cast<float>(ray.end - ray.first);
+  // A ray that only grazes the volume would blow its noise up, so it counts as this many slices.
+  constexpr float fewest_slices = 4;
+  return use == RayLengths::store ? ray.step_mm * slices
+                                  : pixel / (ray.step_mm * fmaxf(slices, fewest_slices));
 }
 
 /// A pixel's share of the photons that the mean pixel gets through air.
@@ -44,6 +52,7 @@ struct PenalisedStep {
   float along_x = 0, along_y = 0, along_z = 0;
   float per_edge = 0;  ///< 1 over the difference from which on the penalty flattens.
   float gradient_scale = 1;
+  float momentum = 0;
 
   /// The neighbours lie so many voxels before and after `at`; 0 where the volume ends.
   struct Strides {
@@ -75,6 +84,13 @@ struct PenalisedStep {
     add(at[to.above], along_z);
     const float next = *at - slope / bend;
     return 0.5F * (next + fabsf(next));
+  }
+
+  /// Gives the voxel its next value, and returns the one from which the step after starts.
+  FELDSPAR_HOST_DEVICE float move(float& voxel, float next) const {
+    const float ahead = next + momentum * (next - voxel);
+    voxel = next;
+    return ahead;
   }
 };
 
