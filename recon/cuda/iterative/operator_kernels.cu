@@ -86,13 +86,14 @@ __global__ void weigh(const float* __restrict__ open_beam, std::size_t pixels,
 }
 
 __global__ void descend(PenalisedStep step, const float* __restrict__ ahead,
-                        const float* __restrict__ curvature, float* __restrict__ gradient,
-                        float* __restrict__ volume) {
+                        const float* __restrict__ curvature, float* gradient, float* volume) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;
   if (i >= step.shape.x || j >= step.shape.y) return;
   const std::size_t at = (std::size_t{blockIdx.z} * step.shape.y + j) * step.shape.x + i;
-  gradient[at] = step.move(
-      volume[at], step(ahead + at, step.strides(i, j, blockIdx.z), gradient[at], curvature[at]));
+  // A store that overtakes the load of its own place made this kernel ten times as slow.
+  float voxel = volume[at];
+  gradient[at] = step.move(voxel, step(ahead + at, step.strides(i, j, blockIdx.z), gradient[at], curvature[at]));
+  volume[at] = voxel;
 }
 
 __global__ void axpby(float a, const float* x, float b, float* y, std::size_t count, float floor) {
