@@ -51,7 +51,8 @@ void OptionFlags::add_to(CLI::App& command, std::initializer_list<std::string_vi
     flags_.emplace_back(&spec, add_flag(command, spec)->group(std::string(spec.group)));
   }
   if (wanted("grid")) {
-    command.add_option("--like", like_, "Takes the grid from this volume.")
+    command
+        .add_option("--like", like_, "Uses the same size, voxel size and position as this volume.")
         ->type_name("IMAGE")
         ->group("grid");
   }

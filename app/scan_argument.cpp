@@ -26,10 +26,9 @@ void check_saved_recipe_name(const std::string& name) {
 }
 
 CLI::Option* add_preset_flag(CLI::App& command, std::string& name) {
-  return add_value(
-      command, "--preset", "NAME", name,
-      "A scanner preset that was saved in the window or by calibrate: its corrections, and its "
-      "geometry if the scan states none. Flags override it.");
+  return add_value(command, "--preset", "NAME", name,
+                   "Applies a scanner preset that was saved in the window or by calibrate. Its "
+                   "geometry is used only if the scan states none. Flags override it.");
 }
 
 }  // namespace feldspar

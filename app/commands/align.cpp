@@ -137,21 +137,25 @@ void run(const AlignArguments& arguments) {
 void add_align_command(CLI::App& app) {
   const auto arguments = std::make_shared<AlignArguments>();
   CLI::App& command = *app.add_subcommand(
-      "align", "Estimates axis offset, tilt or lean, and direction, or sweeps an option.");
+      "align", "Estimates a scan's axis offset, tilt and direction of rotation.");
   add_scan_argument(command, arguments->scan);
-  command.add_flag("--json", arguments->json, "Prints JSON.");
-  CLI::Option* swept = add_value(command, "--sweep", "NAME", arguments->swept,
-                                 "Instead, gives the sharpness of one slice for values of "
-                                 "this option, such as axis-offset.");
+  command.add_flag("--json", arguments->json, "Prints the result as JSON.");
+  CLI::Option* swept =
+      add_value(command, "--sweep", "NAME", arguments->swept,
+                "Makes no estimate, but reconstructs one slice for several values of this option, "
+                "such as axis-offset, and prints the sharpness of each.");
   swept->needs(
       command.add_option("--from", arguments->from, "The sweep's first value.")->needs(swept));
   swept->needs(command.add_option("--to", arguments->to, "The sweep's last value.")->needs(swept));
-  command.add_option("--steps", arguments->steps, "Values in the sweep. Default: 9.")
+  command
+      .add_option("--steps", arguments->steps,
+                  "The number of values that the sweep tries. Default: 9.")
       ->check(CLI::Range(2, 101))
       ->needs(swept);
   command
       .add_option("--height", arguments->height,
-                  "Of the swept slice, from 0 at the bottom to 1. Default: 0.5.")
+                  "The height of the slice that the sweep reconstructs, from 0 at the bottom to 1 "
+                  "at the top. Default: 0.5.")
       ->check(CLI::Range(0.0, 1.0))
       ->needs(swept);
   add_value(command, "--save", "FILE.toml", arguments->save,

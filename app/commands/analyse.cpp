@@ -162,18 +162,20 @@ void add_analyse_command(CLI::App& app) {
       "analyse", "Measures a part's pores, walls and dimensions, and compares it with CAD.");
   command.alias("analyze");
   add_value(command, "volume", "VOLUME", arguments->volume,
-            "A grey or segmented volume. Places are in mm in its own frame.")
+            "The volume to analyse, with grey values or already segmented. All positions are in "
+            "mm, in the volume's own coordinates.")
       ->required();
   add_value(command, "-o,--output", "REPORT", arguments->report,
             "Writes REPORT.pdf, REPORT.json and REPORT.csv.");
   add_value(command, "--template", "FILE", arguments->pattern,
-            "Runs a saved analysis. Flags override it.");
+            "Takes the settings and limits from this template. Flags override it.");
   add_value(command, "--save-template", "FILE", arguments->saved_pattern,
             "Saves this analysis with its limits, for other volumes and for batch.");
   add_value(command, "--mesh", "FILE", arguments->mesh, "Writes the surface as .stl or .ply.");
-  add_value(command, "--save-labels", "FILE", arguments->labels,
-            "Writes a volume of the numbers of the pores, or else inclusions, or else particles, "
-            "or else of the material as 1.");
+  add_value(
+      command, "--save-labels", "FILE", arguments->labels,
+      "Writes a label volume in which each pore has its own number. Without --pores it numbers the "
+      "inclusions, or else the particles; with none of these, the material is 1.");
   add_value(command, "--thickness-map", "FILE", arguments->thickness_map,
             "Writes a volume of the wall thickness in mm.");
   add_value(command, "--minimum", "NAME=N", arguments->minima,
@@ -183,10 +185,11 @@ void add_analyse_command(CLI::App& app) {
             "A figure's upper limit, such as porosity=0.5%. It may be repeated.")
       ->allow_extra_args(false);
   command.add_flag("--require-pass", arguments->require_pass,
-                   "Exits with 1 unless every limit is met.");
+                   "Exits with status 1 unless every limit is met.");
   command.add_flag("--json", arguments->json, "Prints all results as JSON instead of the figures.");
   command.add_flag("--overwrite", arguments->overwrite, "Replaces existing files.");
-  command.add_flag("-q,--quiet", arguments->quiet, "Prints no progress and no notes but warnings.");
+  command.add_flag("-q,--quiet", arguments->quiet,
+                   "Hides the progress and the notes. Warnings are still printed.");
   arguments->flags.add_all(command, analysis_options());
   command.get_option("--fit")->type_name("SHAPE:X,Y,Z[,R]");
   arguments->flags.add_named(command, {"memory-limit", "threads"});

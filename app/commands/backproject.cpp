@@ -31,11 +31,14 @@ void backproject(const BackprojectArguments& arguments) {
 
 void add_backproject_command(CLI::App& app) {
   const auto arguments = std::make_shared<BackprojectArguments>();
-  CLI::App& command = *app.add_subcommand("backproject",
-                                          "Sums a scan's line integrals into a volume: no filter, "
-                                          "no weights, and no mask unless asked.");
-  command.add_option("STACK", arguments->scan, "A 3D stack, or any other scan.")->required();
-  add_value(command, "-o,--output", "FILE", arguments->output, "The volume.")->required();
+  CLI::App& command = *app.add_subcommand(
+      "backproject",
+      "Backprojects a scan without filtering or weighting, and by default without a mask.");
+  command
+      .add_option("STACK", arguments->scan,
+                  "The projections, as a 3D stack or any other kind of scan.")
+      ->required();
+  add_value(command, "-o,--output", "FILE", arguments->output, "The volume to write.")->required();
   command.add_flag("--overwrite", arguments->storage.overwrite, "Replaces an existing output.");
   arguments->flags.add_to(command, {"input", "geometry", "grid", "machine"});
   command.callback([arguments] { backproject(*arguments); });

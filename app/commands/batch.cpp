@@ -154,10 +154,11 @@ void add_batch_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("batch", "Reconstructs many scans, and summarises them.");
   command.add_option("FOLDER", arguments->places, "Scans, or folders that hold scans.")->required();
   add_value(command, "-o,--output", "FOLDER", arguments->output,
-            "For a volume named after each scan, summary.html and summary.csv. Volumes that are "
-            "there already are kept.")
+            "The folder that receives a volume for each scan, summary.html and summary.csv. "
+            "Volumes that are already there are kept.")
       ->required();
-  add_value(command, "--format", "EXTENSION", arguments->format, "Of the volumes. Default: mha.");
+  add_value(command, "--format", "EXTENSION", arguments->format,
+            "The file format of the volumes, given as its extension. Default: mha.");
   CLI::Option* recipe = add_value(
       command, "--recipe", "FILE", arguments->recipe,
       "Gives every scan this recipe's filter, corrections and voxel type. Flags override it.");
@@ -169,10 +170,11 @@ void add_batch_command(CLI::App& app) {
   add_value(command, "--analysis", "FILE", arguments->analysis,
             "Runs this template of `feldspar analyse` on every volume, and writes "
             "NAME.analysis.pdf, .json and .csv. The batch exits with 1 if a part does not pass.");
-  CLI::Option* watch =
-      command.add_flag("--watch", arguments->watch, "Goes on waiting for new scans, until Ctrl-C.");
+  CLI::Option* watch = command.add_flag("--watch", arguments->watch,
+                                        "Keeps watching for new scans until you press Ctrl-C.");
   add_value(command, "--settle", "SECONDS", arguments->settle_s,
-            "With --watch, how long a scan's files must stand still. Default: 60.")
+            "With --watch, how long a scan's files must stay unchanged before it is reconstructed. "
+            "Default: 60.")
       ->check(CLI::Range(0.2, 1e6).description(""))
       ->needs(watch);
   command.add_flag("--resume", "Has no effect, since an interrupted volume is always continued.");

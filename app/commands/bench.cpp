@@ -225,31 +225,35 @@ void bench(const BenchArguments& arguments) {
 
 void add_bench_command(CLI::App& app) {
   const auto arguments = std::make_shared<BenchArguments>();
-  CLI::App& command = *app.add_subcommand("bench", "Times the standard cases.");
+  CLI::App& command = *app.add_subcommand(
+      "bench", "Measures the speed of this machine on standard benchmark cases.");
   command.add_option(
       "CASE", arguments->cases,
       "small, clinical, tilted, micro, aligned, askew, odd, helical, industrial or "
       "large-aligned. Default: clinical, tilted, micro and odd with a GPU, else small.");
-  add_value(command, "--runs", "N", arguments->runs, "Timed runs after the warm-up. Default: 3.")
+  add_value(command, "--runs", "N", arguments->runs,
+            "The number of timed runs after the warm-up. Default: 3.")
       ->check(CLI::Range(1, 1000).description(""));
   add_value(command, "--files", "FOLDER", arguments->files.folder,
             "Times whole processes, from 16-bit TIFFs to a volume, with scratch files in "
             "this folder. It also times the disk alone.");
-  add_value(command, "--type", "TYPE", arguments->files.type,
-            "With --files: the volume's samples, float32 (the default), uint8, uint16 or int16.")
+  add_value(
+      command, "--type", "TYPE", arguments->files.type,
+      "With --files, the voxel type of the volume: float32 (the default), uint8, uint16 or int16.")
       ->needs("--files");
   const std::map<std::string, BenchmarkOperation> operations{
       {"fdk", BenchmarkOperation::fdk},          {"project", BenchmarkOperation::project},
       {"sart", BenchmarkOperation::sart},        {"sart3", BenchmarkOperation::three_sart},
       {"cgls3", BenchmarkOperation::three_cgls}, {"pwls3", BenchmarkOperation::three_pwls}};
   add_value(command, "--operation", "fdk|project|sart|sart3|cgls3|pwls3", arguments->operation,
-            "FDK (the default), a forward projection, one SART iteration, or a whole run of three "
-            "SART, CGLS or PWLS iterations.")
+            "What to time: FDK (the default), a forward projection, one SART iteration, or a whole "
+            "run of three SART, CGLS or PWLS iterations.")
       ->transform(CLI::CheckedTransformer(operations).description(""))
       ->excludes("--files");
-  command.add_flag("--no-flush", arguments->files.no_flush,
-                   "With --files: does not wait for the disk.");
-  command.add_flag("--json", arguments->json, "Prints JSON.");
+  command.add_flag(
+      "--no-flush", arguments->files.no_flush,
+      "With --files, stops the clock without waiting for the volume to reach the disk.");
+  command.add_flag("--json", arguments->json, "Prints the result as JSON.");
   arguments->flags.add_named(command, {"subset-views", "tv", "sampling", "precision"});
   arguments->flags.add_to(command, {"corrections", "machine"});
   command.callback([arguments] { bench(*arguments); });

@@ -78,7 +78,7 @@ void add_calibrate_command(CLI::App& app) {
             "The distance between the centres of the two balls that lie farthest apart.")
       ->check(CLI::Range(1e-4, 1e5).description(""))
       ->required();
-  command.add_flag("--json", arguments->json, "Prints JSON.");
+  command.add_flag("--json", arguments->json, "Prints the result as JSON.");
   add_value(command, "--save-preset", "NAME", arguments->preset,
             "Saves the geometry as a preset, which reconstruct takes with --preset.");
   add_value(command, "--save", "FILE.toml", arguments->save,

@@ -29,11 +29,11 @@ void compare_files(const CompareArguments& arguments) {
 
 void add_compare_command(CLI::App& app) {
   const auto arguments = std::make_shared<CompareArguments>();
-  CLI::App& command = *app.add_subcommand("compare", "Says why two runs differ in speed.");
+  CLI::App& command = *app.add_subcommand("compare", "Explains why two runs differ in speed.");
   command.add_option("A", arguments->a, "A profile, as `reconstruct --profile` saves it.")
       ->required();
-  command.add_option("B", arguments->b, "The profile to hold against it.")->required();
-  command.add_flag("--json", arguments->json, "Prints JSON.");
+  command.add_option("B", arguments->b, "The profile to compare with A.")->required();
+  command.add_flag("--json", arguments->json, "Prints the result as JSON.");
   command.callback([arguments] { compare_files(*arguments); });
 }
 

@@ -38,13 +38,16 @@ void doctor(const DoctorArguments& arguments) {
 void add_doctor_command(CLI::App& app) {
   const auto arguments = std::make_shared<DoctorArguments>();
   CLI::App& command = *app.add_subcommand(
-      "doctor", "Describes, tests and measures this machine, and says what is wrong with it.");
-  command.add_option("SCAN", arguments->scan,
-                     "A scan or a folder, whose disk is measured with a temporary file.");
-  command.add_flag("--quick", arguments->quick, "Leaves out the probes, which take a few seconds.");
-  command.add_flag("--json", arguments->json, "Prints JSON.");
+      "doctor", "Checks this machine's hardware and drivers, and reports any problems.");
+  command.add_option(
+      "SCAN", arguments->scan,
+      "A scan or a folder. The speed of its disk is measured with a temporary file.");
+  command.add_flag("--quick", arguments->quick,
+                   "Skips the speed measurements, which take a few seconds.");
+  command.add_flag("--json", arguments->json, "Prints the result as JSON.");
   add_value(command, "--support-report", "FILE.json", arguments->support_report,
-            "Saves the report with the latest profiles, and no scan data or personal names.");
+            "Saves the report and the latest profiles in one file to send for help. It holds no "
+            "scan data or personal names.");
   command.callback([arguments] { doctor(*arguments); });
 }
 

@@ -121,7 +121,7 @@ void export_volume(const ExportArguments& arguments) {
 
 void run_export(const ExportArguments& arguments) {
   if (arguments.output.empty() && arguments.projections.empty()) {
-    throw input_error("Nothing to write was named.", "Give --output, --projections or both.");
+    throw input_error("No output was given.", "Give --output, --projections or both.");
   }
   const bool scan = !arguments.projections.empty() || names_geometry(to_path(arguments.output));
   (scan ? export_scan : export_volume)(arguments);
@@ -140,8 +140,8 @@ void add_export_command(CLI::App& app) {
             "FOLDER/name_####.tif, or the scan's geometry: .xml for RTK, "
             ".txt for ASTRA's vectors.");
   add_value(command, "--voxel", "MM", arguments->voxel,
-            "The volume's voxel size, as one number or three. With it, one numbered slice stands "
-            "for its whole series.");
+            "The voxel size of the input, as one number or three. With this flag, naming one "
+            "numbered slice opens its whole series.");
   add_value(command, "--projections", "PATH", arguments->projections,
             "Writes the scan's views, as stored, to a folder of TIFF images or a .mha stack.");
   arguments->output_flags.add_to(command);

@@ -69,7 +69,7 @@ void add_help_commands(CLI::App& app) {
   CLI::App& completion =
       *app.add_subcommand("completion", "Prints the script that completes commands in a shell.");
   const CLI::Option* shell = completion.add_option("SHELL")
-                                 ->description("The shell.")
+                                 ->description("The shell to print the script for.")
                                  ->check(CLI::IsMember({"bash", "zsh", "fish"}))
                                  ->required();
   completion.callback([&app, shell] {

@@ -175,7 +175,7 @@ void add_inspect_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand(
       "inspect", "Shows what a scan's files state, and what is assumed or missing.");
   add_scan_argument(command, arguments->scan, "A metadata file needs no images beside it.");
-  command.add_flag("--json", arguments->json, "Prints JSON.");
+  command.add_flag("--json", arguments->json, "Prints the result as JSON.");
   arguments->flags.add_to(command, {"input", "geometry", "reduce"});
   command.callback([arguments] { inspect(*arguments); });
 }

@@ -107,13 +107,16 @@ void project(const ProjectArguments& arguments) {
 void add_project_command(CLI::App& app) {
   const auto arguments = std::make_shared<ProjectArguments>();
   CLI::App& command =
-      *app.add_subcommand("project", "Computes a volume's line integrals on a scan's detector.");
-  command.add_option("VOLUME", arguments->volume, "In 1/mm, in the scan's frame.")->required();
+      *app.add_subcommand("project", "Forward projects a volume onto a scan's detector.");
+  command
+      .add_option("VOLUME", arguments->volume,
+                  "The volume to project, with values in 1/mm and in the scan's coordinates.")
+      ->required();
   add_value(command, "--like", "STACK", arguments->scan,
             "The stack, or any scan or recipe, that gives the detector and views.")
       ->required();
   add_value(command, "-o,--output", "FILE", arguments->output,
-            "A stack with a slice for each view.")
+            "The stack of projections to write, with one image for each view.")
       ->required();
   command.add_flag("--overwrite", arguments->storage.overwrite, "Replaces an existing output.");
   command.add_flag("--difference", arguments->difference,

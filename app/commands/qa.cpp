@@ -145,31 +145,33 @@ void add_qa_command(CLI::App& app) {
     return command.add_option(name, value, help)->type_name(type);
   };
   add("volume", arguments->volume, "VOLUME",
-      "Its recipe and measurements are read too, if they lie beside it.")
+      "The volume to measure. Its recipe and measurements are read too, if they are beside it.")
       ->required();
   add("-o,--output", arguments->report, "REPORT", "Writes REPORT.pdf and REPORT.json.");
   add("--phantom", arguments->phantom, "NAME",
       "Finds and measures the modules of a CatPhan 504 or 604.")
       ->transform(CLI::IsMember({"catphan"}, CLI::ignore_case));
   CLI::Option* limits =
-      add("--limits", arguments->limits, "FILE", "Limits, as the workstation saves them.");
+      add("--limits", arguments->limits, "FILE",
+          "A file of pass and fail limits, as saved on the window's Quality page.");
   add("--height", arguments->height_mm, "MM",
-      "Of the slice, along the rotation axis. Default: the middle.");
+      "The position of the measured slice along the rotation axis. Default: the middle.");
   add("--axis", arguments->axis, "AXIS",
       "The rotation axis. Default: the scan's, or z if it is unknown.")
       ->transform(CLI::IsMember({"z", "y"}, CLI::ignore_case));
   add("--measurements", arguments->measurements, "FILE",
-      "Another volume's .measurements.json, to repeat here.");
+      "Repeats on this volume the measurements in another volume's .measurements.json.");
   add("--known-length", arguments->known_length, "NAME=MM",
-      "Calibrates the voxel size by a measurement first.");
-  add("--csv", arguments->csv, "FILE", "Also exports the measurements.");
-  add("--operator", arguments->sign_off.operator_name, "NAME", "Who signs the report.");
-  add("--verdict", arguments->verdict, "WORD", "The operator's own.")
+      "First calibrates the voxel size, so that the measurement called NAME has this true length.");
+  add("--csv", arguments->csv, "FILE", "Also writes the measurements to this CSV file.");
+  add("--operator", arguments->sign_off.operator_name, "NAME",
+      "The operator's name, for the report.");
+  add("--verdict", arguments->verdict, "WORD", "The operator's verdict, for the report.")
       ->transform(CLI::IsMember({"accepted", "rejected"}, CLI::ignore_case));
-  add("--notes", arguments->sign_off.notes, "TEXT", "The operator's notes.");
+  add("--notes", arguments->sign_off.notes, "TEXT", "The operator's notes, for the report.");
   command
       .add_flag("--require-pass", arguments->require_pass,
-                "Exits with 1 unless every limit is met.")
+                "Exits with status 1 unless every limit is met.")
       ->needs(limits);
   command.add_flag("--json", arguments->json, "Prints the JSON report instead of the table.");
   command.add_flag("--overwrite", arguments->overwrite, "Replaces existing reports.");

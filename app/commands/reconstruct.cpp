@@ -183,35 +183,36 @@ void add_reconstruct_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("reconstruct", "Reconstructs a scan into a volume.");
   add_scan_argument(command, arguments->scan);
   add_value(command, "-o,--output", "FILE", arguments->output,
-            "The volume; its extension chooses the format. The recipe goes beside it.")
+            "The volume to write. Its extension chooses the format. A recipe with all the settings "
+            "is saved beside it.")
       ->required();
   add_value(command, "--profile", "FILE.json", arguments->profile,
-            "Saves the profile; as CSV for FILE.csv, and for Perfetto for FILE.trace.json.");
+            "Saves the run's timings as JSON. A name ending in .csv gives a table, and one ending "
+            "in .trace.json gives a trace for Perfetto.");
   command.add_flag("-q,--quiet", arguments->quiet, "Prints errors only.");
   CLI::Option* resume = command.add_flag(
       "--resume", arguments->resume,
       "Continues an interrupted run from the slices that are on the disk, if there "
       "are any. Refuses if the scan or the options have changed.");
   add_preset_flag(command, arguments->preset);
-  CLI::Option* live =
-      add_value(command, "--live", "N", arguments->live.views,
-                "The scan is still being written, and will have N views. They are summed as they "
-                "come.")
-          ->check(CLI::Range(2, max_views).description(""))
-          ->excludes(resume);
+  CLI::Option* live = add_value(command, "--live", "N", arguments->live.views,
+                                "Reconstructs a scan that is still being written and will have N "
+                                "views. Each view is added as it arrives.")
+                          ->check(CLI::Range(2, max_views).description(""))
+                          ->excludes(resume);
   add_value(command, "--live-timeout", "SECONDS", arguments->live.patience_s,
-            "With --live, the time without a new view after which the run ends. Default: 120.")
+            "With --live, gives up if no new view arrives for this long. Default: 120.")
       ->check(CLI::Range(0.1, 1e6).description(""))
       ->needs(live);
   arguments->flags.add_to(command);
   arguments->output_flags.add_to(command);
   command
       .add_flag("--mpi,!--no-mpi", arguments->mpi,
-                "Shares the work with the job's other ranks. Default: if mpirun has started "
-                "this program itself, and not through a script.")
+                "Shares the work with the other processes (ranks) of an MPI job. Default: on if "
+                "mpirun started this program directly, and off if it started a script.")
       ->group("machine");
   add_value(command, "--rank-timeout", "SECONDS", arguments->rank_timeout_s,
-            "Under mpirun, the silence after which a rank counts as lost. Default: 120.")
+            "Under mpirun, a rank that does not answer for this long counts as lost. Default: 120.")
       ->check(CLI::Range(1.0, 1e6))
       ->group("machine");
   command.callback([arguments] { reconstruct(*arguments); });

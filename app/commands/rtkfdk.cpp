@@ -118,21 +118,32 @@ CLI::Option* add_list(CLI::App& command, const char* name, std::vector<T>& value
 
 void add_input_flags(CLI::App& command, RtkfdkArguments& arguments) {
   RtkInput& input = arguments.input;
-  command.add_option("-p,--path", arguments.path, "Folder of the projections.")->required();
-  command.add_option("-r,--regexp", input.regexp, "Pattern of their names.")->required();
-  command.add_flag("--nsort", input.nsort, "Sorts the matches as numbers.");
-  command.add_option("--submatch", input.submatch, "Group of the pattern to sort by.")
+  command.add_option("-p,--path", arguments.path, "The folder that holds the projections.")
+      ->required();
+  command
+      .add_option("-r,--regexp", input.regexp,
+                  "A regular expression that the projections' file names match.")
+      ->required();
+  command.add_flag("--nsort", input.nsort, "Sorts the matching files in numerical order.");
+  command
+      .add_option("--submatch", input.submatch,
+                  "The group of the regular expression by which the files are sorted.")
       ->check(CLI::Range(0, 9).description(""));
   add_list(command, "--neworigin", input.neworigin, "Replaces the images' origin.");
-  add_list(command, "--newspacing", input.newspacing, "Replaces their spacing.");
-  add_list(command, "--newdirection", input.newdirection, "Replaces their direction.");
+  add_list(command, "--newspacing", input.newspacing, "Replaces the images' pixel spacing.");
+  add_list(command, "--newdirection", input.newdirection, "Replaces the images' direction matrix.");
   const auto pixels = [](int least) { return CLI::Range(least, 1 << 14).description(""); };
-  add_list(command, "--lowercrop", input.lowercrop, "First columns and rows to drop.")
+  add_list(command, "--lowercrop", input.lowercrop,
+           "The number of columns and rows to drop at the start of each image.")
       ->check(pixels(0));
-  add_list(command, "--uppercrop", input.uppercrop, "Last columns and rows to drop.")
+  add_list(command, "--uppercrop", input.uppercrop,
+           "The number of columns and rows to drop at the end of each image.")
       ->check(pixels(0));
-  add_list(command, "--binning", input.binning, "Columns and rows to average.")->check(pixels(1));
-  command.add_flag("--nolineint", input.nolineint, "Takes no logarithm.");
+  add_list(command, "--binning", input.binning,
+           "The number of columns and rows to average into one pixel.")
+      ->check(pixels(1));
+  command.add_flag("--nolineint", input.nolineint,
+                   "Uses the pixel values as they are, without taking the logarithm.");
   command.add_option("--i0", input.i0, "Open-beam level; 0 estimates it for each view.");
   command.add_option("--idark", input.idark, "Dark level, used with --i0.");
   add_list(command, "--wpc", arguments.wpc, "Water precorrection polynomial.");
@@ -141,41 +152,56 @@ void add_input_flags(CLI::App& command, RtkfdkArguments& arguments) {
                   "The value to take from each pixel of a vector image, from 0.")
       ->check(CLI::Range(0, 3).description(""));
   add_list(command, "--radius", input.radius,
-           "Reach of a conditional median, in columns, rows and views.")
+           "The radius of a conditional median filter, in columns, rows and views.")
       ->check(CLI::Range(0, 10).description(""));
   command.add_option("--multiplier", input.multiplier,
-                     "Standard deviations beyond which that median replaces a pixel. Default: 1.");
+                     "The median filter replaces a pixel that is off by more than this many "
+                     "standard deviations. Default: 1.");
   command.add_option("--spr", input.spr,
-                     "Ratio of scatter to primary, for Boellaard's correction.");
+                     "The scatter-to-primary ratio for Boellaard's scatter correction.");
   command.add_option("--nonneg", input.nonneg,
-                     "The least value that this correction leaves. Default: 20.");
-  command.add_option("--airthres", input.airthres,
-                     "The value above which it takes a pixel for air. Default: 32000.");
+                     "The lowest pixel value that the scatter correction may leave. Default: 20.");
+  command.add_option(
+      "--airthres", input.airthres,
+      "The scatter correction treats pixels above this value as air. Default: 32000.");
 }
 
 void add_method_flags(CLI::App& command, RtkfdkArguments& arguments) {
-  command.add_option("--hardware", arguments.hardware, "Default: cpu.")
+  command.add_option("--hardware", arguments.hardware, "Where to compute. Default: cpu.")
       ->check(CLI::IsMember({"cpu", "cuda"}));
-  command.add_flag("--nodisplaced", arguments.nodisplaced, "No offset-detector weights.");
-  command.add_option("--short", arguments.short_deg, "Gap in degrees that makes a short scan.");
-  command.add_option("--pad", arguments.pad, "Truncation padding, as a share of the width.");
-  command.add_option("--hann", arguments.hann, "Cut-off of a Hann window; 0 is none.");
-  command.add_option("--hannY", arguments.hann_y, "The same along the axis.");
-  CLI::Option* signal = command.add_option("--signal", arguments.signal,
-                                           "File of each view's phase, from 0 up to 1.");
-  signal->needs(
-      command.add_option("--dvf", arguments.dvf, "4D field of the displacements in each phase.")
-          ->needs(signal));
-  add_list(command, "--size", arguments.size, "Voxels. Default: 256.");
+  command.add_flag("--nodisplaced", arguments.nodisplaced,
+                   "Turns off the weighting for an offset (displaced) detector.");
+  command.add_option("--short", arguments.short_deg,
+                     "A gap in the angles of this many degrees makes the scan a short scan.");
+  command.add_option("--pad", arguments.pad,
+                     "Padding against truncation, as a fraction of the detector's width.");
+  command.add_option("--hann", arguments.hann,
+                     "The cut-off frequency of a Hann window on the ramp filter. 0 is off.");
+  command.add_option("--hannY", arguments.hann_y,
+                     "The cut-off frequency of a Hann window along the rotation axis. 0 is off.");
+  CLI::Option* signal =
+      command.add_option("--signal", arguments.signal,
+                         "For motion compensation, a file with each view's phase, from 0 up to 1.");
+  signal->needs(command
+                    .add_option("--dvf", arguments.dvf,
+                                "For motion compensation, a 4D displacement vector field with one "
+                                "volume for each phase.")
+                    ->needs(signal));
+  add_list(command, "--size", arguments.size, "The volume's size in voxels. Default: 256.");
   add_list(command, "--dimension", arguments.dimension, "Older name of --size.");
-  add_list(command, "--spacing", arguments.spacing, "In mm. Default: 1.");
-  add_list(command, "--origin", arguments.origin, "Default: centred.")->expected(1, 3);
-  add_list(command, "--direction", arguments.direction, "Nine values, by rows.")->expected(9);
+  add_list(command, "--spacing", arguments.spacing, "The voxel size in mm. Default: 1.");
+  add_list(command, "--origin", arguments.origin,
+           "The centre of the first voxel, in mm. Default: the volume is centred.")
+      ->expected(1, 3);
+  add_list(command, "--direction", arguments.direction,
+           "The volume's direction matrix, as nine values row by row.")
+      ->expected(9);
   command.add_option("--like", arguments.like, "Takes the grid from this image.");
 }
 
 void add_idle_flags(CLI::App& command) {
-  const char* planned = "Without effect: memory is planned.";
+  const char* planned =
+      "Accepted for compatibility. It has no effect, because Feldspar plans its own memory.";
   command.add_flag("-l,--lowmem")->description(planned);
   command.add_option("-d,--divisions")->description(planned);
   command.add_option("--subsetsize")->description(planned);
@@ -220,8 +246,11 @@ void add_rtkfdk_command(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("rtkfdk", "Stands in for RTK's rtkfdk, with its flags and defaults.");
   command.set_version_flag("-V,--version", app.version());
-  command.add_option("-g,--geometry", arguments->geometry, "RTK's XML.")->required();
-  command.add_option("-o,--output", arguments->output, "The volume, which is replaced.")
+  command.add_option("-g,--geometry", arguments->geometry, "The geometry, as an RTK XML file.")
+      ->required();
+  command
+      .add_option("-o,--output", arguments->output,
+                  "The volume to write. An existing file is replaced.")
       ->required();
   command.add_flag("-v,--verbose", arguments->verbose, "Shows notes and progress.");
   add_input_flags(command, *arguments);

@@ -39,25 +39,28 @@ void add_simulate_command(CLI::App& app) {
   const auto arguments = std::make_shared<SimulateArguments>();
   Simulation& simulation = arguments->simulation;
   CLI::App& command = *app.add_subcommand(
-      "simulate", "Writes exact projections of a phantom, with their geometry.");
-  add_value(command, "-o,--output", "FOLDER", arguments->folder, "A new or empty folder.")
+      "simulate", "Simulates a scan of a phantom, and writes its projections and geometry.");
+  add_value(command, "-o,--output", "FOLDER", arguments->folder,
+            "The folder to write the scan to. It must be new or empty.")
       ->required();
-  add_value(command, "--detector", "N[,N]", arguments->detector,
-            "Columns, or columns and rows. Default: 256.")
+  add_value(
+      command, "--detector", "N[,N]", arguments->detector,
+      "The detector's size in pixels: one number for a square, or columns and rows. Default: 256.")
       ->delimiter(',')
       ->expected(1, 2)
       ->check(CLI::Range(2, max_detector_side).description(""));
-  add_value(command, "--views", "N", simulation.views, "Default: 360.")
+  add_value(command, "--views", "N", simulation.views, "The number of views. Default: 360.")
       ->check(CLI::Range(1, max_views).description(""));
   command
       .add_option("--phantom", arguments->phantom,
-                  "Water, 0.02/mm, with inserts and beads (demo) or as a plain ball (ball). The "
-                  "demo is a ball, a rod or a plate, to suit the path.")
+                  "The object to scan. ball is a plain ball of water (0.02/mm). demo has inserts "
+                  "and beads, and is a ball, a rod or a plate to suit the trajectory.")
       ->check(CLI::IsMember({"demo", "ball"}));
   add_value(command, "--photons", "N", simulation.exposure.photons,
-            "Adds the noise of this many photons a pixel in air.")
+            "Adds photon noise, for this many photons per pixel in the open beam.")
       ->check(CLI::Range(0.0, 1e15).description(""));
-  add_value(command, "--seed", "N", simulation.exposure.seed, "Of the noise.");
+  add_value(command, "--seed", "N", simulation.exposure.seed,
+            "The seed of the random noise. The same seed gives the same scan.");
   command.add_flag("--line-integrals", arguments->line_integrals,
                    "Writes float32 line integrals instead of 16-bit counts.");
   command.add_flag("--misaligned", simulation.hide_alignment,

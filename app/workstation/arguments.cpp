@@ -17,7 +17,7 @@ void add_options(QCommandLineParser& parser) {
     const QString name = qt_text(spec.name);
     if (spec.type == OptionType::boolean) {
       parser.addOption({name, qt_text(spec.help)});
-      parser.addOption({"no-" + name, "The opposite."});
+      parser.addOption({"no-" + name, "Turns the option above off."});
     } else {
       parser.addOption(
           {name, qt_text(spec.help), spec.unit.empty() ? "value" : qt_text(spec.unit)});
@@ -49,11 +49,12 @@ Arguments parse_arguments(const QStringList& words) {
       {{{"h", "help"}, "Shows this text."},
        {"version", "Shows the version."},
        {"demo", "Opens the simulated demo scan."},
-       {"reconstruct", "Starts at once; with no SCAN, on the demo scan."},
+       {"reconstruct", "Starts reconstructing at once. Without a SCAN, it uses the demo scan."},
        {{"o", "output"}, "With --reconstruct, writes straight to a new file.", "FILE"},
        {"live", "Reconstructs SCAN while it is still being written; it will have N views.", "N"},
-       {"restore", "Takes up the work that a window left in this folder.", "FOLDER"},
-       {"screenshot", "Saves the window when work is done, and exits.", "FILE.png"}});
+       {"restore", "Restores the window whose state was saved in this folder.", "FOLDER"},
+       {"screenshot", "Saves a picture of the window when all work is done, and exits.",
+        "FILE.png"}});
   add_options(parser);
   if (!parser.parse(words)) throw input_error(parser.errorText().toStdString(), "See --help.");
   if (parser.isSet("help")) parser.showHelp();

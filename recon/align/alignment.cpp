@@ -231,8 +231,8 @@ Alignment by_focus(const Scan& scan, const Options& options, const ScanFacts& st
               (1 + std::pow(fit.offset_error_px / (0.005 * job.geometry.columns + 0.5), 2)));
   if (!alignment.trusted()) {
     alignment.doubt =
-        "The views' details meet no better at one offset than at others. Check the arc, the "
-        "distances and the rise or lean; or the object shows too little detail.";
+        "No axis offset makes the slices sharper than the others do. Check the arc, the distances "
+        "and the rise or lean; or the object shows too little detail.";
     return alignment;
   }
   alignment.axis_offset_px = rounded(job.facts.axis_offset_px->value + fit.pose.offset_px);
@@ -301,8 +301,8 @@ Alignment estimate_alignment(const Scan& scan, const Options& options,
   if (stated.path && !turns_about_axis(stated.path->value)) {
     return {.axis_offset_px = stated.axis_offset_px->value,
             .doubt =
-                "Its views turn about no axis, so there is none to find. Sweep the axis offset to "
-                "choose by eye."};
+                "The scan's views do not rotate about an axis, so there is none to find. Sweep the "
+                "axis offset to choose by eye."};
   }
   speck.axis_offset_px.value = middle_offset_px(scan, own);
   const Job job = make_job(scan, speck);

@@ -60,8 +60,8 @@ class SeamFinder {
     if (!unlike.empty()) {
       seams.notes.push_back(
           {Severity::warning, "seams-doubt",
-           fmt::format("Circle {} and the next do not show the same where they should overlap. "
-                       "Check --circle-step and its sign, and the axis offset.",
+           fmt::format("Circle {} and the next do not match where they should overlap. Check "
+                       "--circle-step and its sign, and the axis offset.",
                        fmt::join(unlike, " and "))});
     }
     return seams;

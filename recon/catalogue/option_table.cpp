@@ -30,25 +30,26 @@ OptionSpecs input_options() {
           "Size and type of files with no header, such as 1024x768,uint16,big-endian,header=512.",
           {.per_scan = true, .on_opening = true}),
       option(&Options::images, "images", "Each image is",
-             "A sinogram has a row for each view. Default: views, but a single image is a sinogram "
-             "if its name says so or it is given an arc or angles.",
+             "Whether each image is a view (a projection) or a sinogram, which has a row for each "
+             "view. Default: views, but a single image is a sinogram if its name says so or it is "
+             "given an arc or angles.",
              {.choices = {"views", "sinograms"}, .per_scan = true, .on_opening = true}),
       option(&Options::input_kind, "input-kind", "Pixel values",
              "What the pixels hold. Default: what the scanner's files say; counts if there are "
              "flat fields or an I0, or the pixels are integers; otherwise line integrals.",
              {.choices = {"counts", "transmission", "line-integrals"}, .per_scan = true}),
-      option(
-          &Options::i0, "i0", "Open-beam level",
-          "Pixel value of air, used where there are no flat fields. Estimated if nobody gives it.",
-          {.unit = "counts", .minimum = 1e-20, .maximum = 1e20, .per_scan = true}),
+      option(&Options::i0, "i0", "Open-beam level",
+             "The pixel value of the open beam (air), used when there are no flat fields. It is "
+             "estimated if neither you nor the scan's files give it.",
+             {.unit = "counts", .minimum = 1e-20, .maximum = 1e20, .per_scan = true}),
   };
 }
 
 OptionSpec arc_option() {
   OptionSpec spec =
       option(&Options::arc_deg, "arc", "Arc",
-             "Views are spread evenly over this angle, end excluded. A negative arc turns the "
-             "other way. auto finds an arc of 185° to 430° from the projections.",
+             "The total rotation: the number of views times the angular step. A negative arc turns "
+             "the other way. auto finds an arc of 185° to 430° from the projections.",
              {.unit = "°", .minimum = -36'000, .maximum = 36'000, .allows_auto = true});
   spec.get = [number = spec.get](const Options& options) {
     return options.estimates_arc ? std::string("auto") : number(options);
@@ -63,11 +64,13 @@ OptionSpec arc_option() {
 OptionSpecs geometry_options() {
   OptionSpecs specs{
       option(&Options::geometry_file, "geometry", "Geometry file",
-             "File that places the views: RTK's XML, ASTRA's vectors or 3 × 4 matrices.",
+             "A file with the geometry of every view: RTK's XML, ASTRA's vectors or 3 × 4 "
+             "projection matrices.",
              {.type = OptionType::path}),
       option(&Options::angles_file, "angles", "Angles file",
              "Text or CSV list of the views' angles in degrees.", {.type = OptionType::path}),
-      option(&Options::beam, "beam", "Beam", "A parallel beam needs no distances.",
+      option(&Options::beam, "beam", "Beam",
+             "The shape of the beam. A parallel beam needs no distances.",
              {.choices = {"cone", "parallel"}}),
       option(&Options::source_to_axis_mm, "source-to-axis", "Source to axis",
              "Distance from the X-ray source to the rotation axis.",
@@ -88,14 +91,15 @@ OptionSpecs geometry_options() {
              "central row then refer to the turned images.",
              {.choices = {"vertical", "horizontal"}}),
       option(&Options::axis_offset_px, "axis-offset", "Axis offset",
-             "Column of the projected rotation axis minus the detector's centre column.",
+             "How far the rotation axis (the centre of rotation) lies to the right of the middle "
+             "of the image.",
              {.unit = "px", .minimum = -max_detector_side, .maximum = max_detector_side}),
       option(&Options::central_row_px, "central-row", "Central row",
              "Row that the central ray meets, from 0 at the top. Default: the middle.",
              {.unit = "px", .minimum = -max_detector_side, .maximum = 2 * max_detector_side}),
       option(&Options::tilt_deg, "tilt", "Detector tilt",
-             "Turn of the detector in its plane; positive if the axis's column grows toward the "
-             "bottom of the image.",
+             "Rotation of the detector in its own plane. It is positive if the rotation axis lies "
+             "further right at the bottom of the image than at the top.",
              {.unit = "°", .minimum = -45, .maximum = 45}),
       option(&Options::slant_deg, "slant", "Detector slant",
              "Lean of the detector; positive if its top edge is nearer the source.",
@@ -124,12 +128,12 @@ OptionSpecs geometry_options() {
              "estimated whenever the axis offset is.",
              {.unit = "px", .minimum = -max_detector_side, .maximum = max_detector_side}),
       option(&Options::stage_errors_mm, "stage-errors", "Stage errors",
-             "For each circle after the first, the x, y and z by which its axis and source lie off "
-             "their places; a single 0 is none. Default: found where the circles overlap.",
+             "For each circle after the first, the stage's positioning error in x, y and z. A "
+             "single 0 turns the correction off. Default: measured where the circles overlap.",
              {.unit = "mm", .minimum = -longest_mm, .maximum = longest_mm}),
       option(&Options::shifts_file, "shifts", "Shifts file",
-             "Text or CSV table, a line per view, of the pixels by which the picture has moved to "
-             "the right and down.",
+             "A text or CSV table with a line for each view, giving how many pixels its image has "
+             "moved to the right and down.",
              {.type = OptionType::path}),
   };
   for (OptionSpec& spec : specs) spec.per_scan = true;
@@ -139,10 +143,11 @@ OptionSpecs geometry_options() {
 OptionSpecs grid_options() {
   return {
       option(&Options::size, "size", "Size",
-             "Voxels along x, y and z. Default: the whole field of view.",
+             "The number of voxels along x, y and z. Default: the whole field of view.",
              {.unit = "voxels", .minimum = 1, .maximum = max_volume_side}),
       option(&Options::spacing_mm, "spacing", "Voxel size",
-             "One number, or three. Default: a pixel's size at the axis.",
+             "The voxel size, as one number or three. Default: the pixel pitch divided by the "
+             "magnification.",
              {.unit = "mm", .minimum = shortest_mm, .maximum = 1e3}),
       option(&Options::origin_mm, "origin", "Origin",
              "Centre of the first voxel. Default: the grid is centred.",
@@ -150,10 +155,10 @@ OptionSpecs grid_options() {
       option(&Options::axes, "axes", "Axes",
              "Directions of the grid's three axes, one after another, for an oblique grid."),
       option(&Options::mask, "mask", "Field-of-view mask",
-             "Sets voxels to zero that some views miss."),
-      option(
-          &Options::vendor_grid, "vendor-grid", "Scanner's own grid",
-          "Takes the size and the voxel size that the scanner's files state for its own program."),
+             "Sets the voxels outside the field of view to zero."),
+      option(&Options::vendor_grid, "vendor-grid", "Scanner's own grid",
+             "Uses the volume size and voxel size that the scanner's files give for the vendor's "
+             "own software."),
   };
 }
 
@@ -162,23 +167,27 @@ OptionSpecs machine_options() {
   constexpr double most_bytes = 1e15;
   return {
       option(&Options::backend, "backend", "Compute on",
-             "auto uses an NVIDIA GPU, or says why not and uses the CPU; cuda fails instead.",
+             "Where to compute. auto uses an NVIDIA GPU if it can, and otherwise says why and uses "
+             "the CPU. cuda stops with an error if no GPU is usable.",
              {.choices = {"auto", "cuda", "cpu"}}),
       option(&Options::devices, "devices", "GPUs",
-             "Cards that share the work: all, or their numbers from 0, such as 0,2. Default: the "
-             "strongest."),
-      option(&Options::threads, "threads", "CPU threads", "Default: every processor.",
+             "The GPUs that share the work: all, or their numbers from 0, such as 0,2. Default: "
+             "the fastest one."),
+      option(&Options::threads, "threads", "CPU threads",
+             "The number of CPU threads. Default: one for every processor.",
              {.minimum = 1, .maximum = 4096}),
       option(&Options::memory_limit_bytes, "memory-limit", "Memory limit",
-             "Working memory, such as 200M or 8G. Default: half of what is free.",
+             "The most working memory to use, such as 200M or 8G. Default: half of what is free.",
              {.minimum = least_bytes, .maximum = most_bytes, .type = OptionType::bytes}),
       option(&Options::gpu_memory_limit_bytes, "gpu-memory-limit", "GPU memory limit",
-             "Such as 6G. Default: most of what is free.",
+             "The most memory to use on each GPU, such as 6G. Default: most of what is free.",
              {.minimum = least_bytes, .maximum = most_bytes, .type = OptionType::bytes}),
       option(&Options::self_check, "self-check", "Self-check",
-             "Looks at every view, and checks the volume against its own projections."),
+             "Examines every view for faults, and checks the finished volume against the "
+             "projections."),
       option(&Options::detailed_profile, "detailed-profile", "Detailed profile",
-             "Runs fused filters apart, to time each. Slower, with the same result."),
+             "Times each preprocessing step separately. The run is slower, and gives the same "
+             "volume."),
   };
 }
 

@@ -88,8 +88,8 @@ void SelfChecker::test_geometry(const std::stop_token& stop) {
   std::optional<Doubt> doubt = end_to_end_movement(whole_job_, survey_);
   if (!doubt && geometry_.unexplained) {
     doubt = {"movement",
-             "Opposite rays disagree far more than noise explains, and no one axis, arc or "
-             "direction mends that. Try --axis-offset auto with --tilt auto, and check the flat "
+             "Opposite rays disagree far more than noise explains, and no other axis, arc or "
+             "direction corrects that. Try --axis-offset auto with --tilt auto, and check the flat "
              "field, that the object stayed still and that the stage turned evenly."};
   }
   if (!doubt) doubt = open_turn_doubt(job_, sinograms_);

@@ -39,8 +39,8 @@ std::optional<Doubt> order_doubt(const Job& job, const Sinograms& sinograms) {
   if (!(unrelated > 30 * std::pow(sinograms.noise, 2) + 1e-8)) return std::nullopt;
   if (usual > 0.6 * unrelated) {
     return Doubt{"movement",
-                 "Neighbouring views are as unlike as distant ones. Check that the images are in "
-                 "the order of their angles, and that the object does not shake."};
+                 "Neighbouring views differ as much as distant ones do. Check that the images are "
+                 "in the order of their angles, and that the object does not shake."};
   }
   int jumps = 0;
   for (int view = 2; view + 3 < views; ++view) {

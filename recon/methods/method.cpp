@@ -42,7 +42,7 @@ OptionSpecs method_options() {
                option(&Options::method, "method", "Method",
                       "fdk is filtered backprojection, and by far the quickest. pwls does better "
                       "with noisy or few views, and sart and cgls are plain iterative methods. "
-                      "auto takes fdk wherever it holds, and else sart.",
+                      "auto uses fdk if the trajectory allows it, and otherwise sart.",
                       choice));
   return specs;
 }

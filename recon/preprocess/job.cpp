@@ -102,7 +102,7 @@ void choose_method(Job& job) {
   if (free && method == "auto") {
     job.notes.push_back({Severity::info, "free-path",
                          "The source follows no circle, helix or line, so filtered backprojection "
-                         "does not hold, and the method is sart."});
+                         "does not apply, and the method is sart."});
   } else if (free && method == "fdk") {
     job.notes.push_back({Severity::warning, "free-path",
                          "The source follows no circle, helix or line, so fdk shows only shapes, "

@@ -84,11 +84,12 @@ OptionSpecs trajectory_options() {
   return in_group(
       "filter",
       {option(&CircleOptions::short_scan_gap_deg, "short-scan-gap", "Short-scan gap",
-              "A gap in the angles this wide makes a short scan; 360 turns Parker weights "
-              "off. Default: a gap over 5° that stands out from the other steps.",
+              "A scan with a gap this wide in its angles is treated as a short scan; 360 turns "
+              "Parker weights off. Default: a gap over 5° that stands out from the other steps.",
               {.unit = "°", .minimum = 0, .maximum = 360}),
        option(&CircleOptions::offset_detector, "offset-detector", "Offset-detector weights",
-              "Used when the axis lies over 2.5% of the width from the detector's middle.",
+              "auto applies offset-detector (half-fan) weights when the axis is more than 2.5% of "
+              "the detector's width from its middle.",
               {.choices = {"auto", "off"}})});
 }
 

@@ -87,7 +87,7 @@ def edit(path, old, new):
         (files.bruker, "*.log", b"ROUND", b"SPIRAL", "spiral"),
         (files.bruker, "*.log", b"Files=120", b"Files=121", "121 views, but there are 120"),
         (files.waygate, "*.pca", b"[CT]", b"[Helixscan]\r\nActive=1\r\n[CT]", "helical"),
-        (files.elekta, "*.xml", b"</Frames>", b"", "not whole XML"),
+        (files.elekta, "*.xml", b"</Frames>", b"", "not valid XML"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(write, pattern, old, new, cause):

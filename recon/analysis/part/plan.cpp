@@ -20,34 +20,37 @@ const OptionSpec some_factor{.minimum = 1e-6, .maximum = 1e6};
 OptionSpecs material_options() {
   return in_group(
       "material",
-      {option(&Own::air, "air", "Air",
-              "The value around the material. Default: found in the volume."),
+      {option(
+           &Own::air, "air", "Air",
+           "The grey value of the background around the material. Default: found in the volume."),
        option(&Own::material, "material", "Material",
-              "The material's value. The surface lies halfway to the air's, as both are at each "
-              "place. Default: found in the volume."),
+              "The grey value of the material. The surface is placed halfway between the local "
+              "values of material and air. Default: found in the volume."),
        option(&Own::threshold, "threshold", "Threshold",
-              "Takes every voxel above this value as material instead. Volumes are then counts of "
-              "voxels."),
+              "Uses a fixed threshold: every voxel above this value is material. Volumes are then "
+              "measured by counting voxels."),
        option(&Own::upper_threshold, "upper-threshold", "Up to",
               "Leaves out the voxels above this value."),
        option(&Own::labels, "labels", "Labels",
-              "A volume of whole numbers on the same grid. What is above 0 is material, and each "
-              "number is one particle.",
+              "A label volume on the same grid. Voxels above 0 are material, and each number is "
+              "one particle.",
               {.type = OptionType::path}),
        option(&Own::box, "box", "Box",
               "Analyses only what lies between two corners, X1,Y1,Z1,X2,Y2,Z2.", place_mm),
        option(&Own::cylinder, "cylinder", "Cylinder",
               "Analyses only the cylinder X,Y,Z,RADIUS,HEIGHT about that centre.", place_mm),
        option(&Own::axis, "along", "Along",
-              "The axis of the cylinder, and of the profile of porosity.",
+              "The axis of the cylinder region, and the direction along which porosity is plotted.",
               {.choices = {"x", "y", "z"}}),
        option(&Own::piece, "piece", "Piece",
               "Analyses only the connected piece of material at this place.", place_mm),
        option(&Own::steps, "steps", "Steps",
-              "Changes the material first. Each step is erode, dilate, open or close with a radius "
-              "in voxels, or fill, or largest, as in \"open 2, largest\"."),
+              "Cleans up the segmentation first, as in \"open 2, largest\". The steps are erode, "
+              "dilate, open and close, each with a radius in voxels, and fill and largest."),
        option(&Own::connectivity, "connectivity", "Connected by",
-              "What voxels must share to be connected.", {.choices = {"corners", "faces"}})});
+              "Whether two voxels are connected when they share a corner, or only when they share "
+              "a face.",
+              {.choices = {"corners", "faces"}})});
 }
 
 OptionSpecs feature_options() {
@@ -55,24 +58,27 @@ OptionSpecs feature_options() {
       "pores and walls",
       {option(&Own::pores, "pores", "Pores", "Lists the closed pores, and gives the porosity."),
        option(&Own::inclusions, "inclusions", "Inclusions",
-              "Lists what is clearly denser than the material."),
-       option(&Own::particles, "particles", "Particles", "Lists the pieces of the material."),
+              "Lists the inclusions, which are regions clearly denser than the material."),
+       option(&Own::particles, "particles", "Particles",
+              "Lists the separate pieces of the material."),
        option(&Own::split, "split", "Split touching ones",
-              "Parts particles at their necks, by a watershed."),
+              "Separates touching particles with a watershed."),
        option(&Own::smallest_mm, "smallest", "Smallest",
               "Leaves out pores, inclusions and particles below this diameter.", some_mm),
        option(&Own::largest_mm, "largest", "Largest",
-              "Leaves out those above this diameter, such as a cavity that is meant to be there.",
+              "Leaves out pores, inclusions and particles above this diameter, such as a cavity "
+              "that is meant to be there.",
               some_mm),
        option(&Own::seal_mm, "seal", "Widest opening",
               "Voids behind openings up to this wide are open pores. Default: all voids if the "
               "material fills the region, and else 10 voxels.",
               some_mm),
        option(&Own::thickness, "thickness", "Wall thickness",
-              "Measures the material's thickness, by the largest balls that fit into it."),
-       option(
-           &Own::separation, "separation", "Separation",
-           "Measures the width of its pores and gaps in the same way, as for trabecular bone.")});
+              "Measures wall thickness as the diameter of the largest sphere that fits into the "
+              "material."),
+       option(&Own::separation, "separation", "Separation",
+              "Measures the width of pores and gaps with the largest sphere that fits, as for "
+              "trabecular separation in bone.")});
 }
 
 OptionSpecs dimension_options() {
@@ -94,9 +100,11 @@ OptionSpecs dimension_options() {
        option(&Own::nominal_scale, "nominal-scale", "Its unit",
               "The STL file's unit in mm, such as 25.4 for inches.", some_factor),
        option(&Own::align, "align", "Align by best fit",
-              "Aligns the two by best fit. Without it, they are compared as they lie."),
+              "Aligns the part with the nominal model by best fit. If this is off, they are "
+              "compared in their present positions."),
        option(&Own::tolerance_mm, "tolerance", "Tolerance",
-              "The deviation either way that is still in tolerance. Default: one voxel.",
+              "The largest deviation from the nominal model, inward or outward, that is in "
+              "tolerance. Default: one voxel.",
               some_mm)});
 }
 

@@ -58,7 +58,7 @@ struct Entry {
     try {
       values = measured(name, millimetres_per);
     } catch (const Error& error) {
-      warn(scan, "odd-value", fmt::format("{} It was passed over.", error.what()));
+      warn(scan, "odd-value", fmt::format("{} It was ignored.", error.what()));
     }
     return values.empty() || !std::isfinite(values[0]) ? 0 : std::abs(values[0]);
   }

@@ -95,7 +95,7 @@ std::vector<double> KeyValues::numbers(std::string_view key) const {
 
 Note odd_value(const fs::path& file, std::string_view key, std::string_view value) {
   return {Severity::warning, "odd-value",
-          fmt::format("{} has \"{}\" for {}, which is no number, and was passed over.",
+          fmt::format("{} has \"{}\" for {}, which is no number, and was ignored.",
                       path_text(file.filename()), value, key)};
 }
 

@@ -13,8 +13,8 @@ XmlFile::XmlFile(fs::path path) : path_(std::move(path)) {
       document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
   if (result) return;
   const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, result.offset), '\n');
-  throw bad_file(path_, fmt::format("is not whole XML: line {}: {}", line, result.description()),
-                 "Mend that line, or copy the file again from its source.");
+  throw bad_file(path_, fmt::format("is not valid XML: line {}: {}", line, result.description()),
+                 "Correct that line, or copy the file again from its source.");
 }
 
 double XmlFile::number(pugi::xml_node element) const {

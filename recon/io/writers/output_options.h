@@ -40,10 +40,11 @@ struct OutputOptions {
 
 // For flags, the recipe and forms.
 inline constexpr std::string_view type_help =
-    "Stored samples: float32, uint8, uint16 or int16. Default: float32, or int16 for DICOM.";
+    "The voxel type of the file: float32, uint8, uint16 or int16. Default: float32, or int16 for "
+    "DICOM.";
 inline constexpr std::string_view range_help =
-    "Values that the lowest and highest integer stand for. Default: a range that holds every "
-    "voxel, or whole Hounsfield units.";
+    "For an integer type, the values that the lowest and highest integer stand for. Default: a "
+    "range that holds every voxel, or steps of one Hounsfield unit.";
 inline constexpr std::string_view water_help =
     "Attenuation of water in 1/mm. With it, values are Hounsfield units.";
 inline constexpr std::string_view water_ball_help =

@@ -12,8 +12,9 @@ OptionSpecs backprojection_options() {
               "coarser than the pixels. point takes the value at the voxel's centre.",
               {.choices = {"point", "footprint"}}),
        option(&BackprojectionOptions::precision, "precision", "Precision",
-              "fast backprojects in half precision on a GPU, at voxels of about one pixel. Values "
-              "differ by a few thousandths of water's.",
+              "fast backprojects in half precision, which needs a GPU and voxels about the size of "
+              "a pixel. Values then differ from exact by a few tenths of a percent of water's "
+              "attenuation.",
               {.choices = {"exact", "fast"}})});
 }
 

@@ -144,18 +144,20 @@ OptionSpecs ramp_options() {
   OptionSpecs specs = in_group(
       "filter",
       {option(&RampOptions::window, "window", "Ramp window",
-              "From sharpest and noisiest (ram-lak) to smoothest (hann).",
+              "The window of the ramp filter, from the sharpest and noisiest (ram-lak) to the "
+              "smoothest (hann).",
               {.choices = {"ram-lak", "shepp-logan", "cosine", "hamming", "hann"}}),
        option(&RampOptions::cutoff, "cutoff", "Cut-off",
-              "Frequency at which the window ends; lower is smoother.",
+              "The cut-off frequency of the ramp filter's window. Lower is smoother.",
               {.unit = "× Nyquist", .minimum = 0.01, .maximum = 1}),
        option(&RampOptions::truncation_padding, "pad", "Truncation padding",
               "Continues each row smoothly past its ends, for an object wider than the detector.",
               {.unit = "× width", .minimum = 0, .maximum = 1})});
-  specs.push_back(option(&RampOptions::extend_rows, "extend-rows", "Object wider than detector",
-                         "Continues each row to where a round object would end, which removes the "
-                         "bright rim. Unlike pad, it finds the length by itself.",
-                         {.group = "corrections"}));
+  specs.push_back(
+      option(&RampOptions::extend_rows, "extend-rows", "Object wider than detector",
+             "Removes the bright rim of an object wider than the detector, by extending each row "
+             "to where a round object would end. Unlike pad, it finds the length by itself.",
+             {.group = "corrections"}));
   return specs;
 }
 

@@ -278,13 +278,15 @@ Method iterative_method(std::string_view name, Algorithm (*algorithm)(const Opti
 }
 
 OptionSpecs iteration_options() {
-  return in_group("method",
-                  {option(&IterationOptions::iterations, "iterations", "Iterations",
-                          "Passes over all views. Default: 10 for sart and cgls; pwls goes on "
-                          "until it has converged, up to 40.",
-                          {.minimum = 1, .maximum = 10'000, .usual = "10"}),
-                   option(&IterationOptions::start, "start", "Start from",
-                          "What sart and cgls start from.", {.choices = {"zero", "fdk"}})});
+  return in_group(
+      "method",
+      {option(&IterationOptions::iterations, "iterations", "Iterations",
+              "The number of iterations, each of which uses all views. Default: 10 for sart and "
+              "cgls; pwls goes on until it has converged, up to 40.",
+              {.minimum = 1, .maximum = 10'000, .usual = "10"}),
+       option(&IterationOptions::start, "start", "Start from",
+              "The first guess of sart and cgls: an empty volume, or the FDK reconstruction.",
+              {.choices = {"zero", "fdk"}})});
 }
 
 }  // namespace feldspar

@@ -200,10 +200,11 @@ Algorithm pwls(const Options& all) {
 Method pwls_method() {
   return iterative_method(
       "pwls", pwls,
-      in_group("method", {option(&PwlsOptions::strength, "strength", "Smoothing strength",
-                                 "How much pwls smooths, against what it chooses from the noise. "
-                                 "Lower keeps more fine detail and more noise.",
-                                 {.minimum = 0.1, .maximum = 10})}));
+      in_group("method",
+               {option(&PwlsOptions::strength, "strength", "Smoothing strength",
+                       "How much pwls smooths, as a multiple of the strength that it chooses from "
+                       "the noise. Lower keeps more fine detail and more noise.",
+                       {.minimum = 0.1, .maximum = 10})}));
 }
 
 }  // namespace feldspar

@@ -91,19 +91,20 @@ Algorithm sart(const Options& all) {
 Method sart_method() {
   return iterative_method(
       "sart", sart,
-      in_group(
-          "method",
-          {option(&SartOptions::subset_views, "subset-views", "Views per update",
-                  "For sart. Default: a sixtieth of the views, from 1 to 16.",
-                  {.minimum = 1, .maximum = most_views_at_once}),
-           option(&SartOptions::relaxation, "relaxation", "Relaxation",
-                  "The share of each correction that sart applies. Higher is quicker and noisier.",
-                  {.minimum = 0.001, .maximum = 1.9}),
-           option(&SartOptions::non_negative, "non-negative", "No negative values",
-                  "Keeps sart's voxels at zero or above."),
-           option(&SartOptions::total_variation, "tv", "Total variation",
-                  "Smooths sart's volume and keeps its edges. 0 is off; try 0.1.",
-                  {.minimum = 0, .maximum = 1})}));
+      in_group("method", {option(&SartOptions::subset_views, "subset-views", "Views per update",
+                                 "The number of views that sart uses for each update. Default: a "
+                                 "sixtieth of the views, from 1 to 16.",
+                                 {.minimum = 1, .maximum = most_views_at_once}),
+                          option(&SartOptions::relaxation, "relaxation", "Relaxation",
+                                 "The fraction of each update that sart applies. Higher converges "
+                                 "sooner and is noisier.",
+                                 {.minimum = 0.001, .maximum = 1.9}),
+                          option(&SartOptions::non_negative, "non-negative", "No negative values",
+                                 "Keeps sart's voxels at zero or above."),
+                          option(&SartOptions::total_variation, "tv", "Total variation",
+                                 "The strength of total variation (TV) smoothing in sart, which "
+                                 "keeps edges. 0 is off; try 0.1.",
+                                 {.minimum = 0, .maximum = 1})}));
 }
 
 }  // namespace feldspar

@@ -58,8 +58,8 @@ ProjectionStep axial_window_step() {
   return {.phase = ProjectionStep::Phase::finished,
           .options = in_group("corrections",
                               {option(&AxialWindow::cutoff, "axial-cutoff", "Axial smoothing",
-                                      "Smooths along the axis with a Hann window that ends at this "
-                                      "share of the Nyquist frequency; 0 is off.",
+                                      "Smooths along the rotation axis with a Hann window that "
+                                      "ends at this fraction of the Nyquist frequency; 0 is off.",
                                       {.minimum = 0, .maximum = 1})}),
           .apply = window_axially};
 }

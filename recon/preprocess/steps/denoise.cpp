@@ -90,14 +90,14 @@ void denoise(StepInput& input) {
 }  // namespace
 
 ProjectionStep denoising_step() {
-  return {.phase = ProjectionStep::Phase::finished,
-          .options = in_group(
-              "corrections",
-              {option(&DenoisingOptions::strength, "denoise", "Denoise",
-                      "Smooths the projections but not their edges. 1 is mild, 3 strong; 0 is off.",
-                      {.minimum = 0, .maximum = 5})}),
-          .apply = denoise,
-          .needs_all_views = true};
+  return {
+      .phase = ProjectionStep::Phase::finished,
+      .options = in_group("corrections", {option(&DenoisingOptions::strength, "denoise", "Denoise",
+                                                 "Reduces the noise in the projections and keeps "
+                                                 "edges sharp. 1 is mild, 3 strong; 0 is off.",
+                                                 {.minimum = 0, .maximum = 5})}),
+      .apply = denoise,
+      .needs_all_views = true};
 }
 
 }  // namespace feldspar

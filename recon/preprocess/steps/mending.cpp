@@ -64,30 +64,30 @@ void follow_motion(StepInput& input) {
 Vec3 pivot_of(Beam beam, const View& view) { return {0, 0, height_mm(beam, view)}; }
 
 ProjectionStep mending_step() {
-  return {
-      .phase = ProjectionStep::Phase::finished,
-      .options = in_group(
-          "corrections", {option(&Mending::improve, "improve", "Improve",
-                                 "Tries the alignment and the corrections on a few slices, and "
-                                 "keeps those that measurably help."),
-                          option(&Mending::motion, "motion", "Motion",
-                                 "auto finds how the object or the focal spot moved in each view. "
-                                 "As numbers, six for each view: the object's shift along x, y and "
-                                 "z in mm, and its turn about them in degrees.",
-                                 {.minimum = -1e4, .maximum = 1e4, .per_scan = true}),
-                          option(&Mending::metal_level, "metal", "Metal above",
-                                 "Reduces the streaks of metal, which is whatever is denser than "
-                                 "this. auto finds the level, or that there is no metal; 0 is off.",
-                                 {.unit = "/mm", .minimum = 0, .maximum = 1e6}),
-                          option(&Mending::wide_rings, "wide-rings", "Wide rings",
-                                 "Also removes the faint, wide rings that show in the slices. It "
-                                 "suits objects with dense inserts, after --rings."),
-                          option(&Mending::dense_hardening, "dense-hardening", "Second material",
-                                 "Corrects the beam hardening of a second, denser material. "
-                                 "--beam-hardening auto finds these five numbers.",
-                                 {.minimum = -1e6, .maximum = 1e6})}),
-      .apply = follow_motion,
-      .needs_all_views = true};
+  return {.phase = ProjectionStep::Phase::finished,
+          .options = in_group(
+              "corrections",
+              {option(&Mending::improve, "improve", "Improve",
+                      "Tries the alignment and the corrections on a few slices, and "
+                      "keeps those that measurably help."),
+               option(&Mending::motion, "motion", "Motion",
+                      "auto finds how the object or the focal spot moved in each view. "
+                      "As numbers, six for each view: the object's shift along x, y and "
+                      "z in mm, and its turn about them in degrees.",
+                      {.minimum = -1e4, .maximum = 1e4, .per_scan = true}),
+               option(&Mending::metal_level, "metal", "Metal above",
+                      "Reduces metal artefacts, treating everything above this attenuation as "
+                      "metal. auto finds the level, or that there is no metal; 0 is off.",
+                      {.unit = "/mm", .minimum = 0, .maximum = 1e6}),
+               option(&Mending::wide_rings, "wide-rings", "Wide rings",
+                      "Also removes the faint, wide rings that show in the slices. It "
+                      "suits objects with dense inserts, after --rings."),
+               option(&Mending::dense_hardening, "dense-hardening", "Second material",
+                      "Corrects the beam hardening of a second, denser material. "
+                      "--beam-hardening auto finds these five numbers.",
+                      {.minimum = -1e6, .maximum = 1e6})}),
+          .apply = follow_motion,
+          .needs_all_views = true};
 }
 
 }  // namespace feldspar

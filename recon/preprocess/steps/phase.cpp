@@ -110,18 +110,20 @@ void retrieve_phase(StepInput& input) {
 ProjectionStep phase_step() {
   return {
       .phase = ProjectionStep::Phase::finished,
-      .options = in_group("corrections",
-                          {option(&PhaseOptions::delta_over_beta, "paganin", "Phase: δ/β",
-                                  "Turns the bright and dark fringes at edges into contrast, for "
-                                  "an object of one material with this ratio of δ to β; 0 is off.",
-                                  {.minimum = 0, .maximum = 1e6}),
-                           option(&PhaseOptions::energy_kev, "energy", "Phase: energy",
-                                  "The X-rays' mean energy, for phase retrieval.",
-                                  {.unit = "keV", .minimum = 0.1, .maximum = 1e4}),
-                           option(&PhaseOptions::distance_mm, "propagation", "Phase: distance",
-                                  "The distance from the object to the detector, for phase "
-                                  "retrieval. Default: that of a cone beam's geometry.",
-                                  {.unit = "mm", .minimum = 0, .maximum = 1e6})}),
+      .options = in_group(
+          "corrections",
+          {option(
+               &PhaseOptions::delta_over_beta, "paganin", "Phase: δ/β",
+               "Applies Paganin phase retrieval, which turns the bright and dark fringes at edges "
+               "into contrast. Give the ratio of δ to β of the object's material; 0 is off.",
+               {.minimum = 0, .maximum = 1e6}),
+           option(&PhaseOptions::energy_kev, "energy", "Phase: energy",
+                  "The X-rays' mean energy, for phase retrieval.",
+                  {.unit = "keV", .minimum = 0.1, .maximum = 1e4}),
+           option(&PhaseOptions::distance_mm, "propagation", "Phase: distance",
+                  "The distance from the object to the detector, for phase "
+                  "retrieval. Default: that of a cone beam's geometry.",
+                  {.unit = "mm", .minimum = 0, .maximum = 1e6})}),
       .apply = retrieve_phase};
 }
 

@@ -156,10 +156,12 @@ ProjectionStep reduction_step() {
                       "offset and central row still refer to the stored pixels.",
                       {.unit = "px", .minimum = 1, .maximum = 64}),
                option(&Reduction::skipped_views, "skip-views", "Leave out views",
-                      "View numbers from 0, and ranges with both ends, such as 0,17,100-120.",
+                      "The views to leave out, numbered from 0, such as 0,17,100-120. A range "
+                      "includes both ends.",
                       {.per_scan = true}),
                option(&Reduction::view_step, "view-step", "View step",
-                      "2 uses every second view, and so on.", {.minimum = 1, .maximum = 1000})}),
+                      "Uses only every Nth view: 2 uses every second view, and so on.",
+                      {.minimum = 1, .maximum = 1000})}),
           .wrap = reduce};
 }
 

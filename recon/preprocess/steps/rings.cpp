@@ -215,9 +215,10 @@ bool removes_rings(const Options& options) { return options.of<RingOptions>().wi
 ProjectionStep ring_step() {
   return {.phase = ProjectionStep::Phase::pixel,
           .options = in_group(
-              "corrections", {option(&RingOptions::width_px, "rings", "Rings",
-                                     "Removes rings up to this wide. 3 suits most scans; 0 is off.",
-                                     {.unit = "px", .minimum = 0, .maximum = 20})}),
+              "corrections",
+              {option(&RingOptions::width_px, "rings", "Rings",
+                      "Removes ring artefacts up to this width. 3 suits most scans; 0 is off.",
+                      {.unit = "px", .minimum = 0, .maximum = 20})}),
           .apply = remove_rings,
           .needs_all_views = true};
 }

@@ -141,10 +141,11 @@ ProjectionStep level_step() {
   return {.phase = ProjectionStep::Phase::pixel,
           .options = in_group("corrections",
                               {option(&LevelOptions::drift, "drift", "Intensity drift",
-                                      "Levels each view by the air beside the object."),
+                                      "Corrects changes in the beam's brightness, by normalising "
+                                      "each view to the air beside the object."),
                                option(&LevelOptions::scatter_percent, "scatter", "Scatter",
-                                      "Share of the mean signal behind the object that is taken "
-                                      "for an even haze of scatter and subtracted; 0 is off.",
+                                      "Subtracts uniform scatter from each view, as this "
+                                      "percentage of the mean signal behind the object; 0 is off.",
                                       {.unit = "%", .minimum = 0, .maximum = 80})}),
           .apply = level_views,
           .needs_all_views = true};

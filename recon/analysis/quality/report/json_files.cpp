@@ -96,7 +96,7 @@ std::vector<Measurement> load_measurements(const fs::path& file) {
   const std::string text = shallow(file, read_text(file));
   const auto unreadable = [&](const std::exception& cause) {
     return bad_file(file, fmt::format("cannot be read as measurements: {}", cause.what()),
-                    "Mend or remove it.");
+                    "Correct the file, or remove it.");
   };
   try {
     const Json json = Json::parse(text);
