@@ -16,7 +16,7 @@ double figure(const TestCylinder& cylinder, Metric metric) {
   return quality_of(cylinder).values[metric].value();
 }
 
-/// Prints the worst of a sweep, which docs/quality.md quotes.
+/// Prints the worst of a sweep, which docs/performance.md quotes.
 class WorstError {
  public:
   WorstError(std::string name, double tolerance) : name_(std::move(name)), tolerance_(tolerance) {}

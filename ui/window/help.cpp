@@ -84,7 +84,9 @@ void show_manual(MainWindow& window) {
   contents->setWordWrap(true);
   contents->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   QStringList pages =
-      QStringList{"walkthrough.md", "viewer.md", "projects.md", "unattended.md", "quality.md"} +
+      QStringList{"README.md",       "walkthrough.md", "blurred-volume.md", "porosity.md",
+                  "slow-machine.md", "workstation.md", "viewer.md",         "projects.md",
+                  "unattended.md",   "quality.md"} +
       QDir(":/manual").entryList({"*.md"});
   pages.removeDuplicates();
   // These are for programmers.

@@ -1,4 +1,4 @@
-"""The cost model of docs/large-scans.md: 4096³ voxels from 3,900 views of 4096² pixels."""
+"""The cost model of docs/performance.md: 4096³ voxels from 3,900 views of 4096² pixels."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Peak memory and time of whole processes under a memory limit, for docs/large-scans.md.
+"""Peak memory and time of whole processes under a memory limit, for docs/performance.md.
 
 python memory.py FELDSPAR SCRATCH_FOLDER cpu|cuda SIDE
 
