@@ -13,6 +13,17 @@ if(FELDSPAR_CUDA)
   include(cmake/Cuda.cmake)
 endif()
 
+# A file of each library that leaves no trace of its own in the engine, for the packages' licences.
+set(compiled_in nlohmann/json.hpp toml++/toml.h eigen3/Eigen/Core nanoflann.hpp utf8.h)
+list(TRANSFORM compiled_in PREPEND "${CMAKE_PREFIX_PATH}/include/")
+if(FELDSPAR_CUDA)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+  list(APPEND compiled_in
+    "${CUDA_cudart_static_LIBRARY}" "${cuda_headers}/nvml.h" "${cuda_headers}/nvtx3/nvToolsExt.h")
+endif()
+list(JOIN compiled_in "\n" lines)
+file(WRITE "${PROJECT_BINARY_DIR}/compiled-in.txt" "${lines}\n")
+
 add_subdirectory(recon)
 add_subdirectory(app)
 add_subdirectory(sdk)

@@ -6,7 +6,7 @@ add_library(feldspar_shared SHARED ${sources})
 target_include_directories(feldspar_shared PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
 target_compile_features(feldspar_shared INTERFACE cxx_std_20)
-target_link_libraries(feldspar_shared PRIVATE feldspar::run)
+target_link_libraries(feldspar_shared PRIVATE feldspar::analysis feldspar::run)
 set_target_properties(feldspar_shared PROPERTIES
   OUTPUT_NAME feldspar
   EXPORT_NAME recon

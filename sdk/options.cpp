@@ -39,4 +39,10 @@ void Internals::apply(const Options& options, Recipe& recipe) {
   for (const auto& [name, text] : options.texts_) recipe_key(name).set(recipe, text);
 }
 
+feldspar::Options engine_options(const Options& options) {
+  Recipe recipe;
+  Internals::apply(options, recipe);
+  return recipe.options;
+}
+
 }  // namespace feldspar::v1

@@ -2,10 +2,13 @@
 #include <cmath>
 #include <cstring>
 
+#include "recon/base/parallel.h"
 #include "recon/base/size_limits.h"
 #include "recon/catalogue/option_table.h"
 #include "recon/io/geometry/placement.h"
 #include "recon/io/open_scan.h"
+#include "recon/run/alignment_report.h"
+#include "recon/run/inspection.h"
 #include "sdk/internals.h"
 
 namespace feldspar::v1 {
@@ -52,12 +55,9 @@ class BorrowedSource final : public ProjectionSource {
   StackLayout layout_;
 };
 
-feldspar::Scan scan_in_memory(const Images& projections) {
-  return {.format = "arrays in memory",
-          .projections = std::make_shared<BorrowedSource>(projections, "view")};
+feldspar::Scan scan_in_memory(std::shared_ptr<const ProjectionSource> images) {
+  return {.format = "arrays in memory", .projections = std::move(images)};
 }
-
-Vec3 to_vec3(const Vector& vector) { return {vector[0], vector[1], vector[2]}; }
 
 }  // namespace
 
@@ -96,7 +96,7 @@ Scan Scan::open(const std::filesystem::path& path, const Options& options) {
 
 Scan Scan::circular(const Images& projections, std::span<const double> angles_deg) {
   return with_public_errors([&] {
-    feldspar::Scan scan = scan_in_memory(projections);
+    feldspar::Scan scan = scan_in_memory(std::make_shared<BorrowedSource>(projections, "view"));
     if (!std::ranges::all_of(angles_deg, [](double angle) { return std::isfinite(angle); })) {
       throw input_error("An angle is not a finite number.", "Give every view's angle in degrees.");
     }
@@ -108,20 +108,42 @@ Scan Scan::circular(const Images& projections, std::span<const double> angles_de
   });
 }
 
+Scan Internals::placed(std::shared_ptr<const ProjectionSource> images, const Geometry& geometry) {
+  feldspar::Scan scan = scan_in_memory(std::move(images));
+  scan.frame = geometry.state_->frame;
+  place_views(scan, "The geometry", geometry.state_->geometry);
+  return wrap({.scan = std::move(scan)});
+}
+
 Scan Scan::per_view(const Images& projections, std::span<const View> views, Beam beam) {
   return with_public_errors([&] {
-    feldspar::Scan scan = scan_in_memory(projections);
-    Geometry geometry{.beam = beam == Beam::cone ? feldspar::Beam::cone : feldspar::Beam::parallel,
-                      .columns = projections.columns,
-                      .rows = projections.rows};
-    for (const View& view : views) {
-      const Vec3 source = to_vec3(view.source);
-      geometry.views.push_back({beam == Beam::cone ? source : normalised(source),
-                                to_vec3(view.detector_centre), to_vec3(view.column_step),
-                                to_vec3(view.row_step)});
-    }
-    place_views(scan, "The geometry", std::move(geometry));
-    return Internals::wrap({.scan = std::move(scan)});
+    const auto images = std::make_shared<BorrowedSource>(projections, "view");
+    return Internals::placed(
+        images, Geometry::from_views(views, projections.columns, projections.rows, beam));
+  });
+}
+
+Scan Scan::placed(const Images& projections, const Geometry& geometry) {
+  return with_public_errors([&] {
+    return Internals::placed(std::make_shared<BorrowedSource>(projections, "view"), geometry);
+  });
+}
+
+std::string Scan::inspection_json(const Options& options) const {
+  return with_public_errors([&] {
+    const Request request = Internals::request(*this, options);
+    return feldspar::inspection_json(request.scan, request.recipe.options);
+  });
+}
+
+std::string Scan::alignment_json(const Options& options, const std::stop_token& stop) const {
+  return with_public_errors([&] {
+    const Request request = Internals::request(*this, options);
+    const feldspar::Options& given = request.recipe.options;
+    Alignment alignment;
+    with_threads(allowed_threads(given.threads),
+                 [&] { alignment = estimate_alignment(request.scan, given, stop); });
+    return feldspar::alignment_json(alignment, given);
   });
 }
 

@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - pip
+  - pytorch-cpu=2
   - pip:
       - h5py==3.*
       - itk-rtk==2.7.*
@@ -13,6 +14,7 @@ dependencies:
       - numpy==2.*
       - pillow==12.*
       - pydicom==3.*
+      - PyQt6==6.*
       - pytest==9.*
       - ruff==0.14.*
       - scikit-image==0.*

@@ -13,6 +13,7 @@
 #include "recon/base/text.h"
 #include "recon/engine/slice_maker.h"
 #include "recon/io/scan_files.h"
+#include "recon/run/alignment_report.h"
 
 namespace feldspar {
 namespace {
@@ -30,40 +31,6 @@ struct AlignArguments {
   OptionFlags flags;
 };
 
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-
-/// The flags that turn `before` into `after`.
-std::vector<std::string> changed_flags(const Options& before, const Options& after) {
-  std::vector<std::string> flags;
-  for (const OptionSpec& spec : option_table()) {
-    const bool implied =
-        spec.name == "direction" && !before.direction && after.direction == Direction::given;
-    if (spec.get(before) != spec.get(after) && !implied) {
-      flags.push_back(fmt::format("--{}={}", spec.name, option_text(after, spec)));
-    }
-  }
-  return flags;
-}
-
-void print_json(const Alignment& alignment, const std::vector<std::string>& flags) {
-  const Json json{
-      {"format_version", 1},
-      {"axis_offset_px", alignment.axis_offset_px},
-      {"tilt_deg", alignment.tilt_deg},
-      {"axis_lean_deg", or_null(alignment.axis_lean_deg)},
-      {"arc_deg", or_null(alignment.arc_deg)},
-      {"source_to_detector_mm", or_null(alignment.source_to_detector_mm)},
-      {"confidence", alignment.confidence},
-      {"axis_offset_error_px", or_null(alignment.offset_error_px)},
-      {"tilt_error_deg", or_null(alignment.tilt_error_deg)},
-      {"direction",
-       alignment.direction_known() ? Json(alignment.reversed ? "reversed" : "given") : Json()},
-      {"direction_confidence", alignment.direction_confidence},
-      {"doubt", alignment.doubt.empty() ? Json() : Json(alignment.doubt)},
-      {"flags", flags}};
-  fmt::print("{}\n", json.dump(2));
-}
-
 void align(const AlignArguments& arguments, Recipe recipe, const Scan& scan) {
   Alignment alignment;
   with_threads(static_cast<int>(std::min<std::int64_t>(
@@ -72,7 +39,7 @@ void align(const AlignArguments& arguments, Recipe recipe, const Scan& scan) {
   const Options given = std::exchange(recipe.options, aligned(recipe.options, alignment));
   const std::vector<std::string> flags = changed_flags(given, recipe.options);
   if (arguments.json) {
-    print_json(alignment, flags);
+    fmt::print("{}", alignment_json(alignment, given));
   } else {
     fmt::print("{}\nConfidence {:.2f}.\n", alignment_text(alignment), alignment.confidence);
     if (alignment.trusted() && !flags.empty())

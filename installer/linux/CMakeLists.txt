@@ -42,12 +42,7 @@ file(REAL_PATH "${CUDA_cufft_LIBRARY}" cufft)
 string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" cufft "${cufft}")
 list(APPEND contents --add "${cufft}" lib)
 
-list(APPEND contents --compiled-in "${CUDA_cudart_static_LIBRARY}")
-foreach(header CLI/CLI.hpp nlohmann/json.hpp toml++/toml.h eigen3/Eigen/Core utf8.h)
-  list(APPEND contents "${environment}/include/${header}")
-endforeach()
-list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
-list(APPEND contents "${cuda_headers}/nvml.h" "${cuda_headers}/nvtx3/nvToolsExt.h")
+list(APPEND contents --compiled-in ${compiled_in} "${environment}/include/CLI/CLI.hpp")
 
 set(depends_file "${CMAKE_CURRENT_BINARY_DIR}/debian-depends.txt")
 install(CODE "

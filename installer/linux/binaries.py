@@ -46,6 +46,14 @@ def set_run_path(binary: Path, folders: list[Path]) -> None:
     output_of(PATCHELF, "--force-rpath", "--set-rpath", ":".join(map(str, relative)), binary)
 
 
+def rename_libraries(binary: Path, names: dict[str, str]) -> None:
+    """Its own name, and those of the libraries that it needs."""
+    changes = ["--set-soname", names[binary.name]] if binary.name in names else []
+    for name in needed_by(binary):
+        changes += ["--replace-needed", name, names[name]] if name in names else []
+    output_of(PATCHELF, *changes, binary)
+
+
 def forget_environment(binary: Path, environment: Path) -> None:
     """conda wrote its folder into the libraries' strings. Point them to the system's instead."""
     prefix = bytes(environment)

@@ -20,6 +20,9 @@ ACCEPTED = (
     + ["GPL-3.0-only WITH GCC-exception-3.1"]
 )
 
+# Where conda-forge's label names no one licence, this is the one of the package's own text.
+AS_READ = {("nanoflann", "BSD"): "BSD-2-Clause"}
+
 # conda-forge calls all of Qt LGPL, but some of its modules are under the GPL alone.
 LGPL_QT_MODULES = "Core DBus Gui OpenGL OpenGLWidgets Svg Widgets XcbQpa".split()
 
@@ -66,7 +69,8 @@ def accepted_terms(expression: LicenseExpression) -> str | None:
 
 def terms_of(package: Package) -> str:
     try:
-        terms = accepted_terms(Licensing().parse(package.licence))
+        licence = AS_READ.get((package.name, package.licence), package.licence)
+        terms = accepted_terms(Licensing().parse(licence))
     except ExpressionError:
         terms = None
     if terms is None:
@@ -92,7 +96,8 @@ def texts_of(package: Package) -> dict[Path, Path]:
     for other in packages_in(package.environment):
         if other.version == package.version and other.recipe() == recipe:
             texts |= other.licence_texts()
-    if not texts:
+    # The Boost licence asks for no notice beside compiled code.
+    if not texts and package.licence != "BSL-1.0":
         raise Refusal(f"{package.name} comes with no licence text.")
     return texts
 

@@ -47,6 +47,12 @@ void Recorder::edit(const std::function<void(Profile&)>& change) {
   change(profile_);
 }
 
+void Recorder::begin_again() {
+  const std::scoped_lock lock(mutex_);
+  profile_.stages.clear();
+  profile_.spans.clear();
+}
+
 Profile Recorder::snapshot() const {
   if (whole_ != nullptr) return whole_->snapshot();
   const std::scoped_lock lock(mutex_);

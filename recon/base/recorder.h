@@ -38,6 +38,8 @@ class Recorder {
   void add(Span span);
   void edit(const std::function<void(Profile&)>& change);
   Profile snapshot() const;
+  /// For one that serves many short runs: forgets the stages so far.
+  void begin_again();
 
  private:
   double began_s_ = now_s();

@@ -1,5 +1,6 @@
 // The whole of recon/cuda in a build without CUDA.
 
+#include "recon/cuda/arrays/card_rows.h"
 #include "recon/cuda/cuda_backend.h"
 #include "recon/cuda/device/device_query.h"
 #include "recon/cuda/device/probes.h"
@@ -21,6 +22,12 @@ bool pinning_has_failed() { return false; }
 std::unique_ptr<Backend> make_cuda_backend(const CudaDevice& /*card*/,
                                            const std::optional<GpuTuning>& /*tuning*/,
                                            Recorder& /*recorder*/) {
+  throw Error(*cuda_status().explanation);
+}
+
+void wait_for_card(const ArrayView& /*array*/) { throw Error(*cuda_status().explanation); }
+
+void copy_plane(const ArrayView& /*from*/, const ArrayView& /*to*/) {
   throw Error(*cuda_status().explanation);
 }
 

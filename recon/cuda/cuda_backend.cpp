@@ -26,6 +26,7 @@ class CudaBackend final : public Backend {
 
   std::string name() const override { return "cuda"; }
   std::string device() const override { return card_.name; }
+  int card() const override { return card_.index; }
 
   Capacity capacity(const Options& options) const override {
     check(cudaSetDevice(card_.index), "choosing the card");
@@ -51,6 +52,12 @@ class CudaBackend final : public Backend {
   std::unique_ptr<FdkPass> start_fdk(const PassContext& context) override {
     warm_up(context.plan, context.recorder);
     return start_cuda_fdk(context, resources_);
+  }
+
+  std::unique_ptr<ResidentFdk> start_resident_fdk(
+      const PassContext& context, std::span<const std::array<int, 2>> kept) override {
+    warm_up(context.plan, context.recorder);
+    return start_cuda_resident_fdk(context, kept, resources_);
   }
 
   std::unique_ptr<Operators> start_operators(Recorder& recorder,

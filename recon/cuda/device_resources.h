@@ -5,6 +5,7 @@
 
 #include "recon/cuda/device/fft_plan.h"
 #include "recon/cuda/device/timed_stream.h"
+#include "recon/methods/array_view.h"
 #include "recon/methods/fbp/plan.h"
 #include "recon/methods/gpu_tuning.h"
 
@@ -28,6 +29,7 @@ struct DeviceResources {
   std::array<TransferSlot, staging_buffers> staging;
   std::array<TransferSlot, download_buffers> landing;
   std::optional<FftPlan> fft;
+  Event owners_work;
 
   void reserve(const Plan& plan, Recorder& recorder) {
     const int rows = plan.fft_rows / 2;
@@ -38,6 +40,14 @@ struct DeviceResources {
     const auto timing = recorder.time(Stage::allocate);
     for (TransferSlot& slot : staging) slot.memory.reserve(plan.staging_bytes());
     for (TransferSlot& slot : landing) slot.memory.reserve(plan.download_bytes());
+  }
+
+  /// As in Operators.
+  void follow(const ArrayView& array) const {
+    check(cudaSetDevice(device), "choosing the card");
+    if (array.card < 0) return;
+    owners_work.record(static_cast<cudaStream_t>(array.stream));
+    owners_work.hold_back(compute);
   }
 
   void attach(Recorder& recorder) {

@@ -8,6 +8,10 @@ namespace feldspar {
 
 std::unique_ptr<FdkPass> start_cuda_fdk(const PassContext& context, DeviceResources& resources);
 
+std::unique_ptr<ResidentFdk> start_cuda_resident_fdk(const PassContext& context,
+                                                     std::span<const std::array<int, 2>> kept,
+                                                     DeviceResources& resources);
+
 std::unique_ptr<Operators> make_cuda_operators(Recorder& recorder, DeviceResources& resources);
 
 }  // namespace feldspar

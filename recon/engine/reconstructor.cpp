@@ -342,6 +342,8 @@ Profile Reconstructor::project(const Volume& volume, const Scan& scan, Options o
   });
 }
 
+const Survey& Reconstructor::survey() const { return state_->cache.survey(); }
+
 const PixelCounts& Reconstructor::pixel_counts() const { return state_->pixel_counts; }
 
 void Reconstructor::forget_scan() {

@@ -65,6 +65,9 @@ class Reconstructor {
                   const ProjectionRequest& wanted, const std::stop_token& stop = {},
                   const Events& events = {});
 
+  /// Of the scan that was last prepared.
+  const Survey& survey() const;
+
   /// What the last run found in the pixels that it read.
   const PixelCounts& pixel_counts() const;
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "recon/base/recorder.h"
+#include "recon/methods/array_view.h"
 #include "recon/methods/fbp/fdk_setup.h"
 #include "recon/methods/fbp/view_sequence.h"
 
@@ -46,6 +47,16 @@ class FdkPass {
   virtual std::function<void(const SliceConsumer&)> finish_slab() = 0;
 };
 
+/// FDK from and into arrays on a card, any number of times.
+class ResidentFdk {
+ public:
+  virtual ~ResidentFdk() = default;
+
+  /// Returns when `volume`, which is dense, is whole. `done` hears how many views have been summed.
+  virtual void run(const ArrayView& views, const ArrayView& volume,
+                   const std::function<void(int views)>& done) = 0;
+};
+
 /// What outlives a pass and is borrowed by it.
 struct PassContext {
   const FdkSetup& setup;
@@ -65,11 +76,18 @@ class Backend {
 
   virtual std::string name() const = 0;
   virtual std::string device() const = 0;
+  /// As in ArrayView.
+  virtual int card() const { return -1; }
   /// host_bytes is left to the caller.
   virtual Capacity capacity(const Options& options) const = 0;
   /// Makes what is slow to make for a pass of this plan. start_fdk() does so if nobody has.
   virtual void warm_up(const Plan& /*plan*/, Recorder& /*recorder*/) {}
   virtual std::unique_ptr<FdkPass> start_fdk(const PassContext& context) = 0;
+  /// For a plan of one slab, and FieldMask::kept() of every row or of none. Null without a card.
+  virtual std::unique_ptr<ResidentFdk> start_resident_fdk(
+      const PassContext& /*context*/, std::span<const std::array<int, 2>> /*kept*/) {
+    return nullptr;
+  }
   /// They borrow their arguments. A back end has one pass or one set of operators at a time.
   virtual std::unique_ptr<Operators> start_operators(Recorder& recorder,
                                                      const std::stop_token& stop) = 0;

@@ -38,48 +38,41 @@ bool FieldMask::contains(Vec3 point) const {
          });
 }
 
-void FieldMask::apply_walls(Vec3 start, std::span<float> row) const {
-  const auto width = static_cast<double>(row.size());
-  const auto [from, to] = chord_within(walls_, start, grid_.step(0), width);
-  const auto first = static_cast<std::size_t>(std::clamp(std::ceil(from), 0.0, width));
-  const auto end = static_cast<std::size_t>(std::clamp(std::floor(to) + 1, 0.0, width));
-  std::ranges::fill(row.first(first), 0.0F);
-  std::ranges::fill(row.subspan(end), 0.0F);
-}
-
 bool FieldMask::in_cylinder(Vec3 point) const {
   const double radius = std::sqrt(point.x * point.x + point.y * point.y);
   return radius <= radius_mm_ && point.z >= bottom_mm_ + bottom_slope_ * radius &&
          point.z <= top_mm_ - top_slope_ * radius;
 }
 
+std::array<int, 2> FieldMask::kept(std::int64_t j, std::int64_t k) const {
+  const auto width = static_cast<int>(grid_.size[0]);
+  const Vec3 start = grid_.position(0, j, k), step = grid_.step(0);
+  const auto outside = [&](int i) { return !in_cylinder(start + i * step); };
+  // The field is convex, so a row is inside along one stretch. On a level row that stretch holds
+  // the voxel nearest the axis, if any; an oblique row has to be searched.
+  int inner = 0;
+  if (step.z == 0) {
+    const double nearest = -(start.x * step.x + start.y * step.y) / dot(step, step);
+    inner = static_cast<int>(std::clamp(std::round(nearest), 0.0, width - 1.0));
+  } else {
+    while (inner < width - 1 && outside(inner)) ++inner;
+  }
+  if (outside(inner)) return {};
+  const int first = *std::ranges::partition_point(std::views::iota(0, inner), outside);
+  const int end =
+      *std::ranges::partition_point(std::views::iota(inner, width), std::not_fn(outside));
+  if (walls_.empty()) return {first, end};
+  const auto [from, to] = chord_within(walls_, start, step, width);
+  const auto within = [&](double i) { return static_cast<int>(std::clamp<double>(i, first, end)); };
+  return {within(std::ceil(from)), within(std::floor(to) + 1)};
+}
+
 void FieldMask::apply(const Box& rows, std::span<float> values) const {
-  const std::int64_t width = grid_.size[0];
-  const Vec3 step = grid_.step(0);
   for (std::int64_t j = 0; j < rows.size[1]; ++j) {
-    const Vec3 start = grid_.position(0, rows.first[1] + j, rows.first[2]);
-    const auto outside = [&](std::int64_t i) { return !in_cylinder(start + i * step); };
-    // The field is convex, so a row is inside along one stretch. On a level row that stretch holds
-    // the voxel nearest the axis, if any; an oblique row has to be searched.
-    std::int64_t inner = 0;
-    if (step.z == 0) {
-      const double nearest = -(start.x * step.x + start.y * step.y) / dot(step, step);
-      inner = std::clamp<std::int64_t>(std::llround(nearest), 0, width - 1);
-    } else {
-      while (inner < width - 1 && outside(inner)) ++inner;
-    }
-    const auto row = values.subspan(j * width, width);
-    if (outside(inner)) {
-      std::ranges::fill(row, 0.0F);
-      continue;
-    }
-    const auto first =
-        *std::ranges::partition_point(std::views::iota(std::int64_t{0}, inner), outside);
-    const auto end =
-        *std::ranges::partition_point(std::views::iota(inner, width), std::not_fn(outside));
+    const auto row = values.subspan(j * grid_.size[0], grid_.size[0]);
+    const auto [first, end] = kept(rows.first[1] + j, rows.first[2]);
     std::ranges::fill(row.first(first), 0.0F);
     std::ranges::fill(row.subspan(end), 0.0F);
-    if (!walls_.empty()) apply_walls(start, row);
   }
 }
 

@@ -14,12 +14,13 @@ class FieldMask {
   explicit FieldMask(const Job& job);
 
   bool contains(Vec3 point) const;
+  /// The first voxel of a row of the kernel grid that lies inside, and the one after the last.
+  std::array<int, 2> kept(std::int64_t j, std::int64_t k) const;
   /// Zeroes what lies outside in some whole rows of one slice of the kernel grid.
   void apply(const Box& rows, std::span<float> values) const;
 
  private:
   bool in_cylinder(Vec3 point) const;
-  void apply_walls(Vec3 start, std::span<float> row) const;
 
   Grid grid_;
   double radius_mm_;

@@ -11,22 +11,28 @@ namespace feldspar {
 class Volume {
  public:
   Volume() = default;
-  explicit Volume(const Grid& grid) : grid_(grid), buffer_(grid.voxels() * sizeof(float)) {}
+  explicit Volume(const Grid& grid)
+      : grid_(grid), buffer_(grid.voxels() * sizeof(float)), voxels_(buffer_.as<float>().data()) {}
+  /// In memory that the caller keeps.
+  Volume(const Grid& grid, float* voxels) : grid_(grid), voxels_(voxels) {}
 
   const Grid& grid() const { return grid_; }
-  std::span<float> voxels() { return buffer_.as<float>(); }
-  std::span<const float> voxels() const { return buffer_.as<float>(); }
+  std::span<float> voxels() { return {voxels_, static_cast<std::size_t>(grid_.voxels())}; }
+  std::span<const float> voxels() const {
+    return {voxels_, static_cast<std::size_t>(grid_.voxels())};
+  }
 
   std::int64_t offset(std::int64_t i, std::int64_t j, std::int64_t k) const {
     return (k * grid_.size[1] + j) * grid_.size[0] + i;
   }
   float at(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    return voxels()[offset(i, j, k)];
+    return voxels_[offset(i, j, k)];
   }
 
  private:
   Grid grid_;
   LargeBuffer buffer_;
+  float* voxels_ = nullptr;
 };
 
 }  // namespace feldspar

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FOLDERS = ["app", "cmake", "recon", "render", "sdk", "tests", "ui"]
+FOLDERS = ["app", "cmake", "python", "recon", "render", "sdk", "tests", "ui"]
 
 
 def all_files():

@@ -44,6 +44,9 @@ class Unit:
 class Tidy:
     def __init__(self):
         database = json.loads((ROOT / "build/compile_commands.json").read_text())
+        # The Python module is a project of its own, which ./check builds before this.
+        if (module := ROOT / "build/python-3.12/compile_commands.json").exists():
+            database += json.loads(module.read_text())
         # clang cannot parse CUDA 13, so the .cu files hold kernels and launches only.
         self.units = [Unit(entry) for entry in database if not entry["file"].endswith(".cu")]
         self.lock, self.made = threading.Lock(), set()

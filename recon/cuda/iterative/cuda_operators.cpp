@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "recon/cuda/arrays/array_kernels.h"
 #include "recon/cuda/device/launch_limit.h"
 #include "recon/cuda/download.h"
 #include "recon/cuda/iterative/transposition.h"
@@ -148,8 +149,9 @@ class CudaOperators final : public Operators {
   Buffer allocate(std::int64_t count) override {
     const auto memory = std::make_shared<DeviceBuffer>();
     memory->resize(sizeof(float) * count);
-    check(cudaMemsetAsync(memory->as<void>(), 0, memory->bytes(), stream_), "clearing GPU memory");
-    return {{memory->as<float>(), static_cast<std::size_t>(count)}, memory};
+    const Values values(memory->as<float>(), count);
+    clear(values);
+    return {values, memory};
   }
 
   void write(Values to, std::int64_t unit, const PieceVisitor& fill) override {
@@ -180,6 +182,21 @@ class CudaOperators final : public Operators {
       ready->wait("computing");
       download(resources_, from, piece, visit);
     };
+  }
+
+  void clear(Values values) override {
+    check(cudaMemsetAsync(values.data(), 0, values.size_bytes(), stream_), "clearing GPU memory");
+  }
+
+  void copy(const ArrayView& from, const ArrayView& to) override {
+    launch_array_copy(from, {}, to, stream_);
+  }
+
+  void follow(const ArrayView& array) override { resources_.follow(array); }
+
+  void finish() override {
+    stream_.finish("computing");
+    stream_.collect();
   }
 
   void axpby(float a, Values x, float b, Values y, float floor) override {

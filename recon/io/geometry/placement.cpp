@@ -60,42 +60,6 @@ void apply_rtk(Scan& scan, const fs::path& file, std::optional<DetectorGrid> det
   place_views(scan, file, rtk_geometry(views, *detector));
 }
 
-/// Matrices do not say how far the detector is, and the volume does not depend on that.
-void apply_matrices(Scan& scan, const fs::path& file, const ViewTable& table,
-                    const Options& options) {
-  const ScanFacts facts = describe(scan, options);
-  const auto [columns, rows] =
-      facts.detector_pixels ? facts.detector_pixels->value : std::array{1, 1};
-  Geometry geometry{.columns = columns, .rows = rows};
-  double least_pitch_mm = 0;
-  bool on_corner = columns > 8;
-  for (const ViewNumbers& matrix : table.views) {
-    const DetectorPoint origin =
-        shadow_of(geometry, geometry.views.emplace_back(view_of_matrix(matrix, columns, rows)), {});
-    least_pitch_mm = std::max(least_pitch_mm, origin.depth);
-    on_corner &= std::abs(origin.column) < 0.1 * columns && std::abs(origin.row) < 0.1 * rows;
-  }
-  if (on_corner) {
-    throw bad_file(
-        file, "has matrices that put the origin in the corner of every image",
-        "They must give columns and rows from the first pixel, not mm from the detector's middle.");
-  }
-  const bool stated = facts.pixel_mm && facts.pixel_mm->value[0] > 1.01 * least_pitch_mm;
-  const double pitch_mm = stated ? facts.pixel_mm->value[0] : 2 * least_pitch_mm;
-  for (View& view : geometry.views) view = magnified(view, pitch_mm);
-  scan.notes.push_back(
-      {Severity::info, "matrices",
-       fmt::format(
-           "{} is read as 3 × 4 matrices from mm to column and row.{}", path_text(file.filename()),
-           stated
-               ? ""
-               : " They need no pixel pitch, so that and the detector's distance are nominal.")});
-  scan.facts.pixel_mm.reset();
-  if (!stated) scan.facts.source_to_detector_mm = as_guess(0.0);
-  if (!facts.detector_pixels) return state_distances(scan, std::move(geometry));
-  place_views(scan, file, std::move(geometry));
-}
-
 void apply_table(Scan& scan, const fs::path& file, const Options& options) {
   const ViewTable table = read_view_table(file);
   if (holds_matrices(table)) return apply_matrices(scan, file, table, options);
@@ -157,6 +121,41 @@ void place_views(Scan& scan, const fs::path& file, Geometry geometry) {
   }
 
   scan.geometry = std::move(geometry);
+}
+
+void apply_matrices(Scan& scan, const fs::path& file, const ViewTable& table,
+                    const Options& options) {
+  const ScanFacts facts = describe(scan, options);
+  const auto [columns, rows] =
+      facts.detector_pixels ? facts.detector_pixels->value : std::array{1, 1};
+  Geometry geometry{.columns = columns, .rows = rows};
+  double least_pitch_mm = 0;
+  bool on_corner = columns > 8;
+  for (const ViewNumbers& matrix : table.views) {
+    const DetectorPoint origin =
+        shadow_of(geometry, geometry.views.emplace_back(view_of_matrix(matrix, columns, rows)), {});
+    least_pitch_mm = std::max(least_pitch_mm, origin.depth);
+    on_corner &= std::abs(origin.column) < 0.1 * columns && std::abs(origin.row) < 0.1 * rows;
+  }
+  if (on_corner) {
+    throw bad_file(
+        file, "has matrices that put the origin in the corner of every image",
+        "They must give columns and rows from the first pixel, not mm from the detector's middle.");
+  }
+  const bool stated = facts.pixel_mm && facts.pixel_mm->value[0] > 1.01 * least_pitch_mm;
+  const double pitch_mm = stated ? facts.pixel_mm->value[0] : 2 * least_pitch_mm;
+  for (View& view : geometry.views) view = magnified(view, pitch_mm);
+  scan.notes.push_back(
+      {Severity::info, "matrices",
+       fmt::format(
+           "{} is read as 3 × 4 matrices from mm to column and row.{}", path_text(file.filename()),
+           stated
+               ? ""
+               : " They need no pixel pitch, so that and the detector's distance are nominal.")});
+  scan.facts.pixel_mm.reset();
+  if (!stated) scan.facts.source_to_detector_mm = as_guess(0.0);
+  if (!facts.detector_pixels) return state_distances(scan, std::move(geometry));
+  place_views(scan, file, std::move(geometry));
 }
 
 void apply_geometry_file(Scan& scan, const fs::path& file, std::optional<DetectorGrid> detector,

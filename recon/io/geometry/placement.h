@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recon/io/geometry/rtk_geometry.h"
+#include "recon/io/geometry/view_tables.h"
 #include "recon/io/input_file.h"
 #include "recon/scan/scan.h"
 
@@ -23,6 +24,10 @@ void require_views(const Scan& scan, const fs::path& file, std::size_t views);
 
 /// Sets the scan's geometry, which `file` states. Throws if it does not fit the images.
 void place_views(Scan& scan, const fs::path& file, Geometry geometry);
+
+/// Matrices do not say how far the detector is, and the volume does not depend on that.
+void apply_matrices(Scan& scan, const fs::path& file, const ViewTable& table,
+                    const Options& options);
 
 /// RTK's XML, ASTRA's vectors, matrices or a recipe. `detector` is where a stack says that its
 /// pixels lie.

@@ -24,7 +24,7 @@ class Cgls final : public Solver, Equations {
       started_ = 1;
     }
 
-    operators.axpby(0, gradient_.values, 0, gradient_.values);
+    operators.clear(gradient_.values);
     const auto add_adjoint = [&](ViewRange views) {
       projector.add_adjoint(views_of(residual, views), views, gradient_.values);
     };

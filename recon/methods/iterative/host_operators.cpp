@@ -69,6 +69,19 @@ std::function<void(const PieceVisitor&)> HostOperators::reading(Values from,
   return [from](const PieceVisitor& visit) { visit(0, from); };
 }
 
+void HostOperators::clear(Values values) {
+  will_change(values);
+  parallel_for(chunks_of(values),
+               [&](std::int64_t index) { std::ranges::fill(chunk(values, index), 0.0F); });
+}
+
+void HostOperators::copy(const ArrayView& from, const ArrayView& to) {
+  parallel_for(from.planes * from.rows, [&](std::int64_t line) {
+    const std::int64_t plane = line / from.rows, row = line % from.rows;
+    std::copy_n(from.row(plane, row), from.columns, to.row(plane, row));
+  });
+}
+
 void HostOperators::axpby(float a, Values x, float b, Values y, float floor) {
   const auto timing = work_on({x}, y);
   parallel_for(chunks_of(y), [&](std::int64_t index) {

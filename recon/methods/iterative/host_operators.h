@@ -12,6 +12,8 @@ class HostOperators : public Operators {
   Buffer allocate(std::int64_t count) override;
   void write(Values to, std::int64_t unit, const PieceVisitor& fill) override;
   std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) override;
+  void clear(Values values) override;
+  void copy(const ArrayView& from, const ArrayView& to) override;
   void axpby(float a, Values x, float b, Values y, float floor) override;
   double dot(Values x, Values y) override;
   void weigh(Values open_beam, Values measured, Values views) override;

@@ -73,6 +73,15 @@ class Operators {
   /// Returns the way to read what `from` holds after the calls so far. Later calls may overlap it.
   virtual std::function<void(const PieceVisitor&)> reading(Values from, std::int64_t unit) = 0;
 
+  /// Also of values that are not numbers, which axpby() would keep.
+  virtual void clear(Values values) = 0;
+  /// Both are in this back end's memory, and have one shape.
+  virtual void copy(const ArrayView& from, const ArrayView& to) = 0;
+  /// Later calls come after what the array's owner has begun, and may be from a new thread.
+  virtual void follow(const ArrayView& /*array*/) {}
+  /// Waits for all calls so far.
+  virtual void finish() {}
+
   /// y = a x + b y, and no less than `floor`.
   virtual void axpby(float a, Values x, float b, Values y, float floor = -HUGE_VALF) = 0;
   virtual double dot(Values x, Values y) = 0;
