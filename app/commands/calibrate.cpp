@@ -64,7 +64,7 @@ void calibrate(const CalibrateArguments& arguments) {
         *options.central_row_px, *options.tilt_deg.value, *options.arc_deg);
   }
   if (!arguments.save.empty()) save_recipe(to_path(arguments.save), recipe);
-  if (!arguments.preset.empty()) save_preset(arguments.preset, recipe);
+  if (!arguments.preset.empty()) save_preset(arguments.preset, recipe, stated);
 }
 
 }  // namespace

@@ -215,7 +215,7 @@ std::vector<Focus::Sums> Focus::sums_at(const FocusPose& pose) const {
   wanted.axis_offset_px += pose.offset_px;
   (leaning_ ? wanted.axis_lean_deg : wanted.tilt_deg) += pose.angle_deg;
   wanted.slant_deg += slant_change_deg(pose);
-  if (pose.falling) wanted.helix_rise_mm = -wanted.helix_rise_mm;
+  wanted.helix_rise_mm *= pose.falling ? -pose.rise_factor : pose.rise_factor;
   for (double& angle : wanted.angles_deg) angle = pose.reversed ? -angle : angle;
   const Geometry trial = adjusted(geometry_, wanted);
 

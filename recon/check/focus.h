@@ -14,6 +14,7 @@ struct FocusPose {
   double angle_deg = 0;  ///< A helix's tilt, or laminography's lean.
   bool reversed = false;
   bool falling = false;  ///< The helix rises the other way.
+  double rise_factor = 1;
 };
 
 /// How far views agree at some points: from 0 for unrelated ones to 1 for equal ones.

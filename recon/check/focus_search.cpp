@@ -15,6 +15,12 @@ namespace {
 /// The other direction gives nearly a mirror image, which is nearly as sharp.
 constexpr double least_direction_gain = 1.03;
 
+/// Views that nearly agree can gain little, so there it counts how much of the rest is explained.
+bool is_clear(double gain, double best_coherence) {
+  return gain > 1.06 ||
+         (gain > least_direction_gain && 1 - best_coherence < 0.7 * (1 - best_coherence / gain));
+}
+
 class FocusSearch {
  public:
   FocusSearch(const Job& job, const Survey& survey, int most_columns, const std::stop_token& stop)
@@ -32,6 +38,7 @@ class FocusSearch {
       }
       weigh_rivals();
     } while (focus_.refine(rivals()));
+    if (helix_) weigh_rises();
     return fit_;
   }
 
@@ -74,6 +81,17 @@ class FocusSearch {
     fit_.coherence = two[0].of_all();
     fit_.own_coherence = two[1].of_all();
     fit_.slant_change_deg = focus_.slant_change_deg(fit_.pose);
+  }
+
+  void weigh_rises() {
+    constexpr int steps = 10;
+    std::vector<FocusPose> poses(2 * steps + 1, fit_.pose);
+    for (int step = -steps; step <= steps; ++step)
+      poses[step + steps].rise_factor = std::pow(1.025, step);
+    const std::vector<Coherence> all = tried(poses);
+    const auto best = std::ranges::max_element(all, {}, &Coherence::of_all);
+    fit_.rise_factor = poses[best - all.begin()].rise_factor;
+    fit_.rise_gain = best->of_all() / std::max(all[steps].of_all(), 1e-9);
   }
 
   /// Returns the best pose's coherence, and the median of all.
@@ -175,7 +193,14 @@ GeometryCheck check_focus(const Job& job, const Survey& survey, const std::stop_
                                   "better. Try --helix-rise {:g}.",
                                   -job.facts.helix_rise_mm->value)});
   }
-  if (fit.reversing_gain > 1.06) {
+  if (is_clear(fit.rise_gain, fit.rise_gain * fit.coherence) &&
+      std::abs(fit.rise_factor - 1) > 0.04 && job.facts.helix_rise_mm && !pose.falling) {
+    check.doubts.push_back(
+        {"distances", fmt::format("A rise of about {0:.3g} mm a turn fits the projections clearly "
+                                  "better. Check --helix-rise.",
+                                  fit.rise_factor * job.facts.helix_rise_mm->value)});
+  }
+  if (is_clear(fit.reversing_gain, fit.coherence)) {
     check.doubts.push_back({"direction",
                             "The projections fit a turn in the other direction clearly better. Try "
                             "--direction auto, or change the sign of the arc."});

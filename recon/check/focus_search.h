@@ -13,6 +13,8 @@ struct FocusFit {
   double coherence = 0, own_coherence = 0;
   /// The coherence of turning, or rising, the other way than stated, over that of the stated way.
   double reversing_gain = 1, falling_gain = 1;
+  /// The factor of a helix's rise that is sharpest, and its coherence over the stated rise's.
+  double rise_factor = 1, rise_gain = 1;
   /// From 0 to 1: how far the best offset stands out from the others.
   double prominence = 0;
   double slant_change_deg = 0;  ///< That goes with the change of the lean.

@@ -199,16 +199,17 @@ class RivalSearch {
   }
 
   Doubt arc_doubt(double factor) const {
-    const double sign = job_.options.direction == Direction::reversed ? -1 : 1;
-    double arc_deg =
-        sign * factor * angle_step_deg(job_.facts).value_or(0) * job_.facts.views->value;
+    double arc_deg = factor * angle_step_deg(job_.facts).value_or(0) * job_.facts.views->value;
     // The estimate is no better than this, and scanners turn through round angles.
     const double round_deg = arc_deg - std::remainder(arc_deg, 30);
     const bool is_own = std::abs(round_deg - arc_deg / factor) < 0.5;
     if (!is_own && std::abs(arc_deg - round_deg) < 0.015 * std::abs(arc_deg)) arc_deg = round_deg;
-    return {"arc", fmt::format("An arc of about {0:.0f}° fits the projections clearly better. Try "
-                               "--arc {0:.0f}, and look for missing or stray images.",
-                               arc_deg)};
+    return {"arc",
+            fmt::format(
+                "An arc of about {0:.0f}° fits the projections clearly better. Try "
+                "--arc {0:.0f}{1}, and look for missing or stray images.",
+                arc_deg,
+                job_.options.direction == Direction::reversed ? " with --direction given" : "")};
   }
 
   /// With a doubt for each way in which the trial differs enough to matter.

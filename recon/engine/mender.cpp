@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "recon/align/evening.h"
 #include "recon/catalogue/option_table.h"
 #include "recon/engine/slice_maker.h"
 #include "recon/preprocess/steps/linearisation.h"
@@ -102,10 +103,12 @@ void Mender::settle_hardening(Job& job) {
   if (two) {
     settled.polynomial = two->polynomial;
     job.options.edit<Mending>().dense_hardening = two->dense_hardening;
-    job.notes.push_back(
-        {Severity::info, "hardening-fitted",
-         fmt::format("Beam hardening is fitted for two materials, which part at {:g}/mm.",
-                     two->dense_hardening.front())});
+    job.notes.push_back(evening_note(
+        "hardening-fitted",
+        fmt::format("Beam hardening is fitted for two materials, which part at {:g}/mm. The denser "
+                    "one keeps its measured ratio to the other, which is below that of thin parts.",
+                    two->dense_hardening.front()),
+        two->gain));
     return;
   }
   const HardeningFit& fit = kept(memory_.hardening, "", job, Turn::hardening, {}, [&] {

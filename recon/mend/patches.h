@@ -25,6 +25,7 @@ Patch ring_patch(const SmallScan& scan);
 
 struct TwoMaterials {
   std::vector<double> polynomial, dense_hardening;
+  double gain = 1;  ///< By which both materials' values rise.
 };
 /// Empty unless the scan, which has no polynomial yet, shows two materials that this makes more
 /// even (after Kyriakou et al., Med. Phys. 37, 2010).

@@ -2,6 +2,7 @@
 
 #include <Eigen/Dense>
 
+#include "recon/align/evening.h"
 #include "recon/base/error.h"
 #include "recon/base/statistics.h"
 #include "recon/mend/patches.h"
@@ -73,11 +74,14 @@ std::optional<TwoMaterials> fit_two_materials(const SmallScan& scan) {
                            well_inside(plain, threshold, HUGE_VALF)};
   if (classes[1].size() < 200 || classes[2].empty()) return std::nullopt;
 
-  // Air is to be 0 and the light material 1. The dense one's value is a further unknown.
+  // Air is to be 0 and the light material 1. The dense one keeps its measured ratio to that: left
+  // free, it would shrink, since its unevenness shrinks with it.
+  const double ratio = quantile(dense_values, 0.5) / light;
+  const std::array targets{0.0, 1.0, ratio}, weights{1.0, 1.0, 1 / ratio};
   const Views paths = dense_paths(scan, volume, threshold);
   const auto count =
       static_cast<Eigen::Index>(classes[0].size() + classes[1].size() + classes[2].size());
-  Eigen::MatrixXd terms = Eigen::MatrixXd::Zero(count, all_terms + 1);
+  Eigen::MatrixXd terms = Eigen::MatrixXd::Zero(count, all_terms);
   Eigen::VectorXd wanted = Eigen::VectorXd::Zero(count);
   for (int term = 0; term < all_terms; ++term) {
     const Image slice = smoothed(
@@ -87,9 +91,8 @@ std::optional<TwoMaterials> fit_two_materials(const SmallScan& scan) {
         0.8);
     for (Eigen::Index row = 0, kind = 0; kind < 3; ++kind) {
       for (const std::size_t at : classes[kind]) {
-        terms(row, term) = slice.pixels[at];
-        terms(row, all_terms) = kind == 2 ? -1 : 0;
-        wanted[row++] = kind == 1 ? 1 : 0;
+        terms(row, term) = weights[kind] * slice.pixels[at];
+        wanted[row++] = weights[kind] * targets[kind];
       }
     }
   }
@@ -99,11 +102,11 @@ std::optional<TwoMaterials> fit_two_materials(const SmallScan& scan) {
     return (some * mix - wanted).norm() / std::sqrt(static_cast<double>(classes[1].size()));
   };
   Eigen::VectorXd mix;
-  const double before = misfit_with({0, all_terms}, mix),
-               after = misfit_with({0, 1, 2, 3, 4, 5, 6, all_terms}, mix);
-  if (!(after < 0.7 * before) || before < 0.01 || !(mix[0] * light > 0.3) || mix[0] * light > 1.02)
+  const double before = misfit_with({0}, mix), after = misfit_with({0, 1, 2, 3, 4, 5, 6}, mix);
+  if (!(after < 0.7 * before) || before < 0.01 || !(mix[0] * light > 1 / most_gain) ||
+      mix[0] * light > 1.02)
     return std::nullopt;
-  TwoMaterials fit{{0}, {std::stod(fmt::format("{:.4g}", threshold))}};
+  TwoMaterials fit{{0}, {std::stod(fmt::format("{:.4g}", threshold))}, 1 / (mix[0] * light)};
   for (int term = 0; term < all_terms; ++term)
     (term < pure_terms ? fit.polynomial : fit.dense_hardening)
         .push_back(std::round(mix[term] / mix[0] * 1e7) / 1e7);

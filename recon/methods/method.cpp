@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <ranges>
+#include <algorithm>
 
 #include "recon/base/error.h"
 #include "recon/methods/iterative/iteration.h"
@@ -47,28 +47,32 @@ OptionSpecs method_options() {
   return specs;
 }
 
-std::optional<Note> unused_options_note(const Options& options) {
+bool method_uses(const Options& options, const OptionSpec& spec) {
   const Method& method = method_of(options);
-  const OptionSpecs shared = iteration_options();
-  const auto is_in = [](const OptionSpecs& specs, std::string_view name) {
-    return std::ranges::count(specs, name, &OptionSpec::name) > 0;
+  static const OptionSpecs shared = iteration_options();
+  const auto is_in = [&](const OptionSpecs& specs) {
+    return std::ranges::count(specs, spec.name, &OptionSpec::name) > 0;
   };
+  if (spec.name == "method" || is_in(method.options)) return true;
+  if (method.in_slabs) return false;
   const bool chooses_start = method.name == "pwls";
   const bool starts_from_fdk =
       option_text(options, *std::ranges::find(shared, "start", &OptionSpec::name)) == "fdk";
+  return (is_in(shared) && !(chooses_start && spec.name == "start")) || spec.name == "pad" ||
+         spec.name == "extend-rows" ||
+         (starts_from_fdk && !chooses_start && spec.group == "filter" && spec.name != "precision");
+}
+
+std::optional<Note> unused_options_note(const Options& options) {
   static const OptionSpecs all = method_options();
   std::vector<std::string_view> unused;
-  for (const OptionSpec& spec : all | std::views::drop(1)) {
-    const bool iteration_uses =
-        (is_in(shared, spec.name) && !(chooses_start && spec.name == "start")) ||
-        spec.name == "pad" || spec.name == "extend-rows" ||
-        (starts_from_fdk && !chooses_start && spec.group == "filter" && spec.name != "precision");
-    if (is_in(method.options, spec.name) || (!method.in_slabs && iteration_uses)) continue;
-    if (!is_usual(options, spec)) unused.push_back(spec.name);
+  for (const OptionSpec& spec : all) {
+    if (!method_uses(options, spec) && !is_usual(options, spec)) unused.push_back(spec.name);
   }
   if (unused.empty()) return std::nullopt;
-  return Note{Severity::info, "unused-options",
-              fmt::format("Without effect on {}: --{}.", method.name, fmt::join(unused, ", --"))};
+  return Note{
+      Severity::info, "unused-options",
+      fmt::format("Without effect on {}: --{}.", options.method, fmt::join(unused, ", --"))};
 }
 
 }  // namespace feldspar

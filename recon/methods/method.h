@@ -24,6 +24,9 @@ const Method& method_of(const Options& options);
 /// The choice of method, and the options of each.
 OptionSpecs method_options();
 
+/// For one of method_options().
+bool method_uses(const Options& options, const OptionSpec& spec);
+
 /// Names the options that were set but belong to another method; empty if there are none.
 std::optional<Note> unused_options_note(const Options& options);
 

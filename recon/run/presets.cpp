@@ -40,7 +40,7 @@ fs::path preset_file(const std::string& name) {
                                   : fmt::format("Choose from: {}.", fmt::join(names, ", ")));
 }
 
-void save_preset(const std::string& name, const Recipe& recipe) {
+void save_preset(const std::string& name, const Recipe& recipe, const ScanFacts& facts) {
   const std::string own = known_as(name).value_or(std::string(trimmed(name)));
   if (own.empty() || own.starts_with('.') ||
       own.find_first_of("/\\:*?\"<>|") != std::string::npos) {
@@ -48,6 +48,7 @@ void save_preset(const std::string& name, const Recipe& recipe) {
                       "Leave out / \\ : * ? \" < > | and a dot at the start.");
   }
   Recipe preset{.scan = presets_folder(), .options = recipe.options, .output = recipe.output};
+  if (facts.detector_pixels) preset.made_for_pixels = facts.detector_pixels->value;
   for (const OptionSpec& spec : option_table()) {
     if (spec.group == "grid" || spec.type == OptionType::path || spec.type == OptionType::paths)
       spec.store(preset.options, spec.get({}));

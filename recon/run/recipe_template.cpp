@@ -1,14 +1,31 @@
 #include "recon/run/recipe_template.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "recon/base/error.h"
 #include "recon/catalogue/option_table.h"
 
 namespace feldspar {
 
+void check_lendable(const Recipe& pattern, const ScanFacts& facts) {
+  const auto [columns, rows] = pattern.made_for_pixels;
+  if (columns == 0 || !pattern.options.pixel_mm || missing_options(facts).empty() ||
+      !facts.detector_pixels || facts.detector_pixels->value == pattern.made_for_pixels)
+    return;
+  throw input_error(
+      fmt::format(
+          "The preset's geometry is for images of {} × {} pixels, but this scan's have {} × {}.",
+          columns, rows, facts.detector_pixels->value[0], facts.detector_pixels->value[1]),
+      "Its pitch and offsets do not hold for another binning or crop. Type this scan's geometry, "
+      "and save that as another preset.");
+}
+
 void apply_template(const Recipe& pattern, bool lend_geometry, const Scan& scan, Recipe& recipe) {
   Options& options = recipe.options;
   const bool lend = lend_geometry && !missing_options(describe(scan, options)).empty();
+  if (lend) check_lendable(pattern, describe(scan, options));
   const auto is_stated_grid = [&](const OptionSpec& spec) {
     return spec.group == "grid" && spec.get(options) != spec.get({});
   };

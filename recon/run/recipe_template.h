@@ -10,4 +10,7 @@ namespace feldspar {
 /// `lend_geometry`, a scan that states no distances or pixel size takes those too.
 void apply_template(const Recipe& pattern, bool lend_geometry, const Scan& scan, Recipe& recipe);
 
+/// Throws if the scan needs the pattern's geometry, and that is for images of another size.
+void check_lendable(const Recipe& pattern, const ScanFacts& facts);
+
 }  // namespace feldspar

@@ -131,6 +131,8 @@ def test_two_materials_lose_their_cupping_and_their_dark_bands(backend):
     after, said = middle(images, "--beam-hardening", "auto", "--backend", backend)
     assert "two materials" in said
     assert fall(shape(before) - truth, shape(after) - truth, "hardening") > 0.8
+    ratios = [values[within(24, 4, 9)].mean() / values[tissue].mean() for values in (before, after)]
+    assert ratios[1] == pytest.approx(ratios[0], rel=0.05) and "raises the values" in said
     recipe_gives_the_same(after)
 
 

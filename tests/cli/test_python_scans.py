@@ -68,7 +68,7 @@ def test_a_volume_goes_into_an_array_or_a_file(askew):
 
 
 def test_line_integrals_fit_the_projector_and_rtks_file_keeps_its_frame():
-    program.feldspar("simulate", "-o", "scan", "--detector", "64,56", "--views", 120)
+    program.feldspar("simulate", "-o", "scan", "--detector", "64,56", "--line-integrals")
     projections, geometry, grid = feldspar.open("scan").line_integrals()
     volume = feldspar.reconstruct(projections, geometry, grid)
     assert np.std(feldspar.Projector(geometry, grid)(volume) - projections) < 0.02 * projections.max()

@@ -8,7 +8,7 @@ import physics
 import pytest
 import tomllib
 from PIL import Image
-from program import feldspar, reconstruct
+from program import feldspar, reconstruct, refusal
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 from test_real_scans import CYLINDER, FUSE
@@ -165,6 +165,9 @@ def test_balls_give_the_magnification_and_a_preset():
     centres = np.array(ndimage.center_of_mass(volume.values, labels, range(1, count + 1)))
     assert count == 6
     assert 0.6 * np.linalg.norm(centres[0] - centres[-1]) == pytest.approx(SPAN, abs=0.05)
+
+    save(np.zeros((20, 16, 16)))
+    assert "geometry is for images of" in refusal("scan.mha", "--preset", "balls")
 
 
 def test_a_scan_without_balls_calibrates_nothing():

@@ -4,12 +4,14 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK
 import tifffile
 from PIL import Image
 from program import ROOT, feldspar, read_mha, refusal
 from scanner_files import new_folder, write_images, write_sections
+from test_catphan import write_series
 
 VOXELS = np.random.default_rng(0).integers(0, 256, (12, 10, 14), np.uint8)
 
@@ -129,6 +131,22 @@ def test_a_vgi_file_of_another_program_opens():
     volume = read("part.vgi")
     assert np.array_equal(volume.values, VOXELS)
     assert volume.spacing == pytest.approx([0.05, 0.05, 0.06])
+
+    header = Path("part.vgi").read_text()
+    Path("part.vgi").write_text(header.replace("SkipHeader", "Mirror = 0 0 1 0\nSkipHeader"))
+    assert "mirror image" in feldspar("export", "part.vgi", "-o", "mirror.mha").stderr
+    Path("part.vol").write_bytes(VOXELS.astype("<f4").tobytes())
+    assert "holds 6720" in feldspar("export", "part.vgi", "-o", "float.mha", status=2).stderr
+
+
+def test_a_second_dicom_series_in_a_folder_is_named():
+    write_series(VOXELS, Path("two"))
+    for number in range(1, 5):
+        file = pydicom.dcmread(f"two/{number}.dcm")
+        file.SeriesInstanceUID = "1.2.9"
+        file.save_as(f"two/{number}.dcm")
+    said = feldspar("export", "two", "-o", "v.mha").stderr
+    assert "2 DICOM series" in said and np.array_equal(read_mha("v.mha").values, VOXELS[4:])
 
 
 def test_half_floats_are_read():

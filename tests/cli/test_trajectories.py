@@ -76,6 +76,14 @@ def test_a_helix_by_hand_is_that_of_its_vectors_and_too_steep_a_one_is_warned_of
     assert any("pitch" in warning for warning in v.warnings_in(v.run()[1]))
 
 
+def test_the_self_check_names_a_wrong_rise():
+    v.save(v.project(v.helix(4, 30), COLUMNS, ROWS, [ROD, *BEADS]))
+    flags = [*BY_HAND, "--arc", 1440, "--size", "16,16,4", "--helix-rise"]
+    assert "Self-check: ok" in v.run(*flags, 30, geometry=None)[1]
+    said = v.run(*flags, 26, geometry=None)[1]
+    assert float(said.split("A rise of about ")[1].split()[0]) == pytest.approx(30, abs=1)
+
+
 @pytest.mark.parametrize("offset_px", [3.3, 22.0])
 def test_align_finds_the_offset_hand_and_direction_of_a_helix(offset_px):
     views = v.helix(4, -30, sign=-1, offset_px=offset_px)

@@ -319,12 +319,24 @@ SourcePointer pixels_of(const std::vector<DicomFile>& files) {
   return joined(std::move(parts));
 }
 
+bool holds_dicom_slices(const fs::path& folder) {
+  const std::vector<fs::path> members = dicom_files_in(folder);
+  return !members.empty() && std::ranges::all_of(read_all(members), &DicomFile::is_slice);
+}
+
 ImageFile open_dicom_volume(const fs::path& path) {
   const std::vector<fs::path> members =
       fs::is_directory(path) ? dicom_files_in(path) : std::vector{path};
   if (members.empty()) throw bad_file(path, "holds no DICOM slices", "Give a volume's file.");
   Notes notes;
   std::vector<DicomFile> slices = read_dicom_series(longest_series(members), notes);
+  if (const std::size_t series = one_of_each_dicom_series(members).size(); series > 1) {
+    notes.push_back({Severity::warning, "other-series",
+                     fmt::format("The folder holds {} DICOM series. The longest is read: {} like "
+                                 "{}. To read another, open one of its files.",
+                                 series, with_noun(slices.size(), "file"),
+                                 path_text(slices[0].path().filename()))});
+  }
   if (!slices[0].is_slice()) return unplaced_slices(slices, notes);
   Grid grid{.axes = {vector_of(slices[0], image_orientation),
                      vector_of(slices[0], image_orientation, 3)}};

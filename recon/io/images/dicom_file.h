@@ -43,6 +43,8 @@ std::vector<DicomFile> read_dicom_series(const fs::path& member, Notes& notes);
 std::vector<fs::path> one_of_each_dicom_series(const std::vector<fs::path>& files);
 SourcePointer pixels_of(const std::vector<DicomFile>& files);
 
+/// Whether all its DICOM images are of reconstructed volumes.
+bool holds_dicom_slices(const fs::path& folder);
 /// The slices of a folder, or of the series that this file belongs to.
 ImageFile open_dicom_volume(const fs::path& path);
 

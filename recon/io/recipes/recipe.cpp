@@ -103,6 +103,11 @@ class RecipeReader {
       recipe_.self_check = node.value_or(std::string());
       return;
     }
+    if (const toml::array* sides = node.as_array();
+        name == made_for_key && sides != nullptr && sides->size() == 2) {
+      recipe_.made_for_pixels = {(*sides)[0].value_or(0), (*sides)[1].value_or(0)};
+      return;
+    }
     std::optional<OptionValue> value = value_of(node);
     if (name == warnings_key) {
       const auto* texts = value ? std::get_if<std::vector<std::string>>(&*value) : nullptr;

@@ -21,12 +21,15 @@ struct Recipe {
   /// "ok", "doubtful", or "untested" if the geometry could not be; empty if there was no
   /// self-check.
   std::string self_check;
+  /// Of a preset: the columns and rows of the images that its geometry is for; 0 if not known.
+  std::array<int, 2> made_for_pixels{};
 
   bool operator==(const Recipe&) const = default;
 };
 
 inline constexpr std::string_view warnings_key = "warnings";
 inline constexpr std::string_view self_check_key = "self-check-result";
+inline constexpr std::string_view made_for_key = "made-for-pixels";
 
 /// The messages of those warnings of a run that concern its volume, the self-check's first.
 std::vector<std::string> volume_warnings(const Notes& notes);

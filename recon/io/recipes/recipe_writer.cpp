@@ -85,6 +85,8 @@ void save_recipe(const fs::path& file, const Recipe& recipe) {
       version_key, recipe_version);
   if (!recipe.self_check.empty())
     text += fmt::format("{} = {}\n", self_check_key, toml_text(recipe.self_check));
+  if (const auto [columns, rows] = recipe.made_for_pixels; columns > 0)
+    text += fmt::format("{} = [{}, {}]\n", made_for_key, columns, rows);
   if (!recipe.warnings.empty()) {
     text += fmt::format("# Why the volume may be wrong.\n{} = {}\n", warnings_key,
                         toml_text(recipe.warnings));

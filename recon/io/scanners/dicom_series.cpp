@@ -34,7 +34,7 @@ void refuse_other_kinds(const DicomFile& file) {
   }
   if (file.is_slice()) {
     throw bad_file(file.path(), "is a slice of a reconstructed volume, not a projection",
-                   "Open the projections; this series can be viewed as a volume.");
+                   "Open the projections instead, or open this folder as a volume.");
   }
 }
 

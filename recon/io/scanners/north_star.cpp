@@ -101,7 +101,7 @@ DetectorGrid attach_radiographs(Scan& scan, const KeyValues& keys, int views) {
   const fs::path& file = keys.path();
   std::vector<double> pitch_mm = keys.numbers("Object Radiograph/pitch");
   if (pitch_mm.empty()) pitch_mm = {keys.positive("Detector/pixel width microns") / 1000};
-  cross_check(scan, file, {"pitch", 1000 * pitch_mm.front()},
+  cross_check(scan, file, {"pitch, in µm,", 1000 * pitch_mm.front()},
               {"pixel width microns", keys.number("Detector/pixel width microns")}, 0.01);
   const std::string pattern = keys.text("Object Radiograph/file");
   const std::size_t name = pattern.find_last_of("\\/") + 1;

@@ -23,7 +23,9 @@ std::vector<double> rigaku_angles(Scan& scan, const KeyValues& keys, int views) 
                      angles.size(), views));
     return even;
   }
-  for (double& angle : angles) angle = sign * degrees(angle);
+  // The scanner writes radians, but a table that spans most of the range as it stands has degrees.
+  const bool in_degrees = std::abs(angles.back() - angles.front()) > range_deg / 8;
+  for (double& angle : angles) angle = sign * (in_degrees ? angle : degrees(angle));
   cross_check(scan, keys.path(),
               {"Angle.prm", std::abs(arc_deg({.angles_deg = as_read(angles)}).value_or(0))},
               {"ANGLE_RANGE", range_deg}, 0.03);
@@ -35,7 +37,7 @@ bool check_rif(Scan& scan, const KeyValues& keys) {
   for (const fs::path& file : files_in(folder_of(keys.path()))) {
     if (lower_extension(file) != ".rif") continue;
     const KeyValues rif = KeyValues(file).lenient(scan.notes);
-    cross_check(scan, keys.path(), {"DET_PU", 1000 * keys.positive("DET_PU")},
+    cross_check(scan, keys.path(), {"DET_PU, in µm,", 1000 * keys.positive("DET_PU")},
                 {"PixelSizeX of its .RIF file", rif.number("Condition/PixelSizeX")}, 0.01);
     cross_check(scan, keys.path(), {"PROJECTION", keys.number("PROJECTION")},
                 {"SaveFrames of its .RIF file", rif.number("Projection/SaveFrames")}, 0);

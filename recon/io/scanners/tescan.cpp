@@ -31,7 +31,10 @@ class AcquilaFiles {
     for (const KeyValues& keys : files_) {
       for (const std::string_view name : names) {
         const std::optional<double> value = keys.number(name);
-        const std::string where = fmt::format("{} in {}", name, path_text(keys.path().filename()));
+        const std::string where =
+            keys.path().filename() == path_.filename()
+                ? std::string(name)
+                : fmt::format("{} in {}", name, path_text(keys.path().filename()));
         cross_check(scan_, path_, {source, used}, {where, value}, 0.002);
         if (used) continue;
         used = value;

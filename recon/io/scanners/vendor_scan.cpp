@@ -129,10 +129,10 @@ void cross_check(Scan& scan, const fs::path& file, const Stated& used, const Sta
   if (!used.value || other.value.value_or(0) == 0 ||
       std::abs(*used.value / *other.value - 1) <= share)
     return;
-  warn(
-      scan, "conflict",
-      fmt::format("{} contradicts itself: {} gives {:.6g}, but {} gives {:.6g}. The first is used.",
-                  path_text(file.filename()), used.name, *used.value, other.name, *other.value));
+  warn(scan, "conflict",
+       fmt::format("{} contradicts itself: {} gives {:.6g}, but {} gives {:.6g}. The first is "
+                   "used; if it is wrong, type the right geometry, which overrides the file.",
+                   path_text(file.filename()), used.name, *used.value, other.name, *other.value));
 }
 
 void report_unknown(Scan& scan, const fs::path& file, std::string_view key,

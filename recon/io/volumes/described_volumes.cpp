@@ -39,6 +39,20 @@ fs::path voxel_file(const fs::path& header, std::string name) {
   return plain;
 }
 
+/// A header with too few bits or slices would show a part of the file as noise.
+SourcePointer described_voxels(const fs::path& header, const fs::path& data, StackSize size,
+                               SampleFormat format, std::int64_t skipped) {
+  SourcePointer voxels = raw_source(data, size, format, {skipped});
+  const std::int64_t stated = size.columns * size.rows * size.views * format.pixel_bytes();
+  const std::int64_t held = static_cast<std::int64_t>(fs::file_size(data)) - skipped;
+  if (held < 2 * stated) return voxels;
+  throw bad_file(
+      header,
+      fmt::format("describes {} bytes of voxels, but {} holds {}", stated,
+                  path_text(data.filename()), held),
+      "Check its size and its bits for each voxel, or open that file with --raw-layout.");
+}
+
 SourcePointer vgi_part(const KeyValues& keys, const std::string& section) {
   const fs::path data = voxel_file(keys.path(), keys.text(section + "/Name"));
   if (!image_format(data).empty()) return open_image(data).pixels;
@@ -57,10 +71,10 @@ SourcePointer vgi_part(const KeyValues& keys, const std::string& section) {
   }
   const Scalar scalar = real ? (bits == 32 ? Scalar::f32 : Scalar::f64)
                              : whole.at(bits)[type.starts_with("signed") ? 1 : 0];
-  return raw_source(
-      data, stack_of(vgi_size(keys, section)),
+  return described_voxels(
+      keys.path(), data, stack_of(vgi_size(keys, section)),
       {.scalar = scalar, .big_endian = keys.lower_text(section + "/Endian").starts_with("big")},
-      {stack_of({keys.number(section + "/SkipHeader").value_or(0)}).columns});
+      stack_of({keys.number(section + "/SkipHeader").value_or(0)}).columns);
 }
 
 void read_vgi_grid(ImageFile& image, const KeyValues& keys) {
@@ -102,6 +116,14 @@ ImageFile open_vgi(const fs::path& path) {
                                      keys.number("description/rescale_intercept").value_or(0)),
                   .unit = keys.text("description/value_unit")};
   read_vgi_grid(image, keys);
+  for (const char* key : {"representation/mirror", "file1/Mirror"}) {
+    if (std::ranges::none_of(keys.numbers(key), std::identity{})) continue;
+    image.notes.push_back(
+        {Severity::warning, "key-not-understood",
+         fmt::format(
+             "{} has Mirror = {}, which is not applied, so the volume may be a mirror image.",
+             path_text(path.filename()), keys.text(key))});
+  }
   return image;
 }
 
@@ -113,8 +135,8 @@ ImageFile open_pcr(const fs::path& path) {
     throw bad_file(path, fmt::format("has voxels of format {}, which is not known", format),
                    "Open the .vol file with its raw layout.");
   const StatedVolume stated = stated_volume(path);
-  return {raw_source(voxel_file(path, keys.text("VolumeData/VOL_File")), stack_of(stated.size),
-                     {formats.at(format)}, {0}),
+  return {described_voxels(path, voxel_file(path, keys.text("VolumeData/VOL_File")),
+                           stack_of(stated.size), {formats.at(format)}, 0),
           stated.grid};
 }
 

@@ -238,7 +238,7 @@ fs::path remember_hints(const fs::path& path, const VolumeHints& hints) {
 
 Error voxel_size_needed(const fs::path& path) {
   return bad_file(path, "states no voxel size, and no log, .vgi or .pcr file beside it does",
-                  "Convert it once, with `feldspar export` and --voxel MM.")
+                  "Give --voxel MM to `feldspar export`, which writes a volume that states it.")
       .with_id("voxel-size");
 }
 

@@ -201,7 +201,7 @@ Method pwls_method() {
   return iterative_method(
       "pwls", pwls,
       in_group("method",
-               {option(&PwlsOptions::strength, "strength", "Smoothing strength",
+               {option(&PwlsOptions::strength, "strength", "PWLS smoothing",
                        "How much pwls smooths, as a multiple of the strength that it chooses from "
                        "the noise. Lower keeps more fine detail and more noise.",
                        {.minimum = 0.1, .maximum = 10})}));

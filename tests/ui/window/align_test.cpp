@@ -107,6 +107,9 @@ TEST_F(Aligning, TheStrengthSliderStartsInTheMiddleAndSpansTheOption) {
   open_misaligned(0, 360);
   auto& slider = child<QSlider>("strength slider");
   EXPECT_EQ(2 * slider.value(), slider.maximum());
+  EXPECT_FALSE(slider.isEnabled());
+  workspace->scan().set_option(*find_option("method"), std::string("pwls"));
+  EXPECT_FALSE(child("relaxation").isEnabled());
   for (const auto& [key, strength] : {std::pair{Qt::Key_End, "10"}, {Qt::Key_Home, "0.1"}}) {
     QTest::keyClick(&slider, key);
     settle();

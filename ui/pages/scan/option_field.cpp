@@ -59,6 +59,7 @@ OptionField::OptionField(ScanModel& model, const OptionSpec& spec, QGridLayout& 
                     : spec.type == OptionType::choice ? make_combo_box()
                     : is_file(spec)                   ? make_file_button()
                                                       : make_value_box();
+  editor_ = editor;
   editor->setObjectName(qt_text(spec.name));
   editor->setAccessibleName(qt_text(spec.label));
   editor->setToolTip(tip_for(spec));
@@ -182,6 +183,7 @@ void OptionField::refresh() {
   static const QIcon estimate_icon = icon("align", Tone::accent);
   state_ = field_state(model_, spec_);
   show_state_();
+  editor_->setEnabled(!state_.idle);
   if (badge_ != nullptr) badge_->show_state(state_);
   button_->setVisible(state_.changed || (spec_.allows_auto && !state_.automatic));
   button_->setIcon(state_.changed ? restore_icon : estimate_icon);

@@ -29,6 +29,7 @@ class OptionField : public QObject {
   const OptionSpec& spec_;
   FieldState state_;
   std::function<void()> show_state_;
+  QWidget* editor_ = nullptr;
   ProvenanceBadge* badge_ = nullptr;
   QToolButton* button_;
   QLabel* refusal_;

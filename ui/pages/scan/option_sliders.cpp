@@ -7,6 +7,7 @@
 #include "recon/catalogue/option_table.h"
 #include "ui/kit/layouts.h"
 #include "ui/kit/theme.h"
+#include "ui/session/models/field_state.h"
 #include "ui/session/models/scan_model.h"
 
 namespace feldspar {
@@ -40,6 +41,7 @@ QWidget* slider_line(ScanModel& model, const SliderLine& line) {
   const auto follow = [&model, slider, spec, line] {
     const OptionValue value = spec->get(model.options());
     const auto* numbers = std::get_if<std::vector<double>>(&value);
+    slider->setEnabled(!field_state(model, *spec).idle);
     const QSignalBlocker quiet(slider);
     slider->setValue(numbers != nullptr ? qRound(line.share_of(numbers->front()) * slider_steps)
                                         : 0);

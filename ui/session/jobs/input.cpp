@@ -25,8 +25,9 @@ bool is_3d_image(const fs::path& path) {
   }
 }
 
-bool is_dicom_export(const fs::path& path) {
-  return fs::is_directory(path) && lower_extension(without_final_slash(path)) == ".dcm";
+bool is_dicom_volume(const fs::path& path) {
+  return fs::is_directory(path) &&
+         (lower_extension(without_final_slash(path)) == ".dcm" || holds_dicom_slices(path));
 }
 
 bool states_geometry(const fs::path& path) {
@@ -53,7 +54,7 @@ fs::path whole_series(const fs::path& path) {
 
 bool looks_like_volume(const fs::path& path) {
   return fs::exists(recipe_path_for(path)) ||
-         lower_extension(without_final_slash(path)) == ".zarr" || is_dicom_export(path) ||
+         lower_extension(without_final_slash(path)) == ".zarr" || is_dicom_volume(path) ||
          ((is_3d_image(path) || holds_slices(path)) && !states_geometry(path));
 }
 

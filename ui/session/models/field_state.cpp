@@ -3,6 +3,7 @@
 #include <QStringList>
 #include <algorithm>
 
+#include "recon/methods/method.h"
 #include "ui/kit/qt_text.h"
 #include "ui/session/models/scan_model.h"
 
@@ -51,6 +52,13 @@ OptionValue planned_value(const Job& job, const OptionSpec& spec) {
   return spec.get(planned);
 }
 
+bool is_idle(const ScanModel& model, const OptionSpec& spec) {
+  if (spec.group != "method") return false;
+  Options options = model.options();
+  if (options.method == "auto") options.method = model.job() ? model.job()->options.method : "fdk";
+  return !method_uses(options, spec);
+}
+
 }  // namespace
 
 FieldState field_state(const ScanModel& model, const OptionSpec& spec) {
@@ -58,7 +66,8 @@ FieldState field_state(const ScanModel& model, const OptionSpec& spec) {
   FieldState state{.value = own,
                    .missing = std::ranges::count(model.missing(), &spec) > 0,
                    .automatic = own == OptionValue(std::string("auto")) && spec.get({}) != own,
-                   .changed = own != spec.get(model.first_options())};
+                   .changed = own != spec.get(model.first_options()),
+                   .idle = is_idle(model, spec)};
 
   // The arc is shown as it would be typed, which is before any reversal.
   Options unreversed = model.options();

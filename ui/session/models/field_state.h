@@ -18,6 +18,7 @@ struct FieldState {
   bool missing = false;
   bool automatic = false;  ///< Set to `auto`; `value` is the estimate once there is one.
   bool changed = false;    ///< Since the scan was opened.
+  bool idle = false;       ///< It belongs to another method.
 };
 
 FieldState field_state(const ScanModel& model, const OptionSpec& spec);

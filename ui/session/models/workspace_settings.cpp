@@ -22,8 +22,8 @@ void Workspace::remember_options() {
 
 void Workspace::save_preset(const QString& name) {
   saver_.start_next(
-      [name, recipe = scan_.recipe()](const std::stop_token&) {
-        feldspar::save_preset(name.toStdString(), recipe);
+      [name, recipe = scan_.recipe(), facts = scan_.facts()](const std::stop_token&) {
+        feldspar::save_preset(name.toStdString(), recipe, facts);
         return true;
       },
       [this, name](bool) {
@@ -35,7 +35,12 @@ void Workspace::save_preset(const QString& name) {
 
 void Workspace::apply_preset(const QString& name) {
   saver_.start_next(
-      [name](const std::stop_token&) { return load_recipe(preset_file(name.toStdString())); },
+      [name, facts = describe(scan_.scan(), scan_.first_options())](const std::stop_token&) {
+        Recipe preset = load_recipe(preset_file(name.toStdString()));
+        check_lendable(preset, facts);
+        preset.made_for_pixels = {};
+        return preset;
+      },
       [this, name](const Recipe& preset) {
         Recipe recipe = scan_.recipe();
         for (const OptionSpec& spec : option_table()) {
