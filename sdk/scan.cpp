@@ -118,6 +118,7 @@ Scan Internals::placed(std::shared_ptr<const ProjectionSource> images, const Geo
 Scan Scan::per_view(const Images& projections, std::span<const View> views, Beam beam) {
   return with_public_errors([&] {
     const auto images = std::make_shared<BorrowedSource>(projections, "view");
+    require_views(scan_in_memory(images), "The geometry", views.size());
     return Internals::placed(
         images, Geometry::from_views(views, projections.columns, projections.rows, beam));
   });

@@ -1,8 +1,7 @@
 """Fits a volume to its projections with PyTorch, on the GPU if there is one."""
 
-import torch
-
 import feldspar
+import torch
 
 device = "cuda" if torch.cuda.is_available() else "cpu"
 geometry = feldspar.Geometry.circular(

@@ -1,8 +1,7 @@
 """SIRT in five lines, on 24 views of a ball. It compares the result with FDK's."""
 
-import numpy as np
-
 import feldspar
+import numpy as np
 
 geometry = feldspar.Geometry.circular(
     np.arange(0, 360, 15), rows=48, columns=48, source_to_axis=300, source_to_detector=600, pixel=2

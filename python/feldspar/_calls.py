@@ -43,7 +43,10 @@ def options_of(options: dict[str, Any]) -> _native.Options:
 def warn(message: str, id: str) -> None:
     """As from the first caller outside this package."""
     level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in {"feldspar", "contextlib"}:
+    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in {
+        "feldspar",
+        "contextlib",
+    }:
         level, frame = level + 1, frame.f_back
     warnings.warn(ScanWarning(in_python_words(message), id), stacklevel=level)
 

@@ -68,7 +68,7 @@ class Grid:
         directions = np.eye(3) if axes is None else _numbers(axes, "axes")
         if len(sides) != 3 or min(sides) < 1 or min(steps) <= 0:
             raise InputError(
-                f"A grid cannot have the shape {shape} and the spacing {spacing}.",
+                f"A grid cannot have the shape {shape} and the spacing {steps}.",
                 "Give three positive counts for (z, y, x), and a positive voxel size in mm.",
             )
         if directions.shape != (3, 3) or abs(np.linalg.det(directions)) < 1e-9:

@@ -87,7 +87,12 @@ class Scan:
             return Grid._of(own.grid_of(self._native, options_of(options)))
 
     def reconstruct(
-        self, grid: Grid | None = None, *, out: Any = None, progress: Progress = None, **options: Any
+        self,
+        grid: Grid | None = None,
+        *,
+        out: Any = None,
+        progress: Progress = None,
+        **options: Any,
     ) -> Volume:
         """Into a new NumPy array, or into `out`, which may be on a GPU."""
         options = _with_grid(options, grid)

@@ -26,4 +26,4 @@ def apply(projector: Projector, array: Any, out: Any) -> Any:
         return projector._applied(array.detach(), out)
     if out is not None:
         raise InputError("A gradient cannot pass through `out`.", "Leave `out` away.")
-    return Projection.apply(array, projector)
+    return Projection.apply(array, projector)  # type: ignore[no-untyped-call]

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "recon/align/arc_fit.h"
+#include "recon/align/central_row.h"
 #include "recon/align/pose_fit.h"
 #include "recon/align/seams.h"
 #include "recon/check/focus_search.h"
@@ -200,6 +201,23 @@ Alignment of_unknown_arc(const Scan& scan, const Options& options, const Options
   return alignment;
 }
 
+Alignment with_central_row(const Scan& scan, const Options& options, Alignment alignment,
+                           const std::stop_token& stop) {
+  Options speck = aligned(options, alignment);
+  speck.size = {1, 1, 1};
+  const Job plain = make_job(scan, speck);
+  const Survey survey = survey_scan(plain, stop);
+  alignment.central_row_px = find_central_row(with_estimates(scan, plain, survey), survey, stop);
+  if (!alignment.central_row_px) return alignment;
+  const auto [width_mm, height_mm] = plain.facts.pixel_mm->value;
+  const double lower_px =
+      (*alignment.central_row_px - plain.facts.central_row_px->value) * height_mm / width_mm;
+  alignment.axis_offset_px =
+      rounded(alignment.axis_offset_px + lower_px * std::tan(radians(alignment.tilt_deg)));
+  alignment.offset_px_per_deg += radians(lower_px);
+  return alignment;
+}
+
 /// The circle that shows its axis best stands in for any that does not.
 Alignment of_circles(const Scan& scan, const Options& options, const Job& job,
                      const std::stop_token& stop) {
@@ -308,14 +326,19 @@ Alignment estimate_alignment(const Scan& scan, const Options& options,
   const Job job = make_job(scan, speck);
   if (can_focus(job)) return by_focus(scan, speck, stated, stop);
   if (job.coverage.path == Path::circles) return of_circles(scan, own, job, stop);
-  if (own.estimates_arc || assumes_full_turn(scan, stated))
-    return of_unknown_arc(scan, own, speck, stop);
-  return of_circle(scan, own, stop);
+  const Alignment alignment = own.estimates_arc || assumes_full_turn(scan, stated)
+                                  ? of_unknown_arc(scan, own, speck, stop)
+                                  : of_circle(scan, own, stop);
+  const bool row_is_open =
+      stated.central_row_px->from == Provenance::assumed && !needs_turning(scan, own);
+  return row_is_open && alignment.trusted() ? with_central_row(scan, own, alignment, stop)
+                                            : alignment;
 }
 
 Options aligned(Options options, const Alignment& alignment) {
   options.estimates_arc = false;
   if (alignment.arc_deg) options.arc_deg = alignment.arc_deg;
+  if (alignment.central_row_px) options.central_row_px = alignment.central_row_px;
   if (alignment.axis_lean_deg) options.axis_lean_deg = alignment.axis_lean_deg;
   if (alignment.slant_deg) options.slant_deg = alignment.slant_deg;
   if (alignment.helix_rise_mm) options.helix_rise_mm = alignment.helix_rise_mm;
@@ -355,7 +378,10 @@ std::string alignment_text(const Alignment& alignment) {
   return (alignment.arc_deg ? fmt::format("Arc {:g}°. ", *alignment.arc_deg) : "") +
          fmt::format("Axis offset {:.2f} px, {}, direction {}.{}", alignment.axis_offset_px, angle,
                      alignment.direction_known() ? direction : "not measurable",
-                     alignment.helix_rise_mm ? " The helix rises the other way." : "");
+                     alignment.helix_rise_mm ? " The helix rises the other way." : "") +
+         (alignment.central_row_px
+              ? fmt::format(" The central ray meets row {:g}.", *alignment.central_row_px)
+              : "");
 }
 
 }  // namespace feldspar

@@ -27,6 +27,9 @@ struct Alignment {
   std::optional<double> arc_deg;
   /// Only set with that, where the cone's angle is clearly not the stated one. It is not applied.
   std::optional<double> source_to_detector_mm;
+  /// Only set where nobody stated one, and it is clearly not the middle. The offset is that of this
+  /// row.
+  std::optional<double> central_row_px;
   /// Laminography's, if the projections can tell.
   std::optional<double> axis_lean_deg;
   /// Only set with that, for a detector that lies flat.

@@ -46,6 +46,8 @@ Options Unknowns::settled(const Alignment& alignment) const {
     options.axis_offset_px = {.value = takes_offset(alignment) ? alignment.offset_at_tilt(tilt_deg)
                                                                : stated_.axis_offset_px->value};
   }
+  if (takes_offset(alignment) && alignment.central_row_px)
+    options.central_row_px = alignment.central_row_px;
   if (direction_) options.direction = alignment.reversed ? Direction::reversed : Direction::given;
   options.estimates_arc = false;
   if (alignment.arc_deg) {
@@ -73,6 +75,10 @@ void Unknowns::record(const Alignment& alignment, Job& job) const {
   if (tilt_) {
     note(facts.tilt_deg, stated_.tilt_deg, alignment.tilt_error_deg.has_value(),
          fmt::format("tilt {:.2f}°", facts.tilt_deg->value));
+  }
+  if (takes_offset(alignment) && alignment.central_row_px) {
+    note(facts.central_row_px, stated_.central_row_px, true,
+         fmt::format("central row {:g}", *alignment.central_row_px));
   }
   if (alignment.arc_deg) {
     note(facts.angles_deg, stated_.angles_deg, true,

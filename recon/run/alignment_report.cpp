@@ -32,6 +32,7 @@ std::string alignment_json(const Alignment& alignment, const Options& given) {
       {"axis_lean_deg", or_null(alignment.axis_lean_deg)},
       {"arc_deg", or_null(alignment.arc_deg)},
       {"source_to_detector_mm", or_null(alignment.source_to_detector_mm)},
+      {"central_row_px", or_null(alignment.central_row_px)},
       {"confidence", alignment.confidence},
       {"axis_offset_error_px", or_null(alignment.offset_error_px)},
       {"tilt_error_deg", or_null(alignment.tilt_error_deg)},

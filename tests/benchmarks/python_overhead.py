@@ -2,10 +2,9 @@
 
 import time
 
+import feldspar
 import numpy as np
 import torch
-
-import feldspar
 
 
 def report(name, call, profile, runs):

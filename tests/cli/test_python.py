@@ -7,18 +7,19 @@ import threading
 import time
 import warnings
 
+import feldspar
 import numpy as np
 import pytest
 import torch
 import vectors as v
 
-import feldspar
-
 ROWS, COLUMNS = 40, 56
 BODIES = [((0, 0, 0), (20, 17, 13), v.WATER), ((8, -5, 4), 3, v.WATER)]
 VIEWS = v.circle(np.arange(0, 360, 4), offset_px=1.5)
 GRID = feldspar.Grid(shape=(32, 44, 48), spacing=1)
-pytestmark = pytest.mark.filterwarnings("error::feldspar.ScanWarning", "ignore:Computing on the CPU")
+pytestmark = pytest.mark.filterwarnings(
+    "error::feldspar.ScanWarning", "ignore:Computing on the CPU"
+)
 
 
 def geometry_of(views=VIEWS, **more):
@@ -200,7 +201,10 @@ def test_counts_with_references_outlive_their_names():
     flat = np.random.default_rng(1).uniform(3e4, 4e4, (ROWS, COLUMNS))
     counts = np.uint16(100 + flat * np.exp(-EXACT))
     scan = feldspar.Scan.from_arrays(
-        counts[:, :, ::-1].copy()[:, :, ::-1], GEOMETRY, np.uint16(flat + 100), np.uint16(0 * flat + 100)
+        counts[:, :, ::-1].copy()[:, :, ::-1],
+        GEOMETRY,
+        np.uint16(flat + 100),
+        np.uint16(0 * flat + 100),
     )
     gc.collect()
     assert_is_phantom(scan.reconstruct(GRID))

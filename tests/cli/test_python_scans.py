@@ -7,16 +7,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import feldspar
 import numpy as np
 import program
 import pytest
 from program import ROOT, read_mha
 from scipy import ndimage
 
-import feldspar
-
 SITE = {"PYTHONPATH": str(Path(feldspar.__file__).parents[1])}
-pytestmark = pytest.mark.filterwarnings("error::feldspar.ScanWarning", "ignore:Computing on the CPU")
+pytestmark = pytest.mark.filterwarnings(
+    "error::feldspar.ScanWarning", "ignore:Computing on the CPU"
+)
 
 
 def python(*arguments, interpreter=sys.executable, environment=SITE):
@@ -71,7 +72,9 @@ def test_line_integrals_fit_the_projector_and_rtks_file_keeps_its_frame():
     program.feldspar("simulate", "-o", "scan", "--detector", "64,56", "--line-integrals")
     projections, geometry, grid = feldspar.open("scan").line_integrals()
     volume = feldspar.reconstruct(projections, geometry, grid)
-    assert np.std(feldspar.Projector(geometry, grid)(volume) - projections) < 0.02 * projections.max()
+    assert (
+        np.std(feldspar.Projector(geometry, grid)(volume) - projections) < 0.02 * projections.max()
+    )
 
     program.feldspar("export", "scan", "-o", "rtk.xml", "--projections", "stack.mha")
     stack = read_mha("stack.mha")
@@ -127,15 +130,15 @@ def test_the_wheel_reconstructs_a_real_scan_in_a_fresh_environment(shared):
     python("-m", "pip", "install", "--quiet", wheel, **fresh)
     libraries = " ".join(path.name for path in Path("fresh").rglob("feldspar/lib/*"))
     assert "libfeldspar" in libraries and not re.search("Qt|Rendering|cufft", libraries)
+    reference = np.load(shared / "data/bones-short-scan/central_slice.npy")[::-1]
     code = f"""
 import feldspar, numpy
 scan = feldspar.open("{shared}/data/bones-short-scan", source_to_axis=130, source_to_detector=364)
-grid = feldspar.Grid((1, *numpy.load("{shared}/data/bones-short-scan/central_slice.npy").shape), 0.266667)
+grid = feldspar.Grid((1, *{reference.shape}), 0.266667)
 numpy.save("ours", scan.reconstruct(grid, pixel=0.746667, arc=240, axis_offset=0.6).values[0])
 assert "{ROOT}" not in open("/proc/self/maps").read()
 """
     python("-c", code, **fresh)
-    reference = np.load(shared / "data/bones-short-scan/central_slice.npy")[::-1]
     y, x = np.indices(reference.shape) - (len(reference) - 1) / 2
     field = np.hypot(x, y) < 0.42 * len(reference)
     pair = [ndimage.gaussian_filter(each, 1)[field] for each in (np.load("ours.npy"), reference)]

@@ -41,6 +41,20 @@ def test_an_unknown_arc_is_found(arc):
     assert abs(found["axis_offset_px"]) == pytest.approx(2.3, abs=0.1)
 
 
+@pytest.mark.parametrize("lower_px", [0, 6, -15])
+def test_an_unstated_central_row_is_found(lower_px):
+    views = circle(ANGLES, near=120, far=240, offset_px=2.3)
+    views[:, 1] -= lower_px * views[:, 3]
+    bodies = [(np.add(middle, (0, 0, lower_px)), radii, value) for middle, radii, value in PART]
+    save(noisy(project(views, 96, 72, bodies), 1e6))
+    flags = ["--source-to-axis", 120, "--source-to-detector", 240, "--pixel", 2, "--arc", 360]
+    found = aligned("scan.mha", *flags)["central_row_px"]
+    assert found == (pytest.approx(35.5 + lower_px, abs=0.3) if lower_px else None)
+    assert aligned("scan.mha", *flags, "--central-row", 30)["central_row_px"] is None
+    run(*flags, "--axis-offset", "auto", "--size", 8, geometry=None)
+    assert recipe()["geometry"].get("central-row") == found
+
+
 def test_the_arc_of_a_real_short_scan_is_found(shared):
     flags = ["--source-to-axis", 130, "--source-to-detector", 364, "--pixel", 0.746667]
     found = aligned(shared / "data/bones-short-scan", *flags, "--arc", "auto")

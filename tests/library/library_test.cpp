@@ -134,6 +134,32 @@ TEST_F(Library, PlacesEachViewOfEitherBeam) {
   }
 }
 
+TEST_F(Library, ReconstructsAndProjectsBetweenTheCallersArrays) {
+  const Geometry geometry = Geometry::from_views(circle(turn), columns, rows);
+  const Grid grid = default_grid(geometry);
+  const std::array shape{grid.size[2], grid.size[1], grid.size[0]};
+  std::vector<float> voxels(shape[0] * shape[1] * shape[2]), computed(pixels.size());
+  reconstructor.to_array({pixels.data(), geometry.shape()}, geometry, grid, {voxels.data(), shape});
+
+  // In ASTRA's order.
+  Projector projector(geometry, grid);
+  const Output astra{computed.data(), geometry.shape(),
+                     std::array<std::int64_t, 2>{columns, std::int64_t{views} * columns}};
+  projector.forward({voxels.data(), shape}, astra);
+  const auto longest = std::ranges::max_element(pixels) - pixels.begin();
+  const auto view = longest / columns / rows, row = longest / columns % rows;
+  EXPECT_NEAR(computed[(row * views + view) * columns + longest % columns], pixels[longest],
+              0.05 * pixels[longest]);
+  expect_error(ErrorKind::input, "(z, y, x)",
+               [&] { projector.forward({voxels.data(), grid.size}, astra); });
+
+  const std::string results =
+      Analysis().set("pores", "true").results_json({voxels.data(), shape}, grid);
+  const std::string key = "\"material_volume_mm3\": ";
+  const double ball_mm3 = 4 * std::numbers::pi / 3 * std::pow(radius_mm, 3);
+  EXPECT_NEAR(std::stod(results.substr(results.find(key) + key.size())), ball_mm3, 0.03 * ball_mm3);
+}
+
 TEST_F(Library, TakesCountsWithFlatAndDarkFields) {
   const std::vector<std::uint16_t> dark(std::size_t{columns} * rows, 9000);
   const std::vector<std::uint16_t> flat(2 * dark.size(), 49'000);

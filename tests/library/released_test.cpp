@@ -35,6 +35,14 @@ static_assert(holds_just<Error, std::runtime_error, ErrorKind, std::string>);
 static_assert(holds_just<Options, std::map<std::string, std::string>>);
 static_assert(holds_just<Scan, std::shared_ptr<void>> && holds_just<Reconstructor, void*>);
 
+static_assert(sizeof(Input) == 72 && offsetof(Input, shape) == 8 &&
+              offsetof(Input, strides) == 32 && offsetof(Input, gpu) == 56 &&
+              offsetof(Input, stream) == 64);
+static_assert(holds_just<Geometry, std::shared_ptr<void>> && holds_just<Projector, void*>);
+static_assert(holds_just<Prepared, Geometry, Grid, std::shared_ptr<float[]>>);
+static_assert(holds_just<Analysis, std::filesystem::path, std::map<std::string, std::string>,
+                         std::function<void()>>);
+
 // A symbol's name does not hold the type that it returns.
 [[maybe_unused]] void returned_types(Reconstructor& reconstructor, const Scan& scan) {
   static_assert(std::is_same_v<decltype(reconstructor.to_memory(scan)), Volume>);

@@ -1,0 +1,138 @@
+#include "recon/align/central_row.h"
+
+#include <algorithm>
+
+#include "recon/base/error.h"
+#include "recon/base/parallel.h"
+#include "recon/geometry/circular.h"
+#include "recon/preprocess/intensity.h"
+#include "recon/scan/smoothing.h"
+
+namespace feldspar {
+namespace {
+
+constexpr int compared_views = 24, compared_columns = 96, compared_planes = 32;
+
+/// Any two views give the same slope of the object's integral over a plane through both sources
+/// (Grangeat, 1991; Aichert et al., IEEE Trans. Med. Imaging 34, 2015).
+class PlaneSlopes {
+ public:
+  PlaneSlopes(const Job& job, const Survey& survey, const std::stop_token& stop)
+      : geometry_(thinned(job.geometry, compared_views)),
+        factor_(1 + (std::min(geometry_.columns, 4 * geometry_.rows) - 1) / compared_columns),
+        images_(geometry_.views.size()),
+        own_(nearest_circular_scan(geometry_)) {
+    const Intensity intensity(job, survey);
+    parallel_for(std::ssize(images_), [&](std::int64_t i) {
+      throw_if_stopped(stop);
+      const auto view = static_cast<int>(std::ranges::find(job.geometry.views, geometry_.views[i]) -
+                                         job.geometry.views.begin());
+      const Image whole = intensity.line_integrals(read_image(*job.projections, view), view);
+      images_[i] =
+          smoothed_and_transposed(smoothed_and_transposed(whole, {factor_, 1.2}), {factor_, 1.2});
+    });
+    air_ = 0.1F * std::ranges::max(images_.front().pixels);
+  }
+
+  int factor() const { return factor_; }
+
+  /// From 0 if the slopes agree to 1 if they have nothing in common.
+  double misfit(double change_px) const {
+    CircularScan wanted = own_;
+    *wanted.central_row_px += change_px;
+    // The axis stays where it is in the images.
+    wanted.axis_offset_px +=
+        change_px * std::tan(radians(own_.tilt_deg)) * own_.pixel_mm[1] / own_.pixel_mm[0];
+    const Geometry trial = adjusted(geometry_, wanted);
+    double difference = 0, energy = 0;
+    int planes = 0;
+    for (std::size_t a = 0; a < images_.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        // Near pairs hardly depend on the row, and opposite ones have steep planes.
+        const double apart_deg =
+            std::abs(std::remainder(own_.angles_deg[a] - own_.angles_deg[b], 360));
+        if (apart_deg < 110 || apart_deg > 155) continue;
+        for (int plane = 0; plane < compared_planes; ++plane) {
+          const View &first = trial.views[a], &second = trial.views[b];
+          const double row = (plane + std::fmod((a * images_.size() + b) * std::numbers::phi, 1)) *
+                             trial.rows / compared_planes;
+          const Vec3 ray =
+              pixel_position(trial, first, (trial.columns - 1) / 2.0, row) - first.source;
+          const Vec3 normal = normalised(cross(second.source - first.source, ray));
+          const double one = slope(trial, a, normal), other = slope(trial, b, normal);
+          if (std::isnan(one + other)) continue;
+          ++planes;
+          difference += (one - other) * (one - other);
+          energy += one * one + other * other;
+        }
+      }
+    }
+    return planes >= 100 && energy > 0 ? difference / energy : 1;
+  }
+
+ private:
+  /// NaN if the plane leaves the image above or below, or within the object.
+  double slope(const Geometry& trial, std::size_t index, Vec3 normal) const {
+    const View& view = trial.views[index];
+    const Image& image = images_[index];
+    const ProjectionMatrix matrix = projection_matrix(trial, view);
+    const Vec3 centre = view.detector_centre - view.source;
+    const Vec3 ahead = normalised(centre - dot(centre, normal) * normal),
+               aside = cross(normal, ahead);
+    const double step_rad = factor_ * own_.pixel_mm[0] / own_.source_to_detector_mm;
+    const int reach = 3 * image.columns / 5;
+    double sum = 0;
+    for (int step = -reach; step <= reach; ++step) {
+      const Vec3 ray = ahead + step * step_rad * aside;
+      const double norm = length(ray);
+      for (const double side : {-1.0, 1.0}) {
+        const DetectorPoint at =
+            project(matrix, view.source + ray + side * step_rad * norm * normal);
+        const double column = (at.column + 0.5) / factor_ - 0.5,
+                     row = (at.row + 0.5) / factor_ - 0.5;
+        if (row < 1 || row > image.rows - 2) return NAN;
+        const float value = bilinear(image, column, row);
+        if (std::abs(step) == reach && value > air_) return NAN;
+        sum += side * value / (norm * norm);
+      }
+    }
+    return sum;
+  }
+
+  Geometry geometry_;
+  int factor_;
+  std::vector<Image> images_;
+  CircularScan own_;
+  float air_ = 0;
+};
+
+}  // namespace
+
+std::optional<double> find_central_row(const Job& job, const Survey& survey,
+                                       const std::stop_token& stop) {
+  const Geometry& geometry = job.geometry;
+  if (geometry.beam != Beam::cone || job.coverage.path != Path::circle || geometry.rows < 24 ||
+      geometry.views.size() < compared_views)
+    return std::nullopt;
+  const PlaneSlopes slopes(job, survey, stop);
+  double change_px = 0, best = slopes.misfit(0);
+  const double own = best;
+  for (double step_px = geometry.rows / 5.0; step_px > 0.2 * slopes.factor(); step_px /= 2) {
+    // The first round looks at all rows.
+    const int reach = step_px == geometry.rows / 5.0 ? 3 : 1;
+    std::vector<std::pair<double, double>> trials(std::size_t{2} * reach);
+    parallel_for(std::ssize(trials), [&](std::int64_t i) {
+      throw_if_stopped(stop);
+      const double change =
+          change_px + step_px * static_cast<double>(i < reach ? i - reach : i - reach + 1);
+      trials[i] = {slopes.misfit(change), change};
+    });
+    std::tie(best, change_px) = std::min(std::ranges::min(trials), {best, change_px});
+  }
+  // Beam hardening and noise leave a misfit too, which a false row lessens a little.
+  if (std::abs(change_px) < 2 * slopes.factor() || best > 0.4 * own || best > 0.05 || own == 1)
+    return std::nullopt;
+  return std::round(10 * (job.facts.central_row_px->value + change_px)) / 10;
+}
+
+}  // namespace feldspar
