@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "recon/analysis/part/results.h"
 #include "recon/base/parallel.h"
@@ -22,12 +23,22 @@ const OptionSpec& analysis_option(std::string_view name) {
                     fmt::format("Choose from --{}.", fmt::join(names, ", --")));
 }
 
+void set_in(AnalysisPlan& plan, feldspar::Options& options, std::string_view name,
+            const std::string& text) {
+  if (name != "minimum" && name != "maximum")
+    return set_option(options, analysis_option(name), text);
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);)
+    add_limits({line}, name == "minimum" ? &Limit::minimum : &Limit::maximum, plan);
+}
+
 }  // namespace
 
 Analysis& Analysis::set(std::string_view name, std::string_view text) {
   with_public_errors([&] {
     feldspar::Options trial;
-    set_option(trial, analysis_option(name), std::string(text));
+    AnalysisPlan plan;
+    set_in(plan, trial, name, std::string(text));
     texts_[std::string(name)] = text;
   });
   return *this;
@@ -40,7 +51,7 @@ std::string Internals::results_json(
       analysis.template_.empty() ? AnalysisPlan{} : load_template(analysis.template_);
   feldspar::Options options;
   options.edit<AnalysisOptions>() = plan.options;
-  for (const auto& [name, text] : analysis.texts_) set_option(options, analysis_option(name), text);
+  for (const auto& [name, text] : analysis.texts_) set_in(plan, options, name, text);
   plan.options = options.of<AnalysisOptions>();
   check_plan(plan);
   std::string json;

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "recon/base/size_limits.h"
@@ -78,6 +80,7 @@ Geometry Geometry::read(const std::filesystem::path& file, int columns, int rows
                         const Options& options) {
   return with_public_errors([&] {
     feldspar::Scan scan = bare_scan(columns, rows);
+    scan.path = "this geometry";
     const feldspar::Options own = engine_options(options);
     apply_geometry_file(scan, file, std::nullopt, own);
     if (!scan.geometry)
@@ -98,6 +101,9 @@ Geometry Geometry::circular(std::span<const double> angles_deg, int columns, int
       throw input_error("A geometry has no projections to estimate from.",
                         "Give a number instead of auto.");
     const ScanFacts facts = describe(scan, own);
+    if (const auto missing = missing_options(facts); !missing.empty())
+      throw input_error("The geometry is not complete.",
+                        fmt::format("Give --{} in mm.", fmt::join(missing, ", --")));
     check_facts(scan, facts);
     check_path(scan, facts, own);
     return checked(placed_views(scan, facts, own, false));
@@ -122,6 +128,20 @@ std::array<std::int64_t, 3> Geometry::shape() const {
 
 Beam Geometry::beam() const {
   return state_->geometry.beam == feldspar::Beam::cone ? Beam::cone : Beam::parallel;
+}
+
+double Geometry::detector_radius_mm() const { return state_->geometry.detector_radius_mm; }
+
+void require_outside(const Geometry& geometry, const feldspar::Grid& grid) {
+  if (geometry.beam() == Beam::parallel) return;
+  for (const View& view : geometry.views()) {
+    const Vec3 at = in_steps(grid, to_vec3(view.source) - grid.origin);
+    const auto within = [&](int axis) { return at[axis] > -1 && at[axis] < grid.size[axis]; };
+    if (!std::ranges::all_of(std::array{0, 1, 2}, within)) continue;
+    throw input_error("The X-ray source lies inside the grid.",
+                      "If the vectors give the rays of a parallel beam, say so with --beam "
+                      "parallel. Otherwise check that geometry and grid are both in mm.");
+  }
 }
 
 Grid default_grid(const Geometry& geometry, const Options& options) {

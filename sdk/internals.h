@@ -27,6 +27,8 @@ struct Geometry::State {
 
 struct Internals {
   static void apply(const Options& options, Recipe& recipe);
+  /// Once the scan is open. The other options still override it.
+  static void apply_preset(const Options& options, const feldspar::Scan& scan, Recipe& recipe);
   static Scan wrap(Scan::State state);
   static Geometry geometry(feldspar::Geometry views, Frame frame = Frame::axis_z);
   static const Geometry::State& state_of(const Geometry& geometry) { return *geometry.state_; }
@@ -59,6 +61,8 @@ ArrayView engine_array(const Input& array);
 ArrayView engine_array(const Output& array);
 /// Throws if a result would overwrite its input.
 void require_apart(const ArrayView& input, const ArrayView& output);
+/// Throws if a source lies in the grid, as those of a parallel beam do that is taken for a cone.
+void require_outside(const Geometry& geometry, const feldspar::Grid& grid);
 
 feldspar::Options engine_options(const Options& options);
 

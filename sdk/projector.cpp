@@ -14,6 +14,7 @@ Projector::Projector(const Geometry& geometry, const Grid& grid, const Options& 
   with_public_errors([&] {
     const auto& [views, frame] = Internals::state_of(geometry);
     feldspar::Grid own = engine_grid(grid);
+    require_outside(geometry, own);
     own.origin = to_scanner_frame(frame, own.origin);
     for (Vec3& axis : own.axes) axis = to_scanner_frame(frame, axis);
     state_ = std::make_unique<State>(views, own, engine_options(options));

@@ -140,6 +140,7 @@ void Reconstructor::to_array(const Input& projections, const Geometry& geometry,
     require_shape(voxels, wanted.grid);
     require_apart(views, voxels);
     const auto request = [&, own_grid = wanted.grid] {
+      require_outside(geometry, own_grid);
       Request made = Internals::request(Internals::placed(array_source(views), geometry), options);
       feldspar::Options& own = made.recipe.options;
       set_grid(own, own_grid);

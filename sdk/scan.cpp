@@ -78,6 +78,7 @@ Request Internals::request(const Scan& scan, const Options& options) {
         fmt::format("The option {} is for a scan in files, not one in memory.", changed->name),
         "Give angles, views, flat and dark fields to the Scan, as arrays.");
   }
+  apply_preset(options, request.scan, request.recipe);
   if (state.flats) {
     request.scan.flats = state.flats;
     request.scan.late_flats = nullptr;
@@ -90,7 +91,9 @@ Scan Scan::open(const std::filesystem::path& path, const Options& options) {
   return with_public_errors([&] {
     Recipe recipe = recipe_for(path);
     Internals::apply(options, recipe);
-    return Internals::wrap({.recipe = recipe, .scan = open_scan(recipe.scan, recipe.options)});
+    feldspar::Scan scan = open_scan(recipe.scan, recipe.options);
+    Internals::apply_preset(options, scan, recipe);
+    return Internals::wrap({.recipe = recipe, .scan = std::move(scan)});
   });
 }
 

@@ -46,8 +46,8 @@ The folder of each name holds its licence texts. Where a choice of licences is o
 gives the one taken. Each recipe names the exact source code and holds the patches applied to it.
 
 The libraries are separate files in `lib/`, and may be replaced by compatible ones. They are
-conda-forge's builds; all but cuFFT are stripped and have their built-in folder names changed. In the
-Python package, their file names and the C++ runtime's symbol versions are changed too.
+conda-forge's builds; all but cuFFT are stripped and have their built-in folder names changed.
+In the Python package, their file names and the C++ runtime's symbol versions are changed too.
 `GPL-3.0.txt` is here because the LGPL 3 and the GCC runtime exception are additions to its text.
 
 This software is based in part on the work of the FreeType Team (https://freetype.org) and of the

@@ -4,9 +4,12 @@ Lengths are in mm, angles in degrees and attenuation in 1/mm. Keyword options ar
 `feldspar` program with underscores for dashes, as in `axis_offset="auto"`.
 """
 
+import importlib
+from types import ModuleType
+
 from . import _cufft, _native
 from .analysis import analyse
-from .errors import Error, InputError, MachineError, OutputError, ScanWarning
+from .errors import Error, InputError, MachineError, OutputError, ScanWarning, SpeedWarning
 from .geometry import Geometry, Grid
 from .projector import Projector
 from .reconstruction import last_profile, reconstruct, release_memory
@@ -22,6 +25,7 @@ __all__ = [
     "Projector",
     "Scan",
     "ScanWarning",
+    "SpeedWarning",
     "Volume",
     "analyse",
     "analyze",
@@ -35,3 +39,10 @@ __version__ = _native.version()
 analyze = analyse
 open = Scan.open
 _cufft.load()
+
+
+def __getattr__(name: str) -> ModuleType:
+    """feldspar.torch imports PyTorch, so it waits until it is asked for."""
+    if name == "torch":
+        return importlib.import_module("feldspar.torch")
+    raise AttributeError(f"module 'feldspar' has no attribute {name!r}")

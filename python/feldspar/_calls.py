@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from .errors import InputTypeError, ScanWarning, in_python_words
+from .errors import InputTypeError, ScanWarning, SpeedWarning, in_python_words
 
 File = str | os.PathLike[str]
 Show = Callable[[float, float | None], object]
@@ -23,6 +23,8 @@ def text_of(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, str | os.PathLike):
         return os.fsdecode(value)
+    if len(getattr(value, "shape", ())) > 2:
+        raise InputTypeError("An option cannot be a volume.", "Give numbers or text.")
     values = np.ravel(value)
     if values.dtype.kind in "iuf":
         return " ".join(map(str, values.tolist()))
@@ -48,12 +50,14 @@ def warn(message: str, id: str) -> None:
         "contextlib",
     }:
         level, frame = level + 1, frame.f_back
-    warnings.warn(ScanWarning(in_python_words(message), id), stacklevel=level)
+    text = in_python_words(message)
+    slow = id in ("cpu-fallback", "replanned")
+    warnings.warn(SpeedWarning(text) if slow else ScanWarning(text, id), stacklevel=level)
 
 
 def warn_of(notes: Iterable[_native.Note]) -> None:
     for note in notes:
-        if note.is_warning:
+        if note.is_warning or note.id == "unused-options":
             warn(note.message, note.id)
 
 

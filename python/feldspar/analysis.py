@@ -23,8 +23,9 @@ def analyse(
 ) -> dict[str, Any]:
     """What `feldspar analyse --json` prints, of a Volume, a file, or an array with its grid.
 
-    Options include `pores=True`, `thickness=True`, `nominal="part.stl"` and
-    `fit=["sphere:0,5,2,1.5"]`. Places are (x, y, z) in mm. The work is done on the CPU.
+    Options include `pores=True`, `thickness=True`, `nominal="part.stl"`,
+    `fit=["sphere:0,5,2,1.5"]` and `maximum=["porosity=0.5%"]`. Places are (x, y, z) in mm.
+    The work is done on the CPU.
     """
     is_file = isinstance(volume, str | os.PathLike)
     if (is_file or isinstance(volume, Volume)) == (grid is not None):
@@ -40,9 +41,10 @@ def analyse(
             text = _native.analyse_file(os.fsdecode(volume), *settings)
         else:
             require(grid, Grid, "grid")
-            _arrays.check(volume, "volume", grid.shape, "z, y, x")
-            voxels = _arrays.for_reading(np.ascontiguousarray(_arrays.on_host(volume)))
-            text = _native.analyse_array(voxels, grid._native(), *settings)
+            _arrays.gpu_of(volume, "volume")
+            values = np.ascontiguousarray(_arrays.on_host(volume), np.float32)
+            _arrays.check(values, "volume", grid.shape, "z, y, x")
+            text = _native.analyse_array(_arrays.for_reading(values), grid._native(), *settings)
     results = json.loads(text)
     for note in results["findings"]:
         if note["severity"] == "warning":

@@ -5,6 +5,7 @@ import re
 
 def in_python_words(text: str) -> str:
     """The library writes options as flags."""
+    text = text.replace("`feldspar reconstruct --help`", "the manual's page of commands")
     if "NVIDIA's FFT library" in text and "not found" in text:
         text += ' It is installed with `pip install "nvidia-cufft>=12,<13"`.'
 
@@ -14,7 +15,8 @@ def in_python_words(text: str) -> str:
             return f"`{name}`"
         return f'{name}="{value}"' if value.isalpha() else f"{name}={value}"
 
-    values = r"-?\d+(?:\.\d+)?|(?:auto|cpu|cuda|sart|pwls|counts|transmission|footprint)\b"
+    words = "auto|counts|cpu|cuda|footprint|given|parallel|pwls|sart|transmission"
+    values = rf"-?\d+(?:\.\d+)?|(?:{words})\b"
     return re.sub(rf"(?<![\w/-])--([a-z][a-z0-9-]*)(?: ({values}))?", keyword, text)
 
 
@@ -46,11 +48,15 @@ class OutputError(Error, OSError):
 
 
 class ScanWarning(UserWarning):
-    """The result may be wrong, or was slow to make. `id` is the same in every release."""
+    """The result may be wrong, or not what was asked for. `id` is the same in every release."""
 
     def __init__(self, message: str, id: str = "") -> None:
         super().__init__(message)
         self.id = id
+
+
+class SpeedWarning(UserWarning):
+    """The result is right, but the GPU could not be used, or not fully."""
 
 
 def from_library(kind: int, cause: str, remedy: str) -> Error:

@@ -4,7 +4,7 @@ import operator
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Order, Shape, in_astra_order, on_host
-from ._calls import File, options_of
+from ._calls import File, options_of, warn
 from .errors import InputError, InputTypeError
 
 Triple = tuple[float, float, float]
@@ -122,7 +122,7 @@ class Geometry:
         """From ASTRA's cone_vec, cyl_cone_vec or parallel3d_vec, in mm.
 
         A row has the source, the detector's centre, and the steps from column to column and from
-        row to row. The beam is parallel if every source vector has a length of 1.
+        row to row. Unless `beam` is given, it is parallel if every source vector has a length of 1.
         """
         table = _numbers(vectors, "vectors")
         if table.ndim == 2 and table.shape[1] == 13 and len(set(table[:, 12])) == 1:
@@ -135,7 +135,8 @@ class Geometry:
         directions = np.allclose(np.linalg.norm(table[:, :3], axis=1), 1, 0, 1e-4)
         parallel = beam == "parallel" if beam else directions
         sides = _whole(columns, "columns"), _whole(rows, "rows")
-        return cls(_native.Geometry.from_vectors(table.tolist(), *sides, parallel, detector_radius))
+        radius = _triple(detector_radius, "detector_radius")[0]
+        return cls(_native.Geometry.from_vectors(table.tolist(), *sides, parallel, radius))
 
     @classmethod
     def from_matrices(cls, matrices: ArrayLike, rows: int, columns: int) -> "Geometry":
@@ -165,13 +166,16 @@ class Geometry:
         degrees = _numbers(angles, "angles")
         if degrees.ndim != 1:
             raise InputError("`angles` is not a list.", "Give each view's angle in degrees.")
+        if len(degrees) > 8 and 3 < np.ptp(degrees) < 6.4:
+            warn("The angles look like radians, but are taken as degrees.", "radians")
         sides = _whole(columns, "columns"), _whole(rows, "rows")
         return cls(_native.Geometry.circular(degrees.tolist(), *sides, options_of(options)))
 
     @property
     def vectors(self) -> NDArray[np.float64]:
-        """As from_vectors() takes them."""
-        return np.array(self._native.vectors())
+        """As from_vectors() takes them. A cylindrical detector's radius is a 13th column."""
+        table, radius = np.array(self._native.vectors()), self._native.detector_radius()
+        return np.column_stack([table, np.full(len(table), radius)]) if radius else table
 
     @property
     def beam(self) -> Literal["cone", "parallel"]:
@@ -186,6 +190,9 @@ class Geometry:
         if in_astra_order(order):
             return (rows, views, columns), "row, view, column"
         return self.shape, "view, row, column"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Geometry.from_vectors, beam=self.beam), (self.vectors, *self.shape[1:])
 
     def __repr__(self) -> str:
         views, rows, columns = self.shape

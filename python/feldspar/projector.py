@@ -21,6 +21,9 @@ class _Cards:
         self.last: _native.Projector | None = None
         self.lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Cards, (self.geometry, self.grid, self.options)
+
     def on(self, gpu: int | None) -> _native.Projector:
         if gpu not in self.made:
             options = ({} if gpu is None else {"backend": "cuda", "devices": gpu}) | self.options
@@ -73,7 +76,7 @@ class Projector:
         return self._result[1]
 
     def __call__(self, array: Array, out: Array | None = None) -> Array:
-        if getattr(array, "requires_grad", False):
+        if _arrays.is_tensor(array):
             from .torch import apply
 
             return cast(Array, apply(self, array, out))

@@ -162,6 +162,7 @@ void bind_geometry(nb::module_& module) {
              return vectors;
            })
       .def("shape", &Geometry::shape)
+      .def("detector_radius", &Geometry::detector_radius_mm)
       .def("is_parallel", [](const Geometry& self) { return self.beam() == Beam::parallel; })
       .def("default_grid", &default_grid);
 }
@@ -279,6 +280,8 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(raise_in_python);
   module.def("version", &feldspar::version);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(Calls::end_all));
+  pthread_atfork(nullptr, nullptr, Calls::forget);
   for (const auto bind :
        {bind_values, bind_geometry, bind_scan, bind_engine, bind_projector, bind_analysis})
     bind(module);

@@ -193,3 +193,9 @@ def test_a_batch_judges_each_part_and_follows_its_template():
     template.write_text("threshold = 5\n")
     feldspar(*batch, "--analysis", template, status=1)
     assert verdicts()["a b"][0] == "error" and "no material" in verdicts()["a b"][1]
+
+
+def test_the_demos_lighter_insert_is_not_passed_off_as_pores():
+    feldspar("simulate", "-o", "demo", "--detector", 128, "--views", 200)
+    feldspar("reconstruct", "demo", "-o", "demo.mha")
+    assert "is not empty" in feldspar("analyse", "demo.mha", "--pores").stderr

@@ -1,7 +1,9 @@
 """The Python package on arrays, against exact projections of ellipsoids."""
 
+import copy
 import gc
 import os
+import pickle
 import signal
 import threading
 import time
@@ -18,7 +20,7 @@ BODIES = [((0, 0, 0), (20, 17, 13), v.WATER), ((8, -5, 4), 3, v.WATER)]
 VIEWS = v.circle(np.arange(0, 360, 4), offset_px=1.5)
 GRID = feldspar.Grid(shape=(32, 44, 48), spacing=1)
 pytestmark = pytest.mark.filterwarnings(
-    "error::feldspar.ScanWarning", "ignore:Computing on the CPU"
+    "error::feldspar.ScanWarning", "ignore::feldspar.SpeedWarning"
 )
 
 
@@ -156,6 +158,32 @@ def test_gradients_pass_gradcheck(device):
     assert torch.allclose(x.grad, A.T(torch.ones(A.output_shape, device=device)))
 
 
+def test_forward_mode_and_function_transforms_pass_through():
+    A = feldspar.Projector(
+        feldspar.Geometry.from_vectors(VIEWS[::18], 5, 6), feldspar.Grid((3, 4, 5), 1)
+    )
+    x, tangent = torch.rand(2, *A.input_shape)
+    assert torch.equal(torch.func.jvp(A, (x,), (tangent,))[1], A(tangent))
+    assert torch.allclose(torch.func.grad(lambda x: (A(x) ** 2).sum())(x), 2 * A.T(A(x)))
+    assert torch.equal(torch.vmap(A, in_dims=1)(torch.stack([x, tangent], 1))[1], A(tangent))
+    assert torch.equal(feldspar.torch.Projection.apply(x, A), A(x))
+
+
+def test_a_used_projector_is_copied_and_pickled():
+    back = feldspar.Projector(GEOMETRY, GRID, order="astra").T
+    expected = back(EXACT.transpose(1, 0, 2))
+    for twin in [copy.deepcopy(back), pickle.loads(pickle.dumps(back))]:
+        assert np.array_equal(twin(EXACT.transpose(1, 0, 2)), expected)
+    assert copy.deepcopy(geometry_of(detector_radius=150)).vectors[0, 12] == 150
+
+
+def test_an_option_without_effect_and_radians_are_warned_of():
+    with pytest.warns(feldspar.ScanWarning, match="Without effect on fdk: `tv`"):
+        feldspar.reconstruct(EXACT, GEOMETRY, GRID, tv=0.1)
+    with pytest.warns(feldspar.ScanWarning, match="radians"):
+        feldspar.Geometry.circular(np.linspace(0, np.pi, 20), 4, 4, beam="parallel", pixel=1)
+
+
 def test_a_cuda_stream_is_waited_for():
     if not torch.cuda.is_available():
         pytest.skip("there is no GPU, or no PyTorch for it")
@@ -236,6 +264,10 @@ MISTAKES = {
     "window": lambda: feldspar.reconstruct(EXACT, GEOMETRY, GRID, windw="hann"),
     "Both a grid and `spacing`": lambda: feldspar.reconstruct(EXACT, GEOMETRY, GRID, spacing=2),
     "Give a feldspar.Grid": lambda: feldspar.reconstruct(EXACT, GEOMETRY, (32, 44, 48)),
+    'beam="parallel"': lambda: feldspar.Projector(
+        geometry_of(VIEWS * [[0.003], [1], [1], [1]]), GRID
+    )(VOLUME),
+    "cannot be a volume": lambda: feldspar.reconstruct(EXACT, GEOMETRY, GRID, start=VOLUME),
     "12 numbers a view": lambda: feldspar.Geometry.from_vectors(np.ones((5, 11)), 4, 4),
     "form no image": lambda: feldspar.Geometry.from_vectors(np.ones((5, 12)), 4, 4),
     "outside the limits": lambda: feldspar.Geometry.from_vectors(VIEWS, 10**12, 4),

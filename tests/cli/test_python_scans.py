@@ -16,7 +16,7 @@ from scipy import ndimage
 
 SITE = {"PYTHONPATH": str(Path(feldspar.__file__).parents[1])}
 pytestmark = pytest.mark.filterwarnings(
-    "error::feldspar.ScanWarning", "ignore:Computing on the CPU"
+    "error::feldspar.ScanWarning", "ignore::feldspar.SpeedWarning"
 )
 
 
@@ -84,6 +84,27 @@ def test_line_integrals_fit_the_projector_and_rtks_file_keeps_its_frame():
     assert np.allclose(volume, expected.values, atol=1e-5)
     computed = feldspar.Projector(rtk, rtk.default_grid())(volume)
     assert np.std(computed - stack.values) < 0.02 * stack.values.max()
+
+
+def test_a_preset_and_a_limit_are_options(askew):
+    presets = Path(os.environ["XDG_STATE_HOME"], "feldspar/presets")
+    presets.mkdir(parents=True, exist_ok=True)
+    (presets / "self-aligning.toml").write_text("scan = '.'\naxis-offset = 'auto'\n")
+    volume = feldspar.open(askew).reconstruct(preset="self-aligning")
+    assert np.array_equal(volume, feldspar.open(askew, axis_offset="auto").reconstruct())
+    limits = {"maximum": ["porosity=0.5%", "material_volume_mm3=1"]}
+    assert feldspar.analyse(volume, pores=True, **limits)["result"] == "fail"
+
+
+def test_python_exits_while_a_daemon_thread_is_at_work(askew):
+    code = f"""
+import feldspar, threading
+working = threading.Event()
+options = dict(method="sart", iterations=9999, progress=lambda _: working.set())
+threading.Thread(target=feldspar.open("{askew}").reconstruct, kwargs=options, daemon=True).start()
+print(working.wait())
+"""
+    assert python("-c", code) == "True\n"
 
 
 def test_the_examples_run(askew):

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "recon/analysis/segmentation/morphology.h"
 #include "recon/analysis/segmentation/watershed.h"
+#include "recon/base/statistics.h"
 
 namespace feldspar {
 namespace {
@@ -58,6 +60,28 @@ FeatureSet find_pores(const Segmentation& segmentation, const FeatureSearch& sea
       FeatureKind::pore, pores,
       measure_features(segmentation, pores, FeatureKind::pore, without(voids, closed, work), work),
       search.diameters_mm, work);
+}
+
+const Feature* grey_pore(const Segmentation& segmentation, const FeatureSet& pores) {
+  if (segmentation.counts_voxels()) return nullptr;
+  const Grid& grid = segmentation.crop().grid();
+  for (const Feature& pore : pores.list | std::views::take(10)) {
+    const Vec3 at = in_steps(grid, pore.centre_mm - grid.origin);
+    const Box box = clipped(
+        {{std::llround(at.x) - 16, std::llround(at.y) - 16, std::llround(at.z) - 16}, {33, 33, 33}},
+        {.size = grid.size});
+    if (box.voxels() <= 0) continue;
+    const Block fractions = segmentation.fractions(box);
+    std::vector<float> inside;
+    pores.pieces->mask.for_each_run_in(box, [&](std::int64_t first, std::int64_t end,
+                                                std::int64_t j, std::int64_t k, std::int64_t) {
+      if (&pores.of_piece(pores.pieces->piece_at({first, j, k})) == &pore)
+        inside.insert(inside.end(), fractions.at(first, j, k),
+                      fractions.at(first, j, k) + (end - first));
+    });
+    if (inside.size() >= 200 && quantile(inside, 0.25) > 0.3F) return &pore;
+  }
+  return nullptr;
 }
 
 FeatureSet find_inclusions(const Segmentation& segmentation, const FeatureSearch& search,

@@ -12,6 +12,8 @@ struct FeatureSearch {
 
 FeatureSet find_pores(const Segmentation& segmentation, const FeatureSearch& search,
                       const Work& work);
+/// The largest of the first few pores that is large enough to show air, and does not.
+const Feature* grey_pore(const Segmentation& segmentation, const FeatureSet& pores);
 /// What is at least a third denser than the material around it.
 FeatureSet find_inclusions(const Segmentation& segmentation, const FeatureSearch& search,
                            const Work& work);

@@ -131,6 +131,15 @@ class Analyser {
       sets.push_back(find_pores(segmentation_, search, work_));
       result_.porosity = porosity_of(segmentation_, result_.surface.volume_mm3, sets.back(),
                                      envelope(), static_cast<int>(options_.axis), work_);
+      if (const Feature* grey = grey_pore(segmentation_, sets.back())) {
+        say(Severity::warning, "grey-pore",
+            fmt::format(
+                "Pore {} is not empty, but about half as dense as the material. It may be a thin "
+                "crack. If it is a lighter material, the count of pores and the porosity are too "
+                "high: leave it out "
+                "with a region, or set a lower --threshold.",
+                grey->number));
+      }
       if (segmentation_.region() != nullptr) note_cut_pores(search);
     }
     if (options_.inclusions && segmentation_.counts_voxels()) {

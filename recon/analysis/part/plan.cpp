@@ -7,6 +7,7 @@
 #include "recon/analysis/dimensions/fit.h"
 #include "recon/analysis/part/figures.h"
 #include "recon/analysis/segmentation/region.h"
+#include "recon/base/text.h"
 #include "recon/options/option_binding.h"
 
 namespace feldspar {
@@ -148,6 +149,25 @@ const OptionSpecs& analysis_options() {
     return specs;
   }();
   return all;
+}
+
+void add_limits(const std::vector<std::string>& settings, std::optional<double> Limit::* end,
+                AnalysisPlan& plan) {
+  for (const std::string_view setting : settings) {
+    const std::size_t equals = setting.find('=');
+    const std::optional<double> value =
+        equals == std::string::npos ? std::nullopt : parse_limit(setting.substr(equals + 1));
+    if (!value)
+      throw input_error(fmt::format("The limit \"{}\" is not understood.", setting),
+                        "Write NAME=NUMBER, such as porosity=0.5% or largest_pore_mm=1.2.");
+    std::string name = lower_case(trimmed(setting.substr(0, equals)));
+    std::ranges::replace(name, '-', '_');
+    if (*value != 0 && is_share(name) != trimmed(setting).ends_with('%') && is_figure_name(name))
+      throw input_error(fmt::format("The limit \"{}\" {} a percent sign.", setting,
+                                    is_share(name) ? "needs" : "must not have"),
+                        "Write it as in porosity=0.5% or largest_pore_mm=1.2.");
+    plan.limits[name].*end = value;
+  }
 }
 
 void check_plan(const AnalysisPlan& plan) {

@@ -49,6 +49,9 @@ struct AnalysisPlan {
   bool operator==(const AnalysisPlan&) const = default;
 };
 
+/// From settings such as "porosity=0.5%".
+void add_limits(const std::vector<std::string>& settings, std::optional<double> Limit::* end,
+                AnalysisPlan& plan);
 /// Throws if options contradict each other, or a limit names no figure.
 void check_plan(const AnalysisPlan& plan);
 /// Empty for the whole volume.

@@ -92,7 +92,8 @@ __global__ void descend(PenalisedStep step, const float* __restrict__ ahead,
   const std::size_t at = (std::size_t{blockIdx.z} * step.shape.y + j) * step.shape.x + i;
   // A store that overtakes the load of its own place made this kernel ten times as slow.
   float voxel = volume[at];
-  gradient[at] = step.move(voxel, step(ahead + at, step.strides(i, j, blockIdx.z), gradient[at], curvature[at]));
+  gradient[at] = step.move(
+      voxel, step(ahead + at, step.strides(i, j, blockIdx.z), gradient[at], curvature[at]));
   volume[at] = voxel;
 }
 

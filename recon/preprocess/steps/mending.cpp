@@ -67,9 +67,10 @@ ProjectionStep mending_step() {
   return {.phase = ProjectionStep::Phase::finished,
           .options = in_group(
               "corrections",
-              {option(&Mending::improve, "improve", "Improve",
+              {option(&Mending::improve, "improve", "Improve on every run",
                       "Tries the alignment and the corrections on a few slices, and "
-                      "keeps those that measurably help."),
+                      "keeps those that measurably help. It makes every run and preview slower, "
+                      "and is meant for batches."),
                option(&Mending::motion, "motion", "Motion",
                       "auto finds how the object or the focal spot moved in each view. "
                       "As numbers, six for each view: the object's shift along x, y and "

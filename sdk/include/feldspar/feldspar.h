@@ -127,6 +127,7 @@ class Geometry {
   /// That of its projections.
   FELDSPAR_API std::array<std::int64_t, 3> shape() const;
   FELDSPAR_API Beam beam() const;
+  FELDSPAR_API double detector_radius_mm() const;
 
  private:
   friend struct Internals;
@@ -291,7 +292,7 @@ class Analysis {
   /// A saved analysis, with its limits.
   explicit Analysis(std::filesystem::path template_file) : template_(std::move(template_file)) {}
 
-  /// A flag without its dashes, as in Options. Several fits go on a line each.
+  /// A flag without its dashes, as in Options. Several fits or limits go on a line each.
   FELDSPAR_API Analysis& set(std::string_view name, std::string_view text);
   void on_progress(std::function<void(const Progress&)> callback) {
     progress_ = std::move(callback);

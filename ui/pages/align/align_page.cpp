@@ -95,7 +95,7 @@ void AlignPage::add_nudges() {
 
 void AlignPage::show_preview(const Preview& preview) {
   view_->set_slice(preview.volume, preview.frame);
-  caption_->setText(QString("Slice %1 of %2 · height %3 mm · previewed in %4")
+  caption_->setText(QString("Slice %1 of %2 · height %3 mm · previewed by FDK in %4")
                         .arg(preview.slice + 1)
                         .arg(preview.slices)
                         .arg(fixed_text(preview.height_mm, 0.1 * preview.volume->grid().spacing.x))

@@ -68,7 +68,7 @@ QWidget* make_hardening_slider(ScanModel& model) {
 }
 
 QWidget* make_strength_slider(ScanModel& model) {
-  return slider_line(model, {"strength", "strength slider", "PWLS smoothing",
+  return slider_line(model, {"strength", "strength slider", "Sharp to smooth",
                              "The middle is the strength that PWLS chooses from the noise",
                              [](double share) { return std::pow(10, 2 * share - 1); },
                              [](double value) { return (std::log10(value) + 1) / 2; }});
