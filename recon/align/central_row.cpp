@@ -117,9 +117,11 @@ std::optional<double> find_central_row(const Job& job, const Survey& survey,
   const PlaneSlopes slopes(job, survey, stop);
   double change_px = 0, best = slopes.misfit(0);
   const double own = best;
-  for (double step_px = geometry.rows / 5.0; step_px > 0.2 * slopes.factor(); step_px /= 2) {
+  const double widest_px = geometry.rows / 5.0;
+  for (int round = 0; std::ldexp(widest_px, -round) > 0.2 * slopes.factor(); ++round) {
+    const double step_px = std::ldexp(widest_px, -round);
     // The first round looks at all rows.
-    const int reach = step_px == geometry.rows / 5.0 ? 3 : 1;
+    const int reach = round == 0 ? 3 : 1;
     std::vector<std::pair<double, double>> trials(std::size_t{2} * reach);
     parallel_for(std::ssize(trials), [&](std::int64_t i) {
       throw_if_stopped(stop);

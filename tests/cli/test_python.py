@@ -300,6 +300,8 @@ def test_other_threads_run_and_ctrl_c_stops_a_call_that_shows_progress():
             time.sleep(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         feldspar.reconstruct(
