@@ -6,12 +6,13 @@ channels:
 dependencies:
   - python=3.12
   - pip
-  - pytorch-cpu=2
+  - numpy=2
+  - pytorch=2.*=cpu_generic*
+  - libblas=*=*openblas  # MKL has a function that takes the place of one of RTK's.
   - pip:
       - h5py==3.*
       - itk-rtk==2.7.*
       - mypy==1.*
-      - numpy==2.*
       - pillow==12.*
       - pydicom==3.*
       - PyQt6==6.*
