@@ -13,6 +13,22 @@ namespace {
 
 constexpr int compared_views = 24, compared_columns = 96, compared_planes = 32;
 
+struct SlopeMisfit {
+  double difference = 0, energy = 0;
+  int planes = 0;
+
+  /// From 0 if the slopes agree to 1 if they have nothing in common.
+  double relative() const { return planes >= 100 && energy > 0 ? difference / energy : 1; }
+
+  /// A false row lessens the misfit of beam hardening a little. It may also tilt the planes across
+  /// more of the object, or leave fewer in the images, which only seems to fit better.
+  bool clearly_beats(const SlopeMisfit& other) const {
+    return relative() < std::min(0.05, 0.2 * other.relative()) && other.planes >= 100 &&
+           planes > 0.7 * other.planes &&
+           difference / planes < 0.2 * other.difference / other.planes;
+  }
+};
+
 /// Any two views give the same slope of the object's integral over a plane through both sources
 /// (Grangeat, 1991; Aichert et al., IEEE Trans. Med. Imaging 34, 2015).
 class PlaneSlopes {
@@ -36,16 +52,14 @@ class PlaneSlopes {
 
   int factor() const { return factor_; }
 
-  /// From 0 if the slopes agree to 1 if they have nothing in common.
-  double misfit(double change_px) const {
+  SlopeMisfit misfit(double change_px) const {
     CircularScan wanted = own_;
     *wanted.central_row_px += change_px;
     // The axis stays where it is in the images.
     wanted.axis_offset_px +=
         change_px * std::tan(radians(own_.tilt_deg)) * own_.pixel_mm[1] / own_.pixel_mm[0];
     const Geometry trial = adjusted(geometry_, wanted);
-    double difference = 0, energy = 0;
-    int planes = 0;
+    SlopeMisfit sums;
     for (std::size_t a = 0; a < images_.size(); ++a) {
       for (std::size_t b = 0; b < a; ++b) {
         // Near pairs hardly depend on the row, and opposite ones have steep planes.
@@ -61,13 +75,13 @@ class PlaneSlopes {
           const Vec3 normal = normalised(cross(second.source - first.source, ray));
           const double one = slope(trial, a, normal), other = slope(trial, b, normal);
           if (std::isnan(one + other)) continue;
-          ++planes;
-          difference += (one - other) * (one - other);
-          energy += one * one + other * other;
+          ++sums.planes;
+          sums.difference += (one - other) * (one - other);
+          sums.energy += one * one + other * other;
         }
       }
     }
-    return planes >= 100 && energy > 0 ? difference / energy : 1;
+    return sums;
   }
 
  private:
@@ -115,8 +129,8 @@ std::optional<double> find_central_row(const Job& job, const Survey& survey,
       geometry.views.size() < compared_views)
     return std::nullopt;
   const PlaneSlopes slopes(job, survey, stop);
-  double change_px = 0, best = slopes.misfit(0);
-  const double own = best;
+  const SlopeMisfit own = slopes.misfit(0);
+  double change_px = 0, best = own.relative();
   const double widest_px = geometry.rows / 5.0;
   for (int round = 0; std::ldexp(widest_px, -round) > 0.2 * slopes.factor(); ++round) {
     const double step_px = std::ldexp(widest_px, -round);
@@ -127,12 +141,12 @@ std::optional<double> find_central_row(const Job& job, const Survey& survey,
       throw_if_stopped(stop);
       const double change =
           change_px + step_px * static_cast<double>(i < reach ? i - reach : i - reach + 1);
-      trials[i] = {slopes.misfit(change), change};
+      trials[i] = {slopes.misfit(change).relative(), change};
     });
     std::tie(best, change_px) = std::min(std::ranges::min(trials), {best, change_px});
   }
-  // Beam hardening and noise leave a misfit too, which a false row lessens a little.
-  if (std::abs(change_px) < 2 * slopes.factor() || best > 0.4 * own || best > 0.05 || own == 1)
+  // A small change may only make up for an error of the offset or the tilt.
+  if (std::abs(change_px) < 5 * slopes.factor() || !slopes.misfit(change_px).clearly_beats(own))
     return std::nullopt;
   return std::round(10 * (job.facts.central_row_px->value + change_px)) / 10;
 }

@@ -101,10 +101,12 @@ void judge_alignment(Attempt& attempt, const Job& before, const Job& after) {
   const bool turned =
       std::abs(arc_deg(after.facts).value_or(0) - arc_deg(before.facts).value_or(0)) > 1;
   const bool doubted = std::ranges::count(after.notes, "alignment-doubt", &Note::id) > 0;
-  if (doubted || (!turned && moved_px < 0.3)) return;
+  const bool other_row = change(&ScanFacts::central_row_px) > 0.5;
+  if (doubted || (!turned && !other_row && moved_px < 0.3)) return;
   attempt.kept = true;
-  attempt.finding = fmt::format("opposite rays agree once the axis moves by {:.1f} pixels{}",
-                                moved_px, turned ? " and the arc or its direction changes" : "");
+  attempt.finding = fmt::format("opposite rays agree once the axis moves by {:.1f} pixels{}{}",
+                                moved_px, turned ? " and the arc or its direction changes" : "",
+                                other_row ? ", with another central row" : "");
 }
 
 void judge(Attempt& attempt, Proof proof, const Look& before, const Look& after) {

@@ -1,6 +1,7 @@
 """Scans whose arc, movement or whole geometry is unknown, and Improve."""
 
 import json
+
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,28 @@ def test_an_unstated_central_row_is_found(lower_px):
     assert aligned("scan.mha", *flags, "--central-row", 30)["central_row_px"] is None
     run(*flags, "--axis-offset", "auto", "--size", 8, geometry=None)
     assert recipe()["geometry"].get("central-row") == found
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 16, 18, 99, 126])
+def test_a_central_row_in_the_middle_stays_there(seed):
+    random = np.random.default_rng(seed)
+    near, rows = random.choice([110, 300, 1000]), random.choice([24, 48, 80])
+    # Rods, plates and balls, on the axis and off it.
+    shapes = [(1, 1, 100), (1, 0.7, 100), (1, 1, 0.1), (1, 1, 1)]
+    bodies = [
+        (
+            random.normal(0, 8, 3) * random.integers(2),
+            random.uniform(6, 36) * np.array(shapes[random.integers(4)]),
+            random.uniform(0.01, 0.04),
+        )
+        for _ in range(random.integers(1, 4))
+    ]
+    arc = random.choice([360, 240])
+    views = circle(ANGLES * arc / 360, near=near, far=2 * near, offset_px=random.normal(0, 3))
+    images = project(views, 96, rows, bodies)
+    save(noisy(images / (1 + random.choice([0, 0.1]) * images), 10 ** random.uniform(3.5, 8)))
+    lengths = ["--source-to-axis", near, "--source-to-detector", 2 * near, "--pixel", 2]
+    assert aligned("scan.mha", *lengths, "--arc", arc)["central_row_px"] is None
 
 
 def test_the_arc_of_a_real_short_scan_is_found(shared):
