@@ -1,7 +1,6 @@
 """Scans whose arc, movement or whole geometry is unknown, and Improve."""
 
 import json
-
 from pathlib import Path
 
 import numpy as np
