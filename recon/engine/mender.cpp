@@ -4,6 +4,7 @@
 
 #include "recon/align/evening.h"
 #include "recon/catalogue/option_table.h"
+#include "recon/check/outline.h"
 #include "recon/engine/slice_maker.h"
 #include "recon/preprocess/steps/linearisation.h"
 
@@ -58,6 +59,8 @@ SmallScan Mender::small_scan(const Job& job, Turn turn, int most_columns, int mo
   const std::int64_t most_pixels = std::min<std::int64_t>(48 << 20, host_budget_bytes_ / 48);
   Job plain = job;
   plain.options.memory_limit_bytes.reset();
+  // The job is examined for faults only once it is corrected.
+  plain.object_radius_mm = outline_of(plain, survey_).round_radius_mm;
   return {plain, corrected, survey_, {most_columns, most_views, most_pixels}, new_bench(stop_)};
 }
 

@@ -8,6 +8,7 @@
 #include "recon/base/statistics.h"
 #include "recon/catalogue/option_table.h"
 #include "recon/methods/field_mask.h"
+#include "recon/methods/iterative/problem.h"
 #include "recon/volume/slicing.h"
 
 namespace feldspar {
@@ -62,7 +63,8 @@ BlockSize block_for(const Job& job, double views, const Smallness& smallness) {
 
 SmallScan::SmallScan(const Job& job, const Job& corrected, const Survey& survey,
                      Smallness smallness, Bench bench)
-    : bench_(std::move(bench)) {
+    : bench_(std::move(bench)),
+      wider_radius_mm_(job.object_radius_mm > 0 ? modelled_radius_mm(job, 0.4) : 0) {
   const auto all = static_cast<int>(job.geometry.views.size());
   const int a_turn = job.coverage.relay ? static_cast<int>(2 * pi / job.coverage.step_rad) : all;
   const int stride = std::max(1, a_turn / smallness.most_views), count = 1 + (all - 1) / stride;
@@ -82,7 +84,7 @@ SmallScan::SmallScan(const Job& job, const Job& corrected, const Survey& survey,
       spec.store(options_, spec.get(job.options));
   }
   options_ = with_options(options_, {{"method", "fdk"},
-                                     {"extend-rows", job.object_radius_mm > 0},
+                                     {"extend-rows", truncated()},
                                      {"stage-errors", "0"},
                                      {"detailed-profile", false}});
   Geometry geometry = job.geometry;
@@ -148,6 +150,25 @@ Volume SmallScan::whole_volume(const Views& views) const {
   Options options = options_;
   set_grid(options, grid_);
   Volume volume = std::move(*bench_.reconstruct(scan_of(views), options));
+  fill_past_ends(volume);
+  return volume;
+}
+
+Volume SmallScan::wider_volume(const Views& views) const {
+  // The limit bounds the memory.
+  const double beyond = std::clamp(wider_radius_mm_ / coverage_.field_radius_mm - 1, 0.0, 0.5);
+  const std::int64_t rim = std::llround(beyond * coverage_.field_radius_mm / grid_.spacing.x);
+  const auto [columns, rows, slices] = grid_.size;
+  Options options = options_;
+  options.mask = false;
+  set_grid(options, grid_of(grid_, {{-rim, -rim, 0}, {columns + 2 * rim, rows + 2 * rim, slices}}));
+  Volume volume = mapped(*bench_.reconstruct(scan_of(views), options), [&](float value, Vec3 at) {
+    const double radius = std::min(std::hypot(at.x, at.y), coverage_.field_radius_mm);
+    return at.z >= coverage_.field_bottom_mm + coverage_.bottom_slope * radius &&
+                   at.z <= coverage_.field_top_mm - coverage_.top_slope * radius
+               ? value
+               : 0;
+  });
   fill_past_ends(volume);
   return volume;
 }

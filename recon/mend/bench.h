@@ -41,6 +41,10 @@ class SmallScan {
 
   /// Past the field's ends, the last slices go on.
   Volume whole_volume(const Views& views) const;
+  /// Whether the object reaches past the sides of the images.
+  bool truncated() const { return wider_radius_mm_ > 0; }
+  /// With what lies around the field, as far as some of the views show it.
+  Volume wider_volume(const Views& views) const;
   Image slice(const Views& views, std::int64_t k) const;
   Views projected(const Volume& volume) const;
   /// The same copy, binned again.
@@ -57,6 +61,7 @@ class SmallScan {
   Options options_;
   Coverage coverage_;
   Grid grid_;
+  double wider_radius_mm_ = 0;
 };
 
 /// Whether FDK gives true values on this path, which the corrections here depend on.

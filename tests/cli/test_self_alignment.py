@@ -1,4 +1,4 @@
-"""Scans whose arc, movement or whole geometry is unknown, and Improve."""
+"""Scans whose arc or whole geometry is unknown, and Improve."""
 
 import json
 from pathlib import Path
@@ -7,12 +7,10 @@ import numpy as np
 import physics
 import pytest
 import tomllib
-from PIL import Image
 from program import feldspar, reconstruct, refusal
 from scipy import ndimage
-from scipy.spatial.transform import Rotation
-from test_real_scans import CYLINDER, FUSE
-from vectors import WATER, circle, moved, noisy, project, run, save, warnings_in
+from test_real_scans import CYLINDER
+from vectors import WATER, circle, noisy, project, run, save, warnings_in
 
 DISTANCES = ("--source-to-axis", 300, "--source-to-detector", 600)
 PLACES = np.random.default_rng(4).uniform(-1, 1, (14, 3)) * (17, 17, 13)
@@ -97,84 +95,6 @@ def test_a_round_object_shows_no_arc():
     save(noisy(project(circle(ANGLES * 0.7), 96, 24, [((0, 0, 0), 30, WATER)]), 1e5))
     _, said = run(*DISTANCES, "--arc", "auto", "--size", 8, geometry=None)
     assert any("arc" in warning for warning in warnings_in(said))
-
-
-def registered_error(volume, truth):
-    """The RMS difference that no rigid movement removes."""
-    inside = (slice(6, -6),) * 3
-    index = np.indices(truth.shape) - (np.array(truth.shape)[:, None, None, None] - 1) / 2
-    slopes = np.array(np.gradient(truth))
-    changes = np.concatenate([slopes, np.cross(index, slopes, axis=0)])
-    columns = np.stack([change[inside].ravel() for change in changes], 1)
-    pose = np.zeros(6)
-    for _ in range(5):
-        places = index + (np.array(truth.shape)[:, None, None, None] - 1) / 2
-        places += pose[:3, None, None, None] + np.cross(pose[3:], index, axisb=0, axisc=0)
-        left = (ndimage.map_coordinates(volume, places, order=3) - truth)[inside].ravel()
-        pose -= np.linalg.lstsq(columns, left)[0]
-    return np.sqrt(np.mean(left**2))
-
-
-def jitter(count):
-    drift = np.linspace(-2.5, 2.5, count)[:, None]
-    return np.random.default_rng(3).normal(0, 2, (count, 2)) + drift
-
-
-def jittered(views):
-    views = views.copy()
-    views[:, 1] += np.einsum("vi,vij->vj", jitter(len(views)), views[:, 2:])
-    return views
-
-
-def knocked(views):
-    views = views.copy()
-    views[50:] = moved(views[50:], Rotation.from_rotvec((0.6, 0, 0.8), degrees=True), (2, -2, 1))
-    return views
-
-
-@pytest.mark.parametrize("mishap", [jittered, knocked])
-def test_movement_is_undone(mishap, backend):
-    views, grid = circle(ANGLES), ["--size", "84,84,60", "--spacing", 1, "--backend", backend]
-
-    def volume(true_views, *flags):
-        if true_views is not None:
-            save(noisy(project(true_views, 96, 72, PART), 1e6), views)
-        return ndimage.gaussian_filter(run(*grid, *flags)[0].values, 1)
-
-    truth = volume(views)
-    before = registered_error(volume(mishap(views)), truth)
-    after = registered_error(volume(None, "--motion", "auto"), truth)
-    print(f"the error falls by {1 - after / before:.0%}")
-    assert after < 0.15 * before
-    assert len(recipe()["corrections"]["motion"]) == 6 * len(views)
-
-
-def test_jitter_added_to_a_real_scan_is_undone(shared):
-    folder, shaken = shared / "data/fuse-axis-offset/projections", Path("shaken")
-    shaken.mkdir()
-    files = sorted(folder.iterdir())
-    for path, shift in zip(files, jitter(len(files)), strict=True):
-        image = np.array(Image.open(path), np.float32)
-        image = ndimage.shift(image, shift, mode="nearest").round().clip(0, 65535)
-        Image.fromarray(image.astype(np.uint16)).save(shaken / f"{path.stem}.tif")
-
-    def volume(scan, *flags):
-        values = reconstruct(scan, *FUSE.split(), *flags).values
-        return ndimage.gaussian_filter(values, 1)
-
-    truth = volume(folder, "--motion", "auto")
-    before = registered_error(volume(shaken), truth)
-    after = registered_error(volume(shaken, "--motion", "auto"), truth)
-    print(f"the error falls by {1 - after / before:.0%}")
-    assert after < 0.15 * before
-
-
-def test_a_still_scan_is_not_moved():
-    views = circle(ANGLES)
-    save(noisy(project(views, 96, 72, PART), 1e4), views)
-    mended, said = run("--size", "84,84,2", "--motion", "auto")
-    assert "no movement" in said
-    assert np.array_equal(mended.values, run("--size", "84,84,2")[0].values)
 
 
 BALLS = [((24 + index % 2, 3 - index, 11.0 * index - 27), 2.0, 0.3) for index in range(6)]

@@ -123,12 +123,9 @@ double orbit_mm(const Geometry& geometry) {
   return geometry.beam == Beam::cone ? std::hypot(source.x, source.y) : infinity;
 }
 
-double modelled_radius_mm(const Job& job) {
+double asked_margin(const Job& job) {
   const auto& ramp = job.options.of<RampOptions>();
-  const double field = job.coverage.field_radius_mm;
-  const double asked = field * (1 + (ramp.extend_rows ? 0.25 : 2 * ramp.truncation_padding));
-  return std::max(field,
-                  std::min(std::max(asked, job.object_radius_mm), 0.6 * orbit_mm(job.geometry)));
+  return ramp.extend_rows ? 0.25 : 2 * ramp.truncation_padding;
 }
 
 /// Rows are continued to the object's edge, except on an offset detector's short side.
@@ -226,7 +223,7 @@ struct Scales {
 /// Each of these sets the problem's rasters, and returns the voxels that its model needs.
 Box around_axis(Problem& problem, const Job& job, const Scales& scales) {
   const Geometry& geometry = problem.geometry;
-  const double radius_mm = modelled_radius_mm(job);
+  const double radius_mm = modelled_radius_mm(job, asked_margin(job));
   const auto crossed = [&] {
     return heights_crossed(resampled(geometry, problem.across, problem.down), radius_mm);
   };
@@ -263,7 +260,7 @@ Box from_any_side(Problem& problem, const Job& job, const Scales& scales) {
                          std::min(plate_radius_mm(geometry, heights), 3 * field.field_radius_mm),
                          heights);
   }
-  const double radius_mm = modelled_radius_mm(job);
+  const double radius_mm = modelled_radius_mm(job, asked_margin(job));
   const auto [bottom, top] = heights_crossed(geometry, radius_mm);
   return voxels_around(problem.grid, radius_mm,
                        {std::max(bottom, field.field_bottom_mm - radius_mm),
@@ -290,6 +287,12 @@ Box as_region(Problem& problem, const Scales& scales, std::int64_t margin) {
 }
 
 }  // namespace
+
+double modelled_radius_mm(const Job& job, double margin) {
+  const double field = job.coverage.field_radius_mm;
+  return std::max(field, std::min(std::max(field * (1 + margin), job.object_radius_mm),
+                                  0.6 * orbit_mm(job.geometry)));
+}
 
 Problem::Problem(const Job& job, const Algorithm& algorithm,
                  std::optional<std::int64_t> region_margin)

@@ -12,6 +12,10 @@ struct Raster {
   double operator()(double index) const { return first + step * index; }
 };
 
+/// How far from the axis a volume must reach to hold the object, and at least `margin` of the
+/// field's radius beyond the field. It stays clear of the source.
+double modelled_radius_mm(const Job& job, double margin);
+
 struct Algorithm;
 
 /// What an iterative method solves for a job. Whatever the rays pass through has to be in the
