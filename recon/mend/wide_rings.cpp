@@ -1,48 +1,38 @@
 #include <algorithm>
 
 #include "recon/base/parallel.h"
-#include "recon/base/statistics.h"
 #include "recon/mend/patches.h"
+#include "recon/mend/ring_profile.h"
 
 namespace feldspar {
 namespace {
 
-constexpr int ring_spokes = 120;
-// Samples along a spoke for each voxel, and the voxels that the widest ring may span.
-constexpr int ring_samples = 2, widest_ring = 12;
+// Interpolation and the medians each hide part of a ring.
+constexpr double overcorrection = 1.5;
 
-/// Each radius's own error. A running median along each spoke follows the object's edges, and
-/// inserts lie on few of the spokes.
-std::vector<float> ring_profile(const Image& slice, float level) {
-  const double middle = (slice.columns - 1) / 2.0;
-  const int radii = std::max(1, static_cast<int>(ring_samples * (middle - 1))),
-            reach = ring_samples * widest_ring;
-  std::vector<std::vector<float>> errors(radii);
-  std::vector<float> spoke(2 * radii - 1), window;
-  for (int index = 0; index < ring_spokes / 2; ++index) {
-    const double x = std::cos(2 * pi * index / ring_spokes) / ring_samples,
-                 y = std::sin(2 * pi * index / ring_spokes) / ring_samples;
-    for (int at = 1 - radii; at < radii; ++at)
-      spoke[at + radii - 1] = bilinear(slice, middle + at * x, middle + at * y);
-    for (int at = 1 - radii; at < radii; ++at) {
-      const float value = spoke[at + radii - 1];
-      // Only what is of the same material counts, so that an edge nearby does not lift the median.
-      window.clear();
-      for (int other = std::max(1 - radii, at - reach); other < std::min(radii, at + reach + 1);
-           other += ring_samples) {
-        if (std::abs(spoke[other + radii - 1] - value) < 0.15F * level)
-          window.push_back(spoke[other + radii - 1]);
+/// Every view sees rings alike. `profiles` has a row for each slice of `grid`. Projecting a volume
+/// of them would blur the finest rings away.
+void subtract_shadow(const Image& profiles, const Grid& grid, const Geometry& geometry,
+                     Image& patch) {
+  const View& view = geometry.views.front();
+  const double step_mm = grid.spacing.x / ring_samples;
+  parallel_for(patch.rows, [&](std::int64_t row) {
+    for (int column = 0; column < patch.columns; ++column) {
+      const Vec3 pixel = pixel_position(geometry, view, column, row);
+      const Vec3 way = normalised(geometry.beam == Beam::cone ? pixel - view.source : view.source);
+      const Vec3 nearest =
+          pixel - (pixel.x * way.x + pixel.y * way.y) / (way.x * way.x + way.y * way.y) * way;
+      double sum = 0;
+      for (int step = -profiles.columns; step <= profiles.columns; ++step) {
+        const Vec3 at = nearest + step * step_mm * way;
+        const double radius = std::sqrt(at.x * at.x + at.y * at.y) / step_mm;
+        if (radius < profiles.columns)
+          sum += bilinear(profiles, radius, (at.z - grid.origin.z) / grid.spacing.z);
       }
-      if (std::ssize(window) > widest_ring)
-        errors[std::abs(at)].push_back(value - quantile(window, 0.5));
+      patch.pixels[row * patch.columns + column] -=
+          static_cast<float>(overcorrection * sum * step_mm);
     }
-  }
-  std::vector<float> profile(radii);
-  for (int radius = 0; radius < radii; ++radius) {
-    if (std::ssize(errors[radius]) > ring_spokes / 4)
-      profile[radius] = quantile(errors[radius], 0.5);
-  }
-  return profile;
+  });
 }
 
 }  // namespace
@@ -51,30 +41,19 @@ Patch ring_patch(const SmallScan& scan) {
   if (scan.coverage().path != Path::circle) return {};
   Image patch = scan.views().front();
   std::ranges::fill(patch.pixels, 0.0F);
-  for (int round = 0; round < 3; ++round) {
-    Volume volume =
+  const Grid& grid = scan.grid();
+  const int radii = std::max(1, static_cast<int>(ring_samples * (grid.size[0] - 3) / 2));
+  for (const RingWidth width :
+       {RingWidth::thin, RingWidth::wide, RingWidth::thin, RingWidth::wide}) {
+    const Volume volume =
         scan.whole_volume(combined(scan.views(), Views(scan.views().size(), patch), std::plus{}));
-    const Grid& grid = volume.grid();
     const float level = main_value(volume.voxels());
-    parallel_for(grid.size[2], [&](std::int64_t k) {
-      const std::vector<float> errors = ring_profile(slice_of(volume, k), level);
-      const Image profile{static_cast<int>(errors.size()), 1, errors};
-      for (std::int64_t j = 0; j < grid.size[1]; ++j) {
-        for (std::int64_t i = 0; i < grid.size[0]; ++i) {
-          const double radius =
-              ring_samples * std::hypot(i - (grid.size[0] - 1) / 2.0, j - (grid.size[1] - 1) / 2.0);
-          volume.voxels()[volume.offset(i, j, k)] =
-              radius < profile.columns ? bilinear(profile, radius, 0) : 0;
-        }
-      }
+    Image profiles{radii, static_cast<int>(grid.size[2]), std::vector<float>(radii * grid.size[2])};
+    parallel_for(profiles.rows, [&](std::int64_t k) {
+      std::ranges::copy(ring_profile(slice_of(volume, k), radii, level, width),
+                        &profiles.pixels[k * radii]);
     });
-    // Every view sees the rings alike, but for how it cuts the voxels.
-    const Views shadows = scan.projected(volume);
-    for (const Image& shadow : shadows) {
-      std::ranges::transform(
-          patch.pixels, shadow.pixels, patch.pixels.begin(),
-          [&](float sum, float value) { return sum - value / static_cast<float>(shadows.size()); });
-    }
+    subtract_shadow(profiles, grid, scan.geometry(), patch);
   }
   return {std::make_shared<Views>(1, patch), scan.block()};
 }

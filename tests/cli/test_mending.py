@@ -8,8 +8,9 @@ import numpy as np
 import physics
 import pytest
 import tomllib
-from program import feldspar, read_mha, refusal
+from program import feldspar, read_mha, reconstruct, refusal
 from scipy import ndimage
+from test_real_scans import CYLINDER, FUSE
 from vectors import WATER, circle, laminography, noisy, project, run, save, warnings_in
 
 COLUMNS, ROWS = 128, 8
@@ -142,8 +143,40 @@ def test_wide_rings_among_dense_inserts_fall(backend):
     ringed = clean + np.random.default_rng(2).normal(0, 0.01, (ROWS, COLUMNS)).astype(np.float32)
     truth, before = middle(clean)[0], middle(ringed)[0]
     inside = within(2, -1, 48)
-    after, _ = middle(ringed, "--rings", 3, "--wide-rings", "--backend", backend)
-    assert fall((before - truth)[inside], (after - truth)[inside], "rings") > 0.5
+    for flags, least in [([], 0.72), (["--rings", 3], 0.72)]:
+        after, _ = middle(ringed, "--wide-rings", *flags, "--backend", backend)
+        assert fall((before - truth)[inside], (after - truth)[inside], "rings") > least
+
+
+@pytest.mark.parametrize("bore", [0, 30, 47])
+def test_wide_rings_leave_a_centred_wall_alone(bore):
+    finer = VIEWS * np.array([1, 1, 1 / 3, 1])[:, None]
+    tube = [rod(0, 0, 50, WATER), *([rod(0, 0, bore, -WATER)] if bore else [])]
+    images = noisy(project(finer, 3 * COLUMNS, ROWS, tube).reshape(-1, ROWS, COLUMNS, 3).mean(3), 1e6)
+    change = np.abs(middle(images, "--wide-rings")[0] - middle(images)[0]).max() / WATER
+    print(f"changed by {change:.1%}")
+    assert change < 0.01
+
+
+def test_wide_rings_fall_in_a_noisy_real_scan_and_its_wall_stays(shared):
+    def profile(*flags):
+        plate = ["--tilt", 0.9, "--size", "121,121,1", "--spacing", 0.5]
+        image = reconstruct(shared / "data/printed-cylinder", *CYLINDER.split(), *plate, *flags)
+        radii = np.hypot(*(np.indices((121, 121)) - 60)).round()
+        return ndimage.mean(image.values[0], radii, np.arange(60))
+
+    before, after = profile(), profile("--wide-rings")
+    assert fall(np.diff(before[4:36]), np.diff(after[4:36]), "rings") > 0.6
+    assert after[48:55].mean() == pytest.approx(before[48:55].mean(), rel=0.03)
+
+
+def test_wide_rings_leave_a_real_wall_near_the_axis_alone(shared):
+    tube = [shared / "data/fuse-axis-offset", *FUSE.split(), "--size", "81,81,1"]
+    tube += ["--spacing", 0.0275, "--origin=-1.1,-1.1,-2.2"]
+    plain, mended = (reconstruct(*tube, *flags).values[0] for flags in ([], ["--wide-rings"]))
+    wall = np.abs(np.hypot(*(np.indices((81, 81)) - 40)) - 26) < 4
+    assert plain[wall].max() > 0.8
+    assert np.abs(mended - plain)[wall].max() < 0.02
 
 
 def test_phase_retrieval_gives_delta(backend):

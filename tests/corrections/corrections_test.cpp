@@ -75,12 +75,12 @@ TEST(Rings, FallByTwoThirdsAmongInserts) {
             0.33);
 }
 
-TEST(Rings, FallFurtherAmongInsertsWithWideRings) {
+TEST(Rings, FallByNineTenthsAmongInsertsWithWideRings) {
   const Scan clean = counts_of(demo_phantom(100), thin_circle(256, 360), 1e5);
   const Options corrected = with_options(with("rings", "3"), {{"wide-rings", true}});
   EXPECT_LT(recorded("rings_left",
                      error_left(clean, with_fault(clean, uneven_gain(256, 8)), corrected, 90)),
-            0.12);
+            0.1);
 }
 
 TEST(Rings, ACentredTubeIsNotTakenForOne) {
