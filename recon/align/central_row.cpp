@@ -13,19 +13,29 @@ namespace {
 
 constexpr int compared_views = 24, compared_columns = 96, compared_planes = 32;
 
+/// Of the images, and of their noise alone.
+struct Slope {
+  double value = 0, noise = 0;
+};
+
 struct SlopeMisfit {
-  double difference = 0, energy = 0;
+  double squares = 0, noise = 0, energy = 0;
   int planes = 0;
 
+  /// What noise does not explain, on the safe side by four standard errors.
+  double difference() const {
+    return std::max(squares - noise, 0.0) + 4 * noise * std::sqrt(2.0 / std::max(planes, 1));
+  }
   /// From 0 if the slopes agree to 1 if they have nothing in common.
-  double relative() const { return planes >= 100 && energy > 0 ? difference / energy : 1; }
+  double relative() const { return planes >= 100 && energy > 0 ? squares / energy : 1; }
 
   /// A false row lessens the misfit of beam hardening a little. It may also tilt the planes across
   /// more of the object, or leave fewer in the images, which only seems to fit better.
   bool clearly_beats(const SlopeMisfit& other) const {
-    return relative() < std::min(0.05, 0.2 * other.relative()) && other.planes >= 100 &&
+    return planes >= 100 && other.planes >= 100 && difference() < 0.05 * energy &&
+           difference() * other.energy < 0.2 * other.difference() * energy &&
            planes > 0.7 * other.planes &&
-           difference / planes < 0.2 * other.difference / other.planes;
+           difference() / planes < 0.2 * other.difference() / other.planes;
   }
 };
 
@@ -37,15 +47,21 @@ class PlaneSlopes {
       : geometry_(thinned(job.geometry, compared_views)),
         factor_(1 + (std::min(geometry_.columns, 4 * geometry_.rows) - 1) / compared_columns),
         images_(geometry_.views.size()),
+        noises_(images_.size()),
         own_(nearest_circular_scan(geometry_)) {
     const Intensity intensity(job, survey);
     parallel_for(std::ssize(images_), [&](std::int64_t i) {
       throw_if_stopped(stop);
       const auto view = static_cast<int>(std::ranges::find(job.geometry.views, geometry_.views[i]) -
                                          job.geometry.views.begin());
-      const Image whole = intensity.line_integrals(read_image(*job.projections, view), view);
-      images_[i] =
-          smoothed_and_transposed(smoothed_and_transposed(whole, {factor_, 1.2}), {factor_, 1.2});
+      Image whole = intensity.line_integrals(read_image(*job.projections, view), view);
+      images_[i] = shrunk(whole);
+      // Smoothing leaves nothing of the object in a chequerboard of signs, but as much noise.
+      for (int row = 0; row < whole.rows; ++row) {
+        for (int column = row % 2; column < whole.columns; column += 2)
+          whole.pixels[std::size_t{1} * row * whole.columns + column] *= -1;
+      }
+      noises_[i] = shrunk(whole);
     });
     air_ = 0.1F * std::ranges::max(images_.front().pixels);
   }
@@ -59,6 +75,9 @@ class PlaneSlopes {
     wanted.axis_offset_px +=
         change_px * std::tan(radians(own_.tilt_deg)) * own_.pixel_mm[1] / own_.pixel_mm[0];
     const Geometry trial = adjusted(geometry_, wanted);
+    std::vector<ProjectionMatrix> matrices;
+    matrices.reserve(trial.views.size());
+    for (const View& view : trial.views) matrices.push_back(projection_matrix(trial, view));
     SlopeMisfit sums;
     for (std::size_t a = 0; a < images_.size(); ++a) {
       for (std::size_t b = 0; b < a; ++b) {
@@ -73,11 +92,13 @@ class PlaneSlopes {
           const Vec3 ray =
               pixel_position(trial, first, (trial.columns - 1) / 2.0, row) - first.source;
           const Vec3 normal = normalised(cross(second.source - first.source, ray));
-          const double one = slope(trial, a, normal), other = slope(trial, b, normal);
-          if (std::isnan(one + other)) continue;
+          const auto one = slope(first, matrices[a], a, normal),
+                     other = slope(second, matrices[b], b, normal);
+          if (!one || !other) continue;
           ++sums.planes;
-          sums.difference += (one - other) * (one - other);
-          sums.energy += one * one + other * other;
+          sums.squares += std::pow(one->value - other->value, 2);
+          sums.noise += std::pow(one->noise - other->noise, 2);
+          sums.energy += one->value * one->value + other->value * other->value;
         }
       }
     }
@@ -85,17 +106,20 @@ class PlaneSlopes {
   }
 
  private:
-  /// NaN if the plane leaves the image above or below, or within the object.
-  double slope(const Geometry& trial, std::size_t index, Vec3 normal) const {
-    const View& view = trial.views[index];
+  Image shrunk(const Image& whole) const {
+    return smoothed_and_transposed(smoothed_and_transposed(whole, {factor_, 1.2}), {factor_, 1.2});
+  }
+
+  /// Empty if the plane leaves the image above or below, or within the object.
+  std::optional<Slope> slope(const View& view, const ProjectionMatrix& matrix, std::size_t index,
+                             Vec3 normal) const {
     const Image& image = images_[index];
-    const ProjectionMatrix matrix = projection_matrix(trial, view);
     const Vec3 centre = view.detector_centre - view.source;
     const Vec3 ahead = normalised(centre - dot(centre, normal) * normal),
                aside = cross(normal, ahead);
     const double step_rad = factor_ * own_.pixel_mm[0] / own_.source_to_detector_mm;
     const int reach = 3 * image.columns / 5;
-    double sum = 0;
+    Slope sum;
     for (int step = -reach; step <= reach; ++step) {
       const Vec3 ray = ahead + step * step_rad * aside;
       const double norm = length(ray);
@@ -104,10 +128,12 @@ class PlaneSlopes {
             project(matrix, view.source + ray + side * step_rad * norm * normal);
         const double column = (at.column + 0.5) / factor_ - 0.5,
                      row = (at.row + 0.5) / factor_ - 0.5;
-        if (row < 1 || row > image.rows - 2) return NAN;
+        if (row < 1 || row > image.rows - 2) return std::nullopt;
         const float value = bilinear(image, column, row);
-        if (std::abs(step) == reach && value > air_) return NAN;
-        sum += side * value / (norm * norm);
+        if (std::abs(step) == reach && value > air_) return std::nullopt;
+        sum.value += side * value / (norm * norm);
+
+        sum.noise += side * bilinear(noises_[index], column, row) / (norm * norm);
       }
     }
     return sum;
@@ -115,7 +141,7 @@ class PlaneSlopes {
 
   Geometry geometry_;
   int factor_;
-  std::vector<Image> images_;
+  std::vector<Image> images_, noises_;
   CircularScan own_;
   float air_ = 0;
 };

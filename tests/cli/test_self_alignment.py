@@ -39,15 +39,16 @@ def test_an_unknown_arc_is_found(arc):
     assert abs(found["axis_offset_px"]) == pytest.approx(2.3, abs=0.1)
 
 
-@pytest.mark.parametrize("lower_px", [0, 6, -15])
-def test_an_unstated_central_row_is_found(lower_px):
+@pytest.mark.parametrize(("lower_px", "photons"), [(0, 1e6), (6, 1e6), (-15, 1e6), (6, 5e3)])
+def test_an_unstated_central_row_is_found(lower_px, photons):
     views = circle(ANGLES, near=120, far=240, offset_px=2.3)
     views[:, 1] -= lower_px * views[:, 3]
     bodies = [(np.add(middle, (0, 0, lower_px)), radii, value) for middle, radii, value in PART]
-    save(noisy(project(views, 96, 72, bodies), 1e6))
+    save(noisy(project(views, 96, 72, bodies), photons))
     flags = ["--source-to-axis", 120, "--source-to-detector", 240, "--pixel", 2, "--arc", 360]
     found = aligned("scan.mha", *flags)["central_row_px"]
-    assert found == (pytest.approx(35.5 + lower_px, abs=0.3) if lower_px else None)
+    within_px = 0.3 if photons > 1e5 else 1.5
+    assert found == (pytest.approx(35.5 + lower_px, abs=within_px) if lower_px else None)
     assert aligned("scan.mha", *flags, "--central-row", 30)["central_row_px"] is None
     run(*flags, "--axis-offset", "auto", "--size", 8, geometry=None)
     assert recipe()["geometry"].get("central-row") == found

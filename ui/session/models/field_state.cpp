@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "recon/methods/method.h"
+#include "recon/preprocess/steps/mending.h"
 #include "ui/kit/qt_text.h"
 #include "ui/session/models/scan_model.h"
 
@@ -52,6 +53,15 @@ OptionValue planned_value(const Job& job, const OptionSpec& spec) {
   return spec.get(planned);
 }
 
+/// What "Improve on every run" has made of a correction that was left off.
+std::optional<OptionValue> improved_value(const ScanModel& model, const OptionSpec& spec) {
+  if (!model.options().of<Mending>().improve || !model.job() || spec.name == "improve" ||
+      (spec.group != "corrections" && spec.name != "extend-rows") ||
+      !is_usual(model.options(), spec) || is_usual(model.job()->options, spec))
+    return std::nullopt;
+  return spec.get(model.job()->options);
+}
+
 bool is_idle(const ScanModel& model, const OptionSpec& spec) {
   if (spec.group != "method") return false;
   Options options = model.options();
@@ -84,6 +94,11 @@ FieldState field_state(const ScanModel& model, const OptionSpec& spec) {
     state.from = Provenance::read;
   }
   if (state.automatic) state.from.reset();
+  if (const auto chosen = improved_value(model, spec)) {
+    state.value = *chosen;
+    state.from = Provenance::estimated;
+    return state;
+  }
   if (own != OptionValue{} && !state.automatic) return state;
   if (state.from) state.value = spec.get(shown);
   if (!model.job()) return state;
