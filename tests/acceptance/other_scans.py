@@ -1,4 +1,4 @@
-"""The acceptance run's simulated scans: other paths, PWLS, Improve and numbered slices."""
+"""The acceptance run's simulated scans: other paths, PWLS, Improve, motion and numbered slices."""
 
 import subprocess
 from pathlib import Path
@@ -64,6 +64,33 @@ class OtherScans:
         found = float(self.window.text("axis-offset"))
         self.expect(abs(found - 2.6) < 0.1, f"Improve finds an axis offset of {found} px")
 
+    def steady(self):
+        window, folder, table = self.window, self.day.folder / "shaken", self.day.folder / "shifts"
+        np.savetxt(table, np.random.default_rng(1).normal(0, 1.5, (120, 2)))
+        self.open("shaken", "--views", 120)
+        _, truth = water_in(self.volume("still"))
+        recipe = next(folder.glob("*.toml"))
+        # Shifts that are stated but did not happen are as bad as the reverse.
+        shaken = recipe.with_name("shaken.toml")
+        shaken.write_text(
+            recipe.read_text().replace("[geometry]", f"[geometry]\nshifts = '{table}'")
+        )
+        window.drop(shaken)
+        self.day.show_form()
+        self.day.fill({})
+        _, before = water_in(self.volume("shaken"))
+        self.day.show_form()
+        if not window.find_all("improve"):
+            window.click("corrections section")
+        window.click("improve")
+        window.press("F5")
+        self.step("steadied")
+        shown = window.text("motion")
+        self.expect(shown == "720 numbers", f"Improve on every run shows a motion of {shown}")
+        self.expect(bool(window.find_all("motion plot")), "the motion is plotted")
+        left = (water_in(self.volume("steady"))[1] - truth) / (before - truth)
+        self.expect(left < 0.15, f"motion correction leaves {left:.0%} of the streaks")
+
     def open_slices(self):
         folder = self.day.folder / "archive"
         folder.mkdir()
@@ -81,4 +108,5 @@ class OtherScans:
         self.follow_paths()
         self.quieten()
         self.improve()
+        self.steady()
         self.open_slices()

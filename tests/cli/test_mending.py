@@ -152,7 +152,9 @@ def test_wide_rings_among_dense_inserts_fall(backend):
 def test_wide_rings_leave_a_centred_wall_alone(bore):
     finer = VIEWS * np.array([1, 1, 1 / 3, 1])[:, None]
     tube = [rod(0, 0, 50, WATER), *([rod(0, 0, bore, -WATER)] if bore else [])]
-    images = noisy(project(finer, 3 * COLUMNS, ROWS, tube).reshape(-1, ROWS, COLUMNS, 3).mean(3), 1e6)
+    images = noisy(
+        project(finer, 3 * COLUMNS, ROWS, tube).reshape(-1, ROWS, COLUMNS, 3).mean(3), 1e6
+    )
     change = np.abs(middle(images, "--wide-rings")[0] - middle(images)[0]).max() / WATER
     print(f"changed by {change:.1%}")
     assert change < 0.01
