@@ -42,6 +42,11 @@ void align(const AlignArguments& arguments, Recipe recipe, const Scan& scan) {
     fmt::print("{}", alignment_json(alignment, given));
   } else {
     fmt::print("{}\nConfidence {:.2f}.\n", alignment_text(alignment), alignment.confidence);
+    const ScanFacts facts = describe(scan, recipe.options);
+    if (facts.beam->value == Beam::cone && facts.central_row_px->from == Provenance::assumed)
+      fmt::print(
+          "The central ray is assumed to meet the middle row. If the images were cropped, give "
+          "--central-row.\n");
     if (alignment.trusted() && !flags.empty())
       fmt::print("Reconstruct with: {}\n", fmt::join(flags, " "));
   }

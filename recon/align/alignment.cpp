@@ -209,7 +209,7 @@ Alignment with_central_row(const Scan& scan, const Options& options, Alignment a
   const Survey survey = survey_scan(plain, stop);
   alignment.central_row_px = find_central_row(with_estimates(scan, plain, survey), survey, stop);
   if (!alignment.central_row_px) return alignment;
-  const auto [width_mm, height_mm] = plain.facts.pixel_mm->value;
+  const auto [width_mm, height_mm] = nearest_circular_scan(plain.geometry).pixel_mm;
   const double lower_px =
       (*alignment.central_row_px - plain.facts.central_row_px->value) * height_mm / width_mm;
   alignment.axis_offset_px =
@@ -329,8 +329,7 @@ Alignment estimate_alignment(const Scan& scan, const Options& options,
   const Alignment alignment = own.estimates_arc || assumes_full_turn(scan, stated)
                                   ? of_unknown_arc(scan, own, speck, stop)
                                   : of_circle(scan, own, stop);
-  const bool row_is_open =
-      stated.central_row_px->from == Provenance::assumed && !needs_turning(scan, own);
+  const bool row_is_open = stated.central_row_px->from == Provenance::assumed;
   return row_is_open && alignment.trusted() ? with_central_row(scan, own, alignment, stop)
                                             : alignment;
 }

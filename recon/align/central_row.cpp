@@ -171,9 +171,17 @@ std::optional<double> find_central_row(const Job& job, const Survey& survey,
     });
     std::tie(best, change_px) = std::min(std::ranges::min(trials), {best, change_px});
   }
+  const SlopeMisfit found = slopes.misfit(change_px);
   // A small change may only make up for an error of the offset or the tilt.
-  if (std::abs(change_px) < 5 * slopes.factor() || !slopes.misfit(change_px).clearly_beats(own))
-    return std::nullopt;
+  if (std::abs(change_px) < 5 * slopes.factor() || !found.clearly_beats(own)) return std::nullopt;
+  // A flat face that is seen edge-on shows the least movement, so rows far from it fit better
+  // too. But they all fit alike, whereas the true row lies in a valley.
+  for (const int way : {-1, 1}) {
+    const SlopeMisfit beside = slopes.misfit(change_px + 12.0 * way * slopes.factor());
+    if (beside.planes < 100 ||
+        beside.difference() * found.energy < 1.6 * found.difference() * beside.energy)
+      return std::nullopt;
+  }
   return std::round(10 * (job.facts.central_row_px->value + change_px)) / 10;
 }
 

@@ -274,13 +274,13 @@ class RivalSearch {
     }
     const auto [least, most] = std::ranges::minmax(shifts);
     if (most - least < 1 || gain_over(axis.misfit, all) <= 1 || !explains(all)) return {};
-    return {
-        gain_over(own_, all),
-        {{"movement",
-          fmt::format(
-              "The projections fit clearly better if the object moved by about {:.1f} pixels "
-              "during the scan. Fix it more firmly and let the source warm up, or give --shifts.",
-              std::abs(pixels(most - least)))}}};
+    return {gain_over(own_, all),
+            {{"movement",
+              fmt::format(
+                  "The projections fit clearly better if the object moved by about {:.1f} pixels "
+                  "during the scan. Set --motion auto, or fix it more firmly and let the source "
+                  "warm up.",
+                  std::abs(pixels(most - least)))}}};
   }
 
   const Job& job_;

@@ -54,6 +54,9 @@ SmallScan Mender::small_scan(const Job& job, Turn turn, int most_columns, int mo
   const Options earlier = before(turn, job.options);
   corrected.options.edit<Mending>() = earlier.of<Mending>();
   corrected.options.edit<Linearisation>() = earlier.of<Linearisation>();
+  // One dead pixel would pin every view to where it is.
+  if (turn == Turn::motion)
+    corrected.options = with_options(corrected.options, {{"bad-pixels", true}});
   correct(corrected);
   // An estimate holds up to a dozen copies at once.
   const std::int64_t most_pixels = std::min<std::int64_t>(48 << 20, host_budget_bytes_ / 48);
@@ -136,6 +139,11 @@ void Mender::settle_metal(Job& job) {
 
 void Mender::settle(Job& job) {
   if (!has_true_values(job)) decline(job);
+  if (job.coverage.path != Path::circle && job.options.of<Mending>().wide_rings) {
+    job.options.edit<Mending>().wide_rings = false;
+    job.notes.push_back({Severity::warning, "not-mended",
+                         "Wide rings are not corrected: that takes a single circle. Use --rings."});
+  }
   if (job.options.of<Mending>().motion.automatic) settle_motion(job);
   if (job.options.of<Mending>().scatter_strength.automatic) {
     const ScatterFit& fit = kept(memory_.scatter, "scatter estimate", job, Turn::scatter, {}, [&] {

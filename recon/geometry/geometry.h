@@ -58,6 +58,11 @@ inline Vec3 ray_to(Beam beam, const View& view, Vec3 point) {
   return beam == Beam::cone ? point - view.source : view.source;
 }
 
+/// Where a line through `point` comes closest to the z axis.
+inline Vec3 nearest_to_axis(Vec3 point, Vec3 way) {
+  return point - (point.x * way.x + point.y * way.y) / (way.x * way.x + way.y * way.y) * way;
+}
+
 /// The angle b at which the source lies in direction (sin b, -cos b).
 double source_angle_rad(Beam beam, const View& view);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "recon/align/evening.h"
 #include "recon/align/trial_slices.h"
 #include "recon/catalogue/option_table.h"
@@ -14,8 +16,9 @@ namespace {
 enum class Proof {
   aligned,  ///< Opposite rays agree clearly better. A mirrored or shaken slice may be no less calm.
   calmer,   ///< Fewer streaks, rings and doubled edges in the slices.
-  more_even,  ///< Less cupping.
-  own,        ///< Its estimate has a test of its own, and gives nothing where that fails.
+  calmer_there,  ///< The same, in the few slices that it changes.
+  more_even,     ///< Less cupping.
+  own,           ///< Its estimate has a test of its own, and gives nothing where that fails.
 };
 
 struct Remedy {
@@ -27,11 +30,12 @@ struct Remedy {
 std::vector<Remedy> remedies_for(const Scan& scan, const Job& job) {
   std::vector<Remedy> all{
       {"Alignment", {{"axis-offset", "auto"}, {"tilt", "auto"}}, Proof::aligned},
-      {"Bad pixels", {{"bad-pixels", true}}, Proof::calmer},
+      {"Bad pixels", {{"bad-pixels", true}}, Proof::calmer_there},
       {"Zingers", {{"zingers", "20"}}, Proof::calmer},
       {"Intensity drift", {{"drift", true}}, Proof::calmer},
       {"Motion", {{"motion", "auto"}}, Proof::own},
       {"Rings", {{"rings", "3"}}, Proof::calmer},
+      {"Wide rings", {{"wide-rings", true}}, Proof::calmer},
       {"Extended rows", {{"extend-rows", true}}, Proof::more_even},
       {"Metal", {{"metal", "auto"}}, Proof::calmer},
       {"Beam hardening", {{"beam-hardening", "auto"}}, Proof::more_even},
@@ -41,6 +45,7 @@ std::vector<Remedy> remedies_for(const Scan& scan, const Job& job) {
     const OptionSpec& spec = *find_option(remedy.settings.front().first);
     return (spec.group != "geometry" && !is_usual(job.options, spec)) ||
            (spec.name == "extend-rows" && job.object_radius_mm == 0) ||
+           (spec.name == "wide-rings" && job.coverage.path != Path::circle) ||
            (!has_true_values(job) &&
             (remedy.proof == Proof::more_even || spec.name == "motion" || spec.name == "metal"));
   });
@@ -56,12 +61,29 @@ struct Look {
   double level = 0;  ///< The main material's value.
 };
 
-Look look_at(const Scan& scan, Options options, const Job& first, const Bench& bench) {
+/// Where the pixel that differs most between two jobs shows, as a share of the grid's height.
+double height_of_change(const Job& before, const Job& after) {
+  const Image one = read_image(*before.projections, 0), other = read_image(*after.projections, 0);
+  const auto most = static_cast<int>(std::ranges::max(
+      std::views::iota(std::size_t{0}, std::min(one.pixels.size(), other.pixels.size())), {},
+      [&](std::size_t at) { return std::abs(one.pixels[at] - other.pixels[at]); }));
+  const auto [row, column] = std::div(most, one.columns);
+  const View& view = before.geometry.views.front();
+  const Vec3 pixel = pixel_position(before.geometry, view, column, row);
+  const Grid grid = kernel_grid(before);
+  const double z = nearest_to_axis(pixel, ray_to(before.geometry.beam, view, pixel)).z;
+  return std::clamp((z - grid.origin.z) / (grid.spacing.z * std::max(1.0, grid.size[2] - 1.0)), 0.0,
+                    1.0);
+}
+
+/// `shown` is the height of the third slice.
+Look look_at(const Scan& scan, Options options, const Job& first, const Bench& bench,
+             double shown = 0.5) {
   options.method = "fdk";
   const Index3 size = kernel_grid(first).size;
   Look look;
   double roots = 0, mass = 1e-30, count = 0;
-  for (const double height : {0.3, 0.7, 0.5}) {
+  for (const double height : {0.3, 0.7, shown}) {
     set_grid(options,
              grid_of(first.grid, output_box(first, {{0, 0, std::llround(height * (size[2] - 1))},
                                                     {size[0], size[1], 1}})));
@@ -106,7 +128,9 @@ void judge_alignment(Attempt& attempt, const Job& before, const Job& after) {
   attempt.kept = true;
   attempt.finding = fmt::format("opposite rays agree once the axis moves by {:.1f} pixels{}{}",
                                 moved_px, turned ? " and the arc or its direction changes" : "",
-                                other_row ? ", with another central row" : "");
+                                other_row ? fmt::format(", with the central ray on row {:g}",
+                                                        after.facts.central_row_px->value)
+                                          : "");
 }
 
 void judge(Attempt& attempt, Proof proof, const Look& before, const Look& after) {
@@ -164,9 +188,13 @@ Improvement improve(const Scan& scan, Options options, const Bench& bench,
     Job tried = bench.prepare(scan, wanted);
     if (!changes_anything(job.options, tried.options)) continue;
 
-    const Look after = look_at(scan, tried.options, job, bench);
+    const bool local = remedy.proof == Proof::calmer_there;
+    const double height = local ? height_of_change(job, tried) : 0.5;
+    const Look before = local ? look_at(scan, job.options, job, bench, height) : look,
+               after = look_at(scan, tried.options, job, bench, height);
+    attempt.before = before.middle;
     attempt.after = after.middle;
-    judge(attempt, remedy.proof, look, after);
+    judge(attempt, remedy.proof, before, after);
     if (remedy.proof == Proof::aligned && turns_about_axis(job.coverage.path))
       judge_alignment(attempt, job, tried);
     if (!attempt.kept) continue;
@@ -174,7 +202,7 @@ Improvement improve(const Scan& scan, Options options, const Bench& bench,
       if (spec.get(tried.options) != spec.get(job.options))
         spec.store(result.options, spec.get(tried.options));
     }
-    look = tried.grid == job.grid ? after : look_at(scan, tried.options, tried, bench);
+    look = tried.grid == job.grid && !local ? after : look_at(scan, tried.options, tried, bench);
     job = std::move(tried);
   }
   return result;

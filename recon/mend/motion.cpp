@@ -186,9 +186,13 @@ class MotionSearch {
   }
 
   std::vector<Registration> registered(const Views& computed) const {
+    // Views that show part of the object leave errors that no volume reproduces, most of all at
+    // flat ends. In whole shadows, what fits badly is the very sign of a sway.
+    const bool wary = scan_.truncated() || scan_.coverage().offset_detector;
     std::vector<Registration> fits(computed.size());
     parallel_for(std::ssize(fits), [&](std::int64_t view) {
-      fits[view] = {axes_[view], bands_[view], bands_[view].like(computed[view]), moments_[view]};
+      fits[view] = {axes_[view], bands_[view], bands_[view].like(computed[view]), moments_[view],
+                    wary};
     });
     return fits;
   }
@@ -302,12 +306,12 @@ MotionFit fit_motion(const SmallScan& scan) {
     Motion whole = motion;
     finest.improve(whole, 9, true, rests);
     const double turned = finest.misfit(whole);
-    turns = turned < 0.97 * misfit;
+    turns = turned < 0.99 * misfit;
     if (turns) std::tie(motion, misfit) = std::pair(whole, turned);
   }
   const double left = misfit / std::max(finest.misfit(still), 1e-30),
                moved_px = finest.shift_px(motion.poses);
-  if (!(left < 0.93) || (!turns && moved_px < 0.1))
+  if (!(left < 0.98) || (!turns && moved_px < 0.1))
     return {.note = {Severity::info, "motion-none",
                      "The projections show no movement that stands out from their noise, so none "
                      "is corrected."}};
@@ -317,7 +321,7 @@ MotionFit fit_motion(const SmallScan& scan) {
        fmt::format(
            "Motion: the views had shifted by {:.2f} pixels RMS{}. Their misfit falls by {:.0f}%.{}",
            moved_px, turns ? ", and the object had turned or moved along the beam" : "",
-           100 * (1 - std::sqrt(left)),
+           100 * (1 - left),
            scan.truncated() ? " The object is wider than the images, so a slow sway may remain and "
                               "distort its shape."
                             : "")}};

@@ -20,7 +20,7 @@ double find_metal(const SmallScan& scan);
 /// 39, 2012).
 Patch metal_patch(const SmallScan& scan, double level);
 
-/// What stays the same around the axis in the slices, and is no edge of the object.
+/// What stays the same around the axis in the slices of a circle, and is no edge of the object.
 Patch ring_patch(const SmallScan& scan);
 
 struct TwoMaterials {

@@ -1,6 +1,7 @@
 #include "recon/mend/registration.h"
 
 #include <Eigen/Dense>
+#include <numeric>
 
 namespace feldspar {
 namespace {
@@ -10,6 +11,12 @@ namespace {
 constexpr int nuisances = 3, terms = pose_numbers + nuisances;
 constexpr std::array shift{0, 1};
 constexpr std::array turn{3, 4, 5};
+
+Image local_squares(Image one, const Image& other) {
+  std::ranges::transform(one.pixels, other.pixels, one.pixels.begin(),
+                         [](float a, float b) { return (a - b) * (a - b); });
+  return smoothed(one, 2);
+}
 
 }  // namespace
 
@@ -48,7 +55,7 @@ Image ViewBand::like(const Image& whole) const {
 }
 
 Registration::Registration(const ViewAxes& axes, const ViewBand& measured, const Image& computed,
-                           const Image& moment) {
+                           const Image& moment, bool wary) {
   std::array<std::array<double, 6>, 3> turns{};
   for (int axis = 0; axis < 3; ++axis) {
     const auto moves = [&](int from, int to) {
@@ -59,6 +66,10 @@ Registration::Registration(const ViewAxes& axes, const ViewBand& measured, const
   const Image& image = measured.image;
   Eigen::Matrix<double, terms + 1, terms + 1> sums = decltype(sums)::Zero();
   const int side = 2 + image.columns / 25, end = image.rows >= 16 ? 2 + image.rows / 16 : 0;
+
+  const Image unexplained = local_squares(image, computed);
+  const double usual = std::reduce(unexplained.pixels.begin(), unexplained.pixels.end(), 1e-20) /
+                       static_cast<double>(unexplained.pixels.size());
   Eigen::Matrix<double, Eigen::Dynamic, terms + 1> changes(std::max(0, image.columns - 2 * side),
                                                            terms + 1);
   for (int row = end; row < image.rows - end; ++row) {
@@ -86,6 +97,8 @@ Registration::Registration(const ViewAxes& axes, const ViewBand& measured, const
           computed.at(column - 1, row) + computed.at(column + 1, row) - 2 * here,
           computed.at(column, above) + computed.at(column, below) - 2 * here,
           image.at(column, row) - here;
+      if (wary) changes.row(column - side) /= std::sqrt(1 + unexplained.at(column, row) / usual);
+      misfit_ += std::sqrt(unexplained.at(column, row));
     }
     sums.noalias() += changes.transpose().lazyProduct(changes);
   }
@@ -95,7 +108,6 @@ Registration::Registration(const ViewAxes& axes, const ViewBand& measured, const
   }
   normal_ = sums.topLeftCorner<pose_numbers, pose_numbers>();
   right_ = sums.col(terms).head<pose_numbers>();
-  misfit_ = sums(terms, terms);
 }
 
 Eigen::Matrix2d Registration::shift_inverse() const {

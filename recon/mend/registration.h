@@ -40,11 +40,11 @@ class Registration {
  public:
   Registration() = default;
   /// `moment` is the projection of the volume times its depth, for the turns out of the image. It
-  /// may be empty.
+  /// may be empty. If `wary`, pixels count less the worse they fit.
   Registration(const ViewAxes& axes, const ViewBand& measured, const Image& computed,
-               const Image& moment);
+               const Image& moment, bool wary);
 
-  /// The squared difference that no gain or blur explains.
+  /// The sum over the pixels of the RMS difference around each.
   double misfit() const { return misfit_; }
   Eigen::Vector2d shift_given(const Eigen::Vector3d& turned) const;
   /// The equations of the turn that are left once the shift is fitted: the matrix, and the right

@@ -19,9 +19,8 @@ void subtract_shadow(const Image& profiles, const Grid& grid, const Geometry& ge
   parallel_for(patch.rows, [&](std::int64_t row) {
     for (int column = 0; column < patch.columns; ++column) {
       const Vec3 pixel = pixel_position(geometry, view, column, row);
-      const Vec3 way = normalised(geometry.beam == Beam::cone ? pixel - view.source : view.source);
-      const Vec3 nearest =
-          pixel - (pixel.x * way.x + pixel.y * way.y) / (way.x * way.x + way.y * way.y) * way;
+      const Vec3 way = normalised(ray_to(geometry.beam, view, pixel)),
+                 nearest = nearest_to_axis(pixel, way);
       double sum = 0;
       for (int step = -profiles.columns; step <= profiles.columns; ++step) {
         const Vec3 at = nearest + step * step_mm * way;
@@ -38,7 +37,6 @@ void subtract_shadow(const Image& profiles, const Grid& grid, const Geometry& ge
 }  // namespace
 
 Patch ring_patch(const SmallScan& scan) {
-  if (scan.coverage().path != Path::circle) return {};
   Image patch = scan.views().front();
   std::ranges::fill(patch.pixels, 0.0F);
   const Grid& grid = scan.grid();

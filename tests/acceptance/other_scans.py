@@ -64,6 +64,36 @@ class OtherScans:
         found = float(self.window.text("axis-offset"))
         self.expect(abs(found - 2.6) < 0.1, f"Improve finds an axis offset of {found} px")
 
+    def find_row(self):
+        window = self.window
+        cone = ["--source-to-axis", 500, "--source-to-detector", 750]
+        self.run_program(
+            "simulate",
+            "-o",
+            self.day.folder / "tall",
+            "--detector",
+            96,
+            "--views",
+            120,
+            *cone,
+            "--central-row",
+            36,
+        )
+        recipe = next((self.day.folder / "tall").glob("*.toml"))
+        lines = recipe.read_text().splitlines(keepends=True)
+        recipe.write_text("".join(line for line in lines if not line.startswith("central-row")))
+        window.drop(recipe)
+        self.day.show_form()
+        self.day.fill({})
+        window.press("F5")
+        for button in ["auto-align", "+0.25 px"]:
+            window.settle()
+            window.click(button)
+            window.settle()
+            found = float(window.text("central-row"))
+            self.expect(abs(found - 36) < 0.5, f"after {button}, the central row is {found}")
+        self.step("central-row")
+
     def steady(self):
         window, folder, table = self.window, self.day.folder / "shaken", self.day.folder / "shifts"
         np.savetxt(table, np.random.default_rng(1).normal(0, 1.5, (120, 2)))
@@ -87,6 +117,7 @@ class OtherScans:
         self.step("steadied")
         shown = window.text("motion")
         self.expect(shown == "720 numbers", f"Improve on every run shows a motion of {shown}")
+        self.expect(window.text("motion badge") == "estimated", "it is marked as estimated")
         self.expect(bool(window.find_all("motion plot")), "the motion is plotted")
         left = (water_in(self.volume("steady"))[1] - truth) / (before - truth)
         self.expect(left < 0.15, f"motion correction leaves {left:.0%} of the streaks")
@@ -108,5 +139,6 @@ class OtherScans:
         self.follow_paths()
         self.quieten()
         self.improve()
+        self.find_row()
         self.steady()
         self.open_slices()

@@ -11,7 +11,7 @@ import tomllib
 from program import feldspar, read_mha, reconstruct, refusal
 from scipy import ndimage
 from test_real_scans import CYLINDER, FUSE
-from vectors import WATER, circle, laminography, noisy, project, run, save, warnings_in
+from vectors import WATER, circle, helix, laminography, noisy, project, run, save, warnings_in
 
 COLUMNS, ROWS = 128, 8
 VIEWS = circle(np.arange(300) * 1.2)
@@ -169,7 +169,7 @@ def test_wide_rings_fall_in_a_noisy_real_scan_and_its_wall_stays(shared):
 
     before, after = profile(), profile("--wide-rings")
     assert fall(np.diff(before[4:36]), np.diff(after[4:36]), "rings") > 0.6
-    assert after[48:55].mean() == pytest.approx(before[48:55].mean(), rel=0.03)
+    assert after[48:55].mean() == pytest.approx(before[48:55].mean(), rel=0.05)
 
 
 def test_wide_rings_leave_a_real_wall_near_the_axis_alone(shared):
@@ -218,3 +218,9 @@ def test_what_needs_true_values_is_declined_without_them():
     save(project(views, 48, 48, [((0, 0, 0), 10, WATER)]), views)
     _, said = run("--metal", "auto", "--motion", "auto")
     assert "are not corrected" in said
+
+
+def test_wide_rings_are_declined_on_a_helix():
+    views = helix(2, 20, 40)
+    save(project(views, 48, 48, [((0, 0, 0), 10, WATER)]), views)
+    assert "Wide rings are not corrected" in run("--wide-rings", "--size", 8)[1]

@@ -10,7 +10,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 from test_real_scans import BONES, CYLINDER, FUSE
 from test_self_alignment import ANGLES, PART, recipe
-from vectors import circle, helix, moved, noisy, project, run, save
+from vectors import WATER, circle, helix, moved, noisy, project, project_can, run, save
 
 
 def registered_error(volume, truth):
@@ -124,19 +124,45 @@ def found_poses():
     return np.reshape(recipe()["corrections"]["motion"], (-1, 6))
 
 
-@pytest.mark.parametrize("kind", SCANS)
-def test_the_shifts_of_a_shaken_object_are_found(kind):
-    bodies, views = SCANS[kind]
-    steps, shifts = views[:, 2:] / 2, jitter(len(views))
-    true_views = views.copy()
-    true_views[:, :2] -= np.einsum("vi,vij->vj", shifts, steps)[:, None]
-    save(noisy(project(true_views, 96, 72, bodies), 1e5), views)
-    poses = found_poses()
+def shifted(views, shifts):
+    views = views.copy()
+    views[:, :2] -= np.einsum("vi,vij->vj", shifts, views[:, 2:] / 2)[:, None]
+    return views
+
+
+def miss_px(views, shifts, poses):
+    steps = views[:, 2:] / 2
     misses = (np.einsum("vj,vij->vi", poses[:, :3], steps) - shifts).ravel()
     # No scan shows where the object is on average.
     misses -= steps.reshape(-1, 3) @ np.linalg.lstsq(steps.reshape(-1, 3), misses)[0]
-    assert np.sqrt(np.mean(misses**2)) < 0.1
+    return np.sqrt(np.mean(misses**2))
+
+
+@pytest.mark.parametrize("kind", SCANS)
+def test_the_shifts_of_a_shaken_object_are_found(kind):
+    bodies, views = SCANS[kind]
+    shifts = jitter(len(views))
+    save(noisy(project(shifted(views, shifts), 96, 72, bodies), 1e5), views)
+    poses = found_poses()
+    assert miss_px(views, shifts, poses) < 0.1
     assert poses[:, 3:].std() < 0.1
+
+
+def test_a_dead_pixel_does_not_hold_the_views_in_place():
+    views, shifts = circle(ANGLES), jitter(len(ANGLES)) / 3
+    images = noisy(project(shifted(views, shifts), 96, 72, PART), 1e5)
+    images[:, 36, 30] = 10
+    save(images, views)
+    assert miss_px(views, shifts, found_poses()) < 0.1
+
+
+def test_flat_ends_in_a_wide_cone_do_not_lead_an_offset_detector_astray():
+    views = circle(ANGLES, near=200, far=400, offset_px=30)
+    shifts = np.linspace((-2, -1.5), (2, 1.5), len(views))
+    drifted = shifted(views, shifts)
+    images = project_can(drifted, 96, 80, 50, -30, 30, WATER)
+    save(noisy(images + project(drifted, 96, 80, stretched((1.7, 1.7, 1))[1:]), 1e5), views)
+    assert miss_px(views, shifts, found_poses()) < 0.2
 
 
 def test_a_shaking_detector_turns_the_views_too():

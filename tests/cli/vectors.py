@@ -69,6 +69,22 @@ def project(views, columns, rows, bodies, radius=0.0):
     return images
 
 
+def project_can(views, columns, rows, radius, bottom, top, attenuation):
+    """The same for an upright cylinder on the axis, with flat ends."""
+    down, across = np.indices((rows, columns))[..., None]
+    images = []
+    for source, centre, column, row in views:
+        rays = centre + (across - (columns - 1) / 2) * column + (down - (rows - 1) / 2) * row
+        rays = (rays - source) / np.linalg.norm(rays - source, axis=-1, keepdims=True)
+        level = np.sum(rays[..., :2] ** 2, -1)
+        middle = -(rays[..., :2] @ source[:2]) / level
+        half = np.sqrt(np.maximum(middle**2 - (source[:2] @ source[:2] - radius**2) / level, 0))
+        ends = np.sort([(z - source[2]) / (rays[..., 2] + 1e-12) for z in (bottom, top)], 0)
+        inside = np.minimum(middle + half, ends[1]) - np.maximum(middle - half, ends[0])
+        images.append(attenuation * np.maximum(inside, 0))
+    return np.array(images, np.float32)
+
+
 def noisy(images, photons, seed=1):
     counts = np.random.default_rng(seed).poisson(photons * np.exp(-images))
     return np.log(photons / np.maximum(counts, 0.5)).astype(np.float32)

@@ -38,9 +38,10 @@ void follow_motion(StepInput& input) {
   const std::vector<double>& poses = job.options.of<Mending>().motion.values;
   if (poses.empty() || poses == std::vector{0.0}) return;
   if (std::ssize(poses) != std::int64_t{pose_numbers} * job.facts.views->value) {
-    throw input_error(fmt::format("--motion has {} numbers, and the scan has {} views.",
-                                  poses.size(), job.facts.views->value),
-                      "Give six for each view, also for those left out, or give auto.");
+    throw input_error(
+        fmt::format("--motion needs {} numbers for the {} views of this scan, not {}.",
+                    pose_numbers * job.facts.views->value, job.facts.views->value, poses.size()),
+        "Give six for each view, also for those left out, or give auto.");
   }
   const Beam beam = job.geometry.beam;
   const std::vector<View> unmoved = job.geometry.views;

@@ -33,6 +33,7 @@ State state_of(const Job* job, bool asked, bool previewing) {
   if (noted("alignment-doubt"))
     return {Level::warning, "Low confidence: judge the slice by eye, or sweep."};
   if (noted("aligned")) return {Level::done, "Aligned from the projections."};
+  if (noted("improved")) return {Level::done, "Improve checks the alignment on every run."};
   if (asked && previewing) return {Level::info, "Comparing opposite views…"};
   return {Level::info, "Doubled edges? Let Feldspar find the axis."};
 }

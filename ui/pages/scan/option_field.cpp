@@ -34,10 +34,10 @@ bool has_steps(const OptionSpec& spec) {
   return spec.count == 1 && (spec.type == OptionType::number || spec.type == OptionType::integer);
 }
 
-bool describes_scan(const OptionSpec& spec) {
+bool has_badge(const OptionSpec& spec) {
   const bool long_text = spec.type == OptionType::path || spec.type == OptionType::paths ||
                          spec.type == OptionType::text;
-  return spec.per_scan && !long_text && spec.count < 3;
+  return (spec.per_scan || spec.group == "corrections") && !long_text && spec.count < 3;
 }
 
 QString tip_for(const OptionSpec& spec) {
@@ -83,9 +83,9 @@ OptionField::OptionField(ScanModel& model, const OptionSpec& spec, QGridLayout& 
   if (spec.name == "origin" || spec.name == "axes") {
     grid.addWidget(editor, ++row, 0, 1, 3);
   } else {
-    grid.addWidget(editor, row, 1, 1, describes_scan(spec) ? 1 : 2);
+    grid.addWidget(editor, row, 1, 1, has_badge(spec) ? 1 : 2);
   }
-  if (describes_scan(spec)) {
+  if (has_badge(spec)) {
     badge_ = new ProvenanceBadge;
     badge_->setObjectName(editor->objectName() + " badge");
     grid.addWidget(badge_, row, 2);
@@ -146,7 +146,7 @@ QWidget* OptionField::make_file_button() {
 
 QWidget* OptionField::make_value_box() {
   // Beside a badge, a word such as "counts" would leave no room for the number.
-  const bool unit_fits = !describes_scan(spec_) || spec_.unit.size() <= 2;
+  const bool unit_fits = !has_badge(spec_) || spec_.unit.size() <= 2;
   auto* box = new ValueBox(unit_fits ? qt_text(spec_.unit) : "", has_steps(spec_));
   // Nine numbers fit no line, and scroll within it.
   box->lineEdit()->setProperty("elides", spec_.name == "axes");
@@ -160,9 +160,7 @@ QWidget* OptionField::make_value_box() {
   show_state_ = [this, box] {
     box->show_value(field_text(spec_, state_.value));
     const bool correction = spec_.group == "corrections";
-    box->lineEdit()->setPlaceholderText(describes_scan(spec_) ? ""
-                                        : correction          ? "None"
-                                                              : "Default");
+    box->lineEdit()->setPlaceholderText(has_badge(spec_) ? "" : correction ? "None" : "Default");
   };
   return box;
 }

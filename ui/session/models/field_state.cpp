@@ -53,13 +53,14 @@ OptionValue planned_value(const Job& job, const OptionSpec& spec) {
   return spec.get(planned);
 }
 
-/// What "Improve on every run" has made of a correction that was left off.
+/// What "Improve on every run" has put in the place of a setting.
 std::optional<OptionValue> improved_value(const ScanModel& model, const OptionSpec& spec) {
   if (!model.options().of<Mending>().improve || !model.job() || spec.name == "improve" ||
-      (spec.group != "corrections" && spec.name != "extend-rows") ||
-      !is_usual(model.options(), spec) || is_usual(model.job()->options, spec))
+      (spec.group != "corrections" && spec.group != "geometry" && spec.name != "extend-rows"))
     return std::nullopt;
-  return spec.get(model.job()->options);
+  const OptionValue chosen = spec.get(model.job()->options);
+  if (chosen == spec.get(model.options()) || chosen == OptionValue{}) return std::nullopt;
+  return chosen;
 }
 
 bool is_idle(const ScanModel& model, const OptionSpec& spec) {

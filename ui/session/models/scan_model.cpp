@@ -107,6 +107,10 @@ void ScanModel::set_option(const OptionSpec& spec, const OptionValue& value, Edi
   } else {
     feldspar::set_option(changed, spec, value);
   }
+  // The central row is estimated only along with the offset, and a nudge must not lose it.
+  if (options().axis_offset_px.automatic && changed.axis_offset_px.value && job() &&
+      job()->facts.central_row_px->from == Provenance::estimated)
+    changed.central_row_px = job()->options.central_row_px;
   if (changed.spacing_mm != options().spacing_mm) keep_region(changed);
   if (changed == options()) return;
   const OpenedScan before = settings();
