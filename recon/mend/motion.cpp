@@ -20,6 +20,10 @@ struct Motion {
   double lever = 0;
 };
 
+bool shows_part(const SmallScan& scan) {
+  return scan.truncated() || scan.coverage().offset_detector;
+}
+
 OwnPose jolt_at(std::size_t view, const Poses& poses) {
   return poses[view] - (poses[view - 1] + poses[view + 1]) / 2;
 }
@@ -188,7 +192,7 @@ class MotionSearch {
   std::vector<Registration> registered(const Views& computed) const {
     // Views that show part of the object leave errors that no volume reproduces, most of all at
     // flat ends. In whole shadows, what fits badly is the very sign of a sway.
-    const bool wary = scan_.truncated() || scan_.coverage().offset_detector;
+    const bool wary = shows_part(scan_);
     std::vector<Registration> fits(computed.size());
     parallel_for(std::ssize(fits), [&](std::int64_t view) {
       fits[view] = {axes_[view], bands_[view], bands_[view].like(computed[view]), moments_[view],
@@ -317,12 +321,12 @@ MotionFit fit_motion(const SmallScan& scan) {
                      "is corrected."}};
   return {
       finest.numbers_of(motion),
-      {scan.truncated() ? Severity::warning : Severity::info, "motion",
+      {shows_part(scan) ? Severity::warning : Severity::info, "motion",
        fmt::format(
            "Motion: the views had shifted by {:.2f} pixels RMS{}. Their misfit falls by {:.0f}%.{}",
            moved_px, turns ? ", and the object had turned or moved along the beam" : "",
            100 * (1 - left),
-           scan.truncated() ? " The object is wider than the images, so a slow sway may remain and "
+           shows_part(scan) ? " The object is wider than the images, so a slow sway may remain and "
                               "distort its shape."
                             : "")}};
 }
