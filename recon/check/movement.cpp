@@ -85,8 +85,8 @@ std::optional<Note> movement_note(const Job& job, const Survey& survey) {
   if (std::hypot(across_px, along_px) < most_movement_px) return std::nullopt;
   return Note{Severity::warning, "movement",
               fmt::format("Between the first and last view the object moved {:.1f} pixels across "
-                          "the axis and {:.1f} along it, which doubles edges. Fix it more firmly, "
-                          "and let the source warm up.",
+                          "the axis and {:.1f} along it, which doubles edges. Set --motion auto, "
+                          "or fix it more firmly and let the source warm up.",
                           std::abs(across_px), std::abs(along_px))};
 }
 

@@ -160,7 +160,9 @@ QWidget* OptionField::make_value_box() {
   show_state_ = [this, box] {
     box->show_value(field_text(spec_, state_.value));
     const bool correction = spec_.group == "corrections";
-    box->lineEdit()->setPlaceholderText(has_badge(spec_) ? "" : correction ? "None" : "Default");
+    box->lineEdit()->setPlaceholderText(spec_.per_scan && has_badge(spec_) ? ""
+                                        : correction                       ? "None"
+                                                                           : "Default");
   };
   return box;
 }

@@ -58,7 +58,7 @@ std::optional<OptionValue> improved_value(const ScanModel& model, const OptionSp
   if (!model.options().of<Mending>().improve || !model.job() || spec.name == "improve" ||
       (spec.group != "corrections" && spec.group != "geometry" && spec.name != "extend-rows"))
     return std::nullopt;
-  const OptionValue chosen = spec.get(model.job()->options);
+  OptionValue chosen = spec.get(model.job()->options);
   if (chosen == spec.get(model.options()) || chosen == OptionValue{}) return std::nullopt;
   return chosen;
 }
